@@ -1,0 +1,52 @@
+# Plain `make` only builds. BUILD=DIR keeps several configurations side by side.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+VERSION := 0.1.0
+
+COMPILER_PACKAGES := glib-2.0 gio-2.0 libzip yaml-0.1 libprotobuf-c jansson libxxhash
+RUNTIME_PACKAGES := jansson libxxhash
+
+# Expanded on use, so that `make test` can install the packages first.
+package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMPILER_PACKAGES) check))
+COMPILER_LIBS = $(shell pkg-config --libs $(COMPILER_PACKAGES)) -lm -pthread
+RUNTIME_LIBS = $(shell pkg-config --libs $(RUNTIME_PACKAGES)) -lm -ldl -pthread
+
+# Contraction is off so that the evaluator rounds exactly as generated code does.
+PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -DATC_VERSION='"$(VERSION)"' -I. -Iinclude \
+	-isystem $(BUILD)/gen $(package_cflags) -Wall -Wextra -ffp-contract=off
+COMPILE = $(CC) $(PROJECT_FLAGS) $(if $(WERROR),-Werror) -fPIC -fvisibility=hidden -MMD -MP $(CFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+PROTO_SOURCES := $(patsubst frontend/%.proto,$(BUILD)/gen/%.pb-c.c,$(wildcard frontend/*.proto))
+COMPILER_SOURCES := $(wildcard $(addsuffix /*.c,graph ops frontend passes backend emit package)) \
+	$(filter-out %/main.c,$(wildcard atc/*.c))
+COMPILER_OBJECTS := $(call objects,$(COMPILER_SOURCES)) $(PROTO_SOURCES:.c=.o)
+
+.PHONY: all clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+all:
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/obj/%.o: %.c | $(PROTO_SOURCES)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/gen/%.pb-c.c: frontend/%.proto
+	@mkdir -p $(@D)
+	protoc-c --proto_path=frontend --c_out=$(@D) $<
+
+include $(wildcard make/*.mk)
+
+# The compiler's internals, for the commands and the tests.
+$(BUILD)/lib/compiler.a: $(COMPILER_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+-include $(shell find $(BUILD) -name '*.d' -not -path '*/venv/*' 2>/dev/null)

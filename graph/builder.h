@@ -1,0 +1,110 @@
+/* Makes primitives, checks their operands and gives their results a type and a shape.
+ *
+ * The first failure sticks in the builder. From then on every call returns a harmless placeholder
+ * (a rank 0 f32), never NULL, so a lowering is written straight through and its caller checks
+ * once. Axes are never negative here. A view that would change nothing returns its operand.
+ */
+#ifndef GRAPH_BUILDER_H
+#define GRAPH_BUILDER_H
+
+#include "graph/graph.h"
+
+typedef struct Builder {
+    Graph *graph;
+    Origin origin; /* of the nodes being made, and named in errors */
+    GError *error;
+} Builder;
+
+/* Records a failure at b->origin, unless there is one already. Returns the placeholder. */
+Value *ir_fail(Builder *b, CompileError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Moves the failure, if any, to `error`. True if there was none. */
+bool builder_finish(Builder *b, GError **error);
+/* False if the two cannot be equal. If that depends on symbols, adds a guard and returns true. */
+bool ir_require_equal(Builder *b, Dim x, Dim y);
+
+/* Any primitive, with its operands exactly as given. NULL on failure. */
+Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *const *in);
+
+/* Sources. */
+Value *ir_constant(Builder *b, const Tensor *tensor);
+Value *ir_scalar(Builder *b, Om2Type type, double value);
+Value *ir_int_scalar(Builder *b, Om2Type type, int64_t value);
+/* An i64 vector. */
+Value *ir_ints(Builder *b, int64_t count, const int64_t *values);
+/* The dimensions of `shape` as an i64 vector: a constant, unless one is symbolic. */
+Value *ir_dims(Builder *b, const Shape *shape);
+/* One dimension as an i64 scalar. */
+Value *ir_dim(Builder *b, Dim dim);
+/* The i64 vector 0, 1, ..., count - 1. */
+Value *ir_iota(Builder *b, Dim count);
+/* What `function` (add, mul, max or min) gives for no elements. */
+Value *ir_identity_of(Builder *b, Function function, Om2Type type);
+
+/* Elementwise. These broadcast as NumPy does. In the node, an operand has rank 0 or the result's
+ * rank, and each of its dimensions is the result's or the constant 1. */
+Value *ir_unary(Builder *b, Function function, Value *x);
+Value *ir_binary(Builder *b, Function function, Value *x, Value *y);
+Value *ir_where(Builder *b, Value *condition, Value *if_true, Value *if_false);
+/* Returns `x` if it has that type already. Floats truncate and saturate on the way to integers. */
+Value *ir_cast(Builder *b, Value *x, Om2Type type);
+/* The shape to which NumPy broadcasts the two. Fails if they do not fit. */
+Shape ir_broadcast_shapes(Builder *b, const Shape *x, const Shape *y);
+
+#define IR_BINARY_SHORTHAND(name, function)                        \
+    static inline Value *ir_##name(Builder *b, Value *x, Value *y) \
+    {                                                              \
+        return ir_binary(b, function, x, y);                       \
+    }
+IR_BINARY_SHORTHAND(add, FN_ADD)
+IR_BINARY_SHORTHAND(sub, FN_SUB)
+IR_BINARY_SHORTHAND(mul, FN_MUL)
+IR_BINARY_SHORTHAND(div, FN_DIV)
+IR_BINARY_SHORTHAND(max, FN_MAX)
+IR_BINARY_SHORTHAND(min, FN_MIN)
+IR_BINARY_SHORTHAND(equal, FN_EQUAL)
+IR_BINARY_SHORTHAND(less, FN_LESS)
+
+/* Views. */
+Value *ir_reshape(Builder *b, Value *x, const Shape *shape);
+Value *ir_transpose(Builder *b, Value *x, const Perm *perm);
+/* Elements start, start + step, ... of `axis`: `size` of them, all in range. */
+Value *ir_slice(Builder *b, Value *x, int axis, Dim start, Dim size, int64_t step);
+/* Repeats dimensions of 1. In the node the ranks are equal; this adds leading axes first. */
+Value *ir_broadcast(Builder *b, Value *x, const Shape *shape);
+
+/* Adds `before` and `after` (at least 0) copies of the rank 0 `fill` along `axis`. */
+Value *ir_pad(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after);
+Value *ir_concat(Builder *b, int count, Value *const *parts, int axis);
+/* Replaces `axis` by the axes of the i64 `indices`. Negative indices count from the end, and one
+ * that is out of range is a fault. */
+Value *ir_gather(Builder *b, Value *x, Value *indices, int axis);
+/* A copy of x[n, m] in which, for each i in order, row indices[i] becomes function(that row,
+ * updates[i]). FN_COPY replaces it; add, mul, max and min combine. Indices are as for gather. */
+Value *ir_scatter(Builder *b, Function function, Value *x, Value *indices, Value *updates);
+
+/* Folds `axes` with add, mul, max or min, in any order, and leaves them with size 1. */
+Value *ir_reduce(Builder *b, Function function, Value *x, AxisSet axes);
+/* Running sums or products along `axis`, each including its own element. */
+Value *ir_scan(Builder *b, Function function, Value *x, int axis);
+/* The i64 indices that sort `axis`. Stable in both directions; NaN is the largest value. */
+Value *ir_sort(Builder *b, Value *x, int axis, bool descending);
+/* Folds each window of x[batch, spatial..., channels] with add or max. Padding is skipped. */
+Value *ir_pool(Builder *b, Function function, Value *x, const Window *window);
+
+/* x[..., m, k] times y[..., k, n], of one type. The ranks are equal and at least 2, and leading
+ * dimensions broadcast as in an elementwise node; this aligns ranks as NumPy does. */
+Value *ir_matmul(Builder *b, Value *x, Value *y);
+/* x[batch, spatial..., channels] with weights[window..., channels / groups, filters] gives
+ * [batch, spatial..., filters]. Padding adds nothing to a sum. */
+Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64_t groups);
+
+/* Runs `body` once for each position along axis 0 of the sequences (there is at least one).
+ *
+ * `in` holds the initial states, the sequences, and then values that stay the same. The body reads
+ * nothing else from outside: it takes the current states, each sequence's current element (without
+ * axis 0) and those values, and gives the next states. Output i is the history of state i,
+ * [steps + 1, ...], starting with the initial one. NULL on failure. */
+Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int input_count,
+                    Value *const *in);
+
+#endif

@@ -1,0 +1,77 @@
+/* The scalar functions that elementwise, reduce, scan, pool and scatter primitives apply.
+ *
+ * kernels/scalar.h defines each as TYPE_NAME (f32_add, i64_div), and a cast as TO_from_FROM
+ * (u8_from_f32), for the evaluator and generated code alike.
+ */
+#ifndef GRAPH_FUNCTIONS_H
+#define GRAPH_FUNCTIONS_H
+
+#include "graph/types.h"
+
+enum { COMPUTABLE = FULL_FLOATS | INTEGERS };
+
+/* Identifier, name, operands, and their types. All operands have one type, and so has the result,
+ * except that comparisons give bool, `where` takes a bool first and `cast` gives any type. */
+#define SCALAR_FUNCTIONS(X)                                                              \
+    X(COPY, copy, 1, ALL_TYPES)                                                          \
+    X(CAST, cast, 1, ALL_TYPES)                                                          \
+    X(NEG, neg, 1, COMPUTABLE)                                                           \
+    X(ABS, abs, 1, COMPUTABLE)                                                           \
+    X(FLOOR, floor, 1, FULL_FLOATS)                                                      \
+    X(CEIL, ceil, 1, FULL_FLOATS)                                                        \
+    X(ROUND, round, 1, FULL_FLOATS) /* ties to even */                                   \
+    X(SQRT, sqrt, 1, FULL_FLOATS)                                                        \
+    X(EXP, exp, 1, FULL_FLOATS)                                                          \
+    X(EXPM1, expm1, 1, FULL_FLOATS)                                                      \
+    X(LOG, log, 1, FULL_FLOATS)                                                          \
+    X(LOG1P, log1p, 1, FULL_FLOATS)                                                      \
+    X(SIGMOID, sigmoid, 1, FULL_FLOATS)                                                  \
+    X(TANH, tanh, 1, FULL_FLOATS)                                                        \
+    X(ERF, erf, 1, FULL_FLOATS)                                                          \
+    X(SIN, sin, 1, FULL_FLOATS)                                                          \
+    X(COS, cos, 1, FULL_FLOATS)                                                          \
+    X(TAN, tan, 1, FULL_FLOATS)                                                          \
+    X(ASIN, asin, 1, FULL_FLOATS)                                                        \
+    X(ACOS, acos, 1, FULL_FLOATS)                                                        \
+    X(ATAN, atan, 1, FULL_FLOATS)                                                        \
+    X(SINH, sinh, 1, FULL_FLOATS)                                                        \
+    X(COSH, cosh, 1, FULL_FLOATS)                                                        \
+    X(ASINH, asinh, 1, FULL_FLOATS)                                                      \
+    X(ACOSH, acosh, 1, FULL_FLOATS)                                                      \
+    X(ATANH, atanh, 1, FULL_FLOATS)                                                      \
+    X(NOT, not, 1, INTEGERS | BOOLS)                                                     \
+    X(ADD, add, 2, COMPUTABLE) /* integers wrap around */                                \
+    X(SUB, sub, 2, COMPUTABLE)                                                           \
+    X(MUL, mul, 2, COMPUTABLE)                                                           \
+    X(DIV, div, 2, COMPUTABLE) /* integers truncate */                                   \
+    X(REM, rem, 2, COMPUTABLE) /* has the dividend's sign */                             \
+    X(POW, pow, 2, COMPUTABLE)                                                           \
+    X(MAX, max, 2, COMPUTABLE | BOOLS) /* NaN if either is; the first of two equals */   \
+    X(MIN, min, 2, COMPUTABLE | BOOLS)                                                   \
+    X(AND, and, 2, INTEGERS | BOOLS)                                                     \
+    X(OR, or, 2, INTEGERS | BOOLS)                                                       \
+    X(XOR, xor, 2, INTEGERS | BOOLS)                                                     \
+    X(SHIFT_LEFT, shift_left, 2, INTEGERS)                                               \
+    X(SHIFT_RIGHT, shift_right, 2, INTEGERS)                                             \
+    X(EQUAL, equal, 2, COMPUTABLE | BOOLS)                                               \
+    X(LESS, less, 2, COMPUTABLE)                                                         \
+    X(LESS_EQUAL, less_equal, 2, COMPUTABLE)                                             \
+    X(WRAP_INDEX, wrap_index, 2, TYPE_BIT(OM2_I64)) /* (i, n): from [-n, n) to [0, n) */ \
+    X(WHERE, where, 3, ALL_TYPES)
+
+#define FUNCTION_ENUMERATOR(id, name, arity, types) FN_##id,
+typedef enum Function { SCALAR_FUNCTIONS(FUNCTION_ENUMERATOR) FUNCTION_COUNT } Function;
+
+typedef struct FunctionInfo {
+    const char *name;
+    int arity;
+    TypeSet types;
+} FunctionInfo;
+
+const FunctionInfo *function_info(Function function);
+bool function_is_comparison(Function function);
+/* Integer div and rem, and wrap_index. Their C functions take a last `int *fault`, in which they
+ * store an Om2Fault before they return 0. */
+bool function_can_fault(Function function, Om2Type type);
+
+#endif

@@ -1,0 +1,193 @@
+/* The intermediate representation: nodes that each define their values once.
+ *
+ * A frontend gives a graph of operators, whose values have no types yet. Lowering gives a graph of
+ * primitives, all of whose values have a type and a shape. A graph owns every node and value ever
+ * made in it, so pointers stay valid until it is freed, even when a pass drops the node.
+ */
+#ifndef GRAPH_GRAPH_H
+#define GRAPH_GRAPH_H
+
+#include "graph/attr.h"
+#include "graph/error.h"
+#include "graph/functions.h"
+
+typedef struct Node Node;
+typedef struct Value Value;
+
+/* graph/builder.h says what each primitive computes. */
+typedef enum Op {
+    IR_OPERATOR, /* not yet lowered */
+    IR_CONSTANT,
+    IR_DIMS,
+    IR_IOTA,
+    IR_ELEMENTWISE,
+    IR_RESHAPE,
+    IR_TRANSPOSE,
+    IR_SLICE,
+    IR_BROADCAST,
+    IR_PAD,
+    IR_CONCAT,
+    IR_GATHER,
+    IR_SCATTER,
+    IR_REDUCE,
+    IR_SCAN,
+    IR_SORT,
+    IR_POOL,
+    IR_MATMUL,
+    IR_CONV,
+    IR_RECURRENCE,
+    OP_COUNT
+} Op;
+
+typedef enum ValueKind { VALUE_TENSOR, VALUE_SEQUENCE, VALUE_OPTIONAL } ValueKind;
+
+struct Value {
+    int id;           /* below graph->value_count: an index for side tables */
+    const char *name; /* from the model, or NULL; any text, and not always unique */
+    ValueKind kind;
+    Om2Type type;     /* OM2_NO_TYPE until known */
+    Shape shape;      /* rank -1 until known */
+    Node *node;       /* NULL for a graph's input */
+    bool is_constant; /* depends on no input and no symbol, so evaluate_constant() can give it */
+    int uses;         /* by nodes and as an output; exact after graph_sort() */
+};
+
+enum { MAX_WINDOW_RANK = 3 };
+
+/* Along one spatial axis, output o reads input o * stride + k * dilation - pad_before, for each k
+ * below size. There are as many outputs as whole windows fit in the padded input. */
+typedef struct WindowAxis {
+    int64_t size, stride, dilation;
+    Dim pad_before, pad_after;
+} WindowAxis;
+
+typedef struct Window {
+    int rank;
+    WindowAxis axes[MAX_WINDOW_RANK];
+} Window;
+
+/* What a primitive needs besides its operands. Fields that it does not use are zero. */
+typedef struct Params {
+    Function function; /* elementwise, scatter, reduce, scan, pool */
+    int axis;          /* slice, pad, concat, gather, scan, sort */
+    int64_t groups;    /* conv */
+    union {
+        Tensor *tensor;  /* constant; the node holds a reference */
+        Om2Type type;    /* elementwise cast */
+        Shape shape;     /* reshape, broadcast and iota: the result's. dims: its elements */
+        Perm perm;       /* transpose */
+        AxisSet axes;    /* reduce */
+        bool descending; /* sort */
+        Window window;   /* pool, conv */
+        struct {
+            Dim start, size;
+            int64_t step;
+        } slice;
+        struct {
+            Dim before, after;
+        } pad;
+        struct {
+            Graph *body; /* the node holds a reference */
+            int states, sequences;
+        } recurrence;
+    };
+} Params;
+
+/* Where a node came from. Primitives share the origin of the operator that they implement. */
+typedef struct Origin {
+    const char *name;    /* the node's, or failing that its first output's */
+    const char *op_type; /* "Conv" */
+    int line, column;    /* in a text file, from 1; otherwise 0 */
+} Origin;
+
+struct Node {
+    Op op;
+    Origin origin;
+    int input_count, output_count;
+    Value **in; /* an operator's omitted inputs and outputs are NULL */
+    Value **out;
+    Params params; /* a primitive's */
+
+    /* An operator is origin.op_type, as `opset` of `domain` defines it ("" is ONNX's own). Nodes
+     * of a subgraph among its attributes may read the values of enclosing graphs. */
+    const char *domain;
+    int opset;
+    GPtrArray *attrs;
+};
+
+/* A condition on the symbols that could not be proved: `zero` must be 0 when the model runs. */
+typedef struct Guard {
+    Dim zero;
+    Origin origin;
+} Guard;
+
+struct Graph {
+    const char *name;
+    GPtrArray *inputs;       /* Value */
+    GPtrArray *outputs;      /* Value; may repeat, and may be inputs or constants */
+    GPtrArray *output_names; /* const char, one per output */
+    GPtrArray *nodes;        /* Node, producers first after graph_sort() */
+    GArray *guards;          /* Guard */
+    int value_count;
+    GPtrArray *owned_nodes, *owned_values;
+};
+
+/* Strings given to these functions are interned, so they need not outlive the call. */
+Graph *graph_new(const char *name);
+Graph *graph_ref(Graph *graph);
+void graph_unref(Graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_unref)
+
+/* `shape` is NULL if even the rank is unknown. */
+Value *graph_add_input(Graph *graph, const char *name, Om2Type type, const Shape *shape);
+void graph_add_output(Graph *graph, const char *name, Value *value);
+/* Appends a node whose inputs and outputs are all NULL, and checks nothing. For frontends: others
+ * use a Builder. An IR_OPERATOR comes with an empty list of attributes. */
+Node *graph_add_node(Graph *graph, Op op, Origin origin, int input_count, int output_count);
+/* Makes output `port` of `node`, with no type or shape yet. */
+Value *graph_add_result(Graph *graph, Node *node, int port, const char *name);
+/* An IR_CONSTANT node, typed and shaped. */
+Value *graph_add_constant(Graph *graph, const char *name, const Tensor *tensor);
+
+/* Puts producers before consumers, otherwise keeping the order; drops the nodes that no output
+ * needs, counting what operators' subgraphs read; and counts uses. Fails on a cycle. */
+bool graph_sort(Graph *graph, GError **error);
+
+static inline Node *graph_node(const Graph *graph, guint position)
+{
+    return g_ptr_array_index(graph->nodes, position);
+}
+
+static inline Value *graph_input(const Graph *graph, guint position)
+{
+    return g_ptr_array_index(graph->inputs, position);
+}
+
+static inline Value *graph_output(const Graph *graph, guint position)
+{
+    return g_ptr_array_index(graph->outputs, position);
+}
+
+static inline bool value_is(const Value *value, Op op)
+{
+    return value->node && value->node->op == op;
+}
+
+static inline bool value_is_function(const Value *value, Function function)
+{
+    return value_is(value, IR_ELEMENTWISE) && value->node->params.function == function;
+}
+
+/* A view only renumbers the elements of its one operand. */
+static inline bool op_is_view(Op op)
+{
+    return op == IR_RESHAPE || op == IR_TRANSPOSE || op == IR_SLICE || op == IR_BROADCAST;
+}
+
+/* `node "conv1" (Conv)`, after "line:column: " if known, with control characters escaped. */
+char *origin_to_string(const Origin *origin);
+/* Sets `error` to the origin, ": " and the message. Returns false. */
+bool origin_error(GError **error, const Origin *origin, CompileError code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+#endif
