@@ -1,0 +1,306 @@
+/* The polynomial ring: interning, sums, products, ranges and substitution. */
+#include "graph/dim_terms.h"
+
+#include <string.h>
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int64_t saturating_add(int64_t a, int64_t b)
+{
+    int64_t sum = 0;
+    if (__builtin_add_overflow(a, b, &sum))
+        return a < 0 ? INT64_MIN : INT64_MAX;
+    return sum;
+}
+
+static int64_t saturating_mul(int64_t a, int64_t b)
+{
+    int64_t product = 0;
+    if (__builtin_mul_overflow(a, b, &product))
+        return (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX;
+    return product;
+}
+
+static int64_t bound_mul(int64_t a, int64_t b)
+{
+    bool unbounded = a == INT64_MIN || a == INT64_MAX || b == INT64_MIN || b == INT64_MAX;
+    return saturating_mul(saturating_mul(a, b), unbounded ? 2 : 1);
+}
+
+static Interval interval_add(Interval a, Interval b)
+{
+    return (Interval){
+        MIN(a.low, b.low) == INT64_MIN ? INT64_MIN : saturating_add(a.low, b.low),
+        MAX(a.high, b.high) == INT64_MAX ? INT64_MAX : saturating_add(a.high, b.high),
+    };
+}
+
+static Interval interval_mul(Interval a, Interval b)
+{
+    int64_t corners[] = { bound_mul(a.low, b.low), bound_mul(a.low, b.high),
+                          bound_mul(a.high, b.low), bound_mul(a.high, b.high) };
+    Interval product = { corners[0], corners[0] };
+    for (size_t i = 1; i < G_N_ELEMENTS(corners); i++)
+        product = (Interval){ MIN(product.low, corners[i]), MAX(product.high, corners[i]) };
+    return product;
+}
+
+/* The one lasting copy of these bytes. Atoms and sums have no padding, so bytes compare well. */
+static const void *intern(const void *data, size_t size)
+{
+    static GMutex lock;
+    static GHashTable *table;
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    (void)locker;
+    if (!table)
+        table = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GBytes) key = g_bytes_new_static(data, size);
+    GBytes *kept = g_hash_table_lookup(table, key);
+    if (!kept) {
+        kept = g_bytes_new(data, size);
+        g_hash_table_add(table, kept);
+    }
+    return g_bytes_get_data(kept, NULL);
+}
+
+static int atom_compare(const Atom *a, const Atom *b)
+{
+    if (a == b)
+        return 0;
+    int order = ORDER(a->degree, b->degree);
+    order = order ? order : ORDER(a->kind, b->kind);
+    order = order ? order : g_strcmp0(a->name, b->name);
+    order = order ? order : dim_compare(a->left, b->left);
+    order = order ? order : dim_compare(a->right, b->right);
+    order = order ? order : ORDER(a->range.low, b->range.low);
+    return order ? order : ORDER(a->range.high, b->range.high);
+}
+
+int dim_compare(Dim a, Dim b)
+{
+    int order = ORDER(dim_term_count(b), dim_term_count(a));
+    for (int i = 0; !order && i < dim_term_count(a); i++) {
+        Term x = a.sum->terms[i], y = b.sum->terms[i];
+        order = atom_compare(x.atom, y.atom);
+        order = order ? order : ORDER(x.coefficient, y.coefficient);
+    }
+    return order ? order : ORDER(a.constant, b.constant);
+}
+
+static DimSum *sum_new(int capacity)
+{
+    return g_malloc0(sizeof(DimSum) + (size_t)capacity * sizeof(Term));
+}
+
+static Dim sum_to_dim(int64_t constant, const DimSum *sum)
+{
+    size_t size = sizeof *sum + (size_t)sum->count * sizeof(Term);
+    return (Dim){ constant, sum->count ? intern(sum, size) : NULL };
+}
+
+static void sum_append(DimSum *sum, Term term)
+{
+    if (term.coefficient != 0)
+        sum->terms[sum->count++] = term;
+}
+
+Dim dim_from_term(Term term)
+{
+    g_autofree DimSum *sum = sum_new(1);
+    sum_append(sum, term);
+    return sum_to_dim(0, sum);
+}
+
+static Dim lone(const Atom *atom)
+{
+    return dim_from_term((Term){ 1, atom });
+}
+
+static const Atom *atom_of(Dim dim)
+{
+    return dim.sum->terms[0].atom;
+}
+
+Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range)
+{
+    int degree = kind == ATOM_PRODUCT ? 1 + atom_of(right)->degree : 1;
+    Atom atom = { kind, degree, NULL, left, right, range };
+    return lone(intern(&atom, sizeof atom));
+}
+
+Dim dim_bounded_symbol(const char *name, Interval range)
+{
+    Atom atom = { ATOM_SYMBOL, 1, g_intern_string(name), dim_of(0), dim_of(0), range };
+    return lone(intern(&atom, sizeof atom));
+}
+
+Dim dim_symbol(const char *name)
+{
+    return dim_bounded_symbol(name, (Interval){ 0, INT64_MAX });
+}
+
+/* a + scale * b */
+static Dim add_scaled(Dim a, Dim b, int64_t scale)
+{
+    int64_t constant = saturating_add(a.constant, saturating_mul(b.constant, scale));
+    if (!b.sum)
+        return (Dim){ constant, a.sum };
+
+    int a_count = dim_term_count(a), b_count = dim_term_count(b);
+    g_autofree DimSum *sum = sum_new(a_count + b_count);
+    for (int i = 0, j = 0; i < a_count || j < b_count;) {
+        int order = i == a_count   ? 1
+                    : j == b_count ? -1
+                                   : atom_compare(a.sum->terms[i].atom, b.sum->terms[j].atom);
+        Term term = order <= 0 ? a.sum->terms[i++] : (Term){ 0, b.sum->terms[j].atom };
+        if (order >= 0) {
+            int64_t scaled = saturating_mul(b.sum->terms[j++].coefficient, scale);
+            term.coefficient = saturating_add(term.coefficient, scaled);
+        }
+        sum_append(sum, term);
+    }
+    return sum_to_dim(constant, sum);
+}
+
+Dim dim_add(Dim a, Dim b)
+{
+    return add_scaled(a, b, 1);
+}
+
+Dim dim_sub(Dim a, Dim b)
+{
+    int64_t difference = 0;
+    if (a.sum == b.sum && !__builtin_sub_overflow(a.constant, b.constant, &difference))
+        return dim_of(difference);
+    return add_scaled(a, b, -1);
+}
+
+static const Atom *first_factor(const Atom *atom)
+{
+    return atom->kind == ATOM_PRODUCT ? atom_of(atom->left) : atom;
+}
+
+/* NULL stands for the empty product, here and below. */
+static const Atom *other_factors(const Atom *atom)
+{
+    return atom->kind == ATOM_PRODUCT ? atom_of(atom->right) : NULL;
+}
+
+static const Atom *atom_mul(const Atom *a, const Atom *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+    if (atom_compare(first_factor(a), first_factor(b)) > 0)
+        return atom_mul(b, a);
+    const Atom *first = first_factor(a);
+    const Atom *rest = atom_mul(other_factors(a), b);
+    return atom_of(dim_from_atom(ATOM_PRODUCT, lone(first), lone(rest),
+                                 interval_mul(first->range, rest->range)));
+}
+
+Dim dim_mul(Dim a, Dim b)
+{
+    Dim product = add_scaled(dim_of(0), b, a.constant);
+    product = add_scaled(product, (Dim){ 0, a.sum }, b.constant);
+    for (int i = 0; i < dim_term_count(a); i++) {
+        for (int j = 0; j < dim_term_count(b); j++) {
+            Term x = a.sum->terms[i], y = b.sum->terms[j];
+            product = add_scaled(product, lone(atom_mul(x.atom, y.atom)),
+                                 saturating_mul(x.coefficient, y.coefficient));
+        }
+    }
+    return product;
+}
+
+bool term_divide(Term term, Term divisor, Dim *quotient)
+{
+    if (term.coefficient == INT64_MIN || term.coefficient % divisor.coefficient != 0)
+        return false;
+    const Atom *kept = NULL, *wanted = divisor.atom;
+    for (const Atom *rest = term.atom; rest; rest = other_factors(rest)) {
+        if (wanted && first_factor(rest) == first_factor(wanted))
+            wanted = other_factors(wanted);
+        else
+            kept = atom_mul(kept, first_factor(rest));
+    }
+    int64_t coefficient = term.coefficient / divisor.coefficient;
+    *quotient = kept ? dim_from_term((Term){ coefficient, kept }) : dim_of(coefficient);
+    return wanted == NULL;
+}
+
+Interval dim_range(Dim dim)
+{
+    Interval range = { dim.constant, dim.constant };
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        Term term = dim.sum->terms[i];
+        Interval coefficient = { term.coefficient, term.coefficient };
+        range = interval_add(range, interval_mul(coefficient, term.atom->range));
+    }
+    return range;
+}
+
+static bool atom_mentions(const Atom *atom, Dim symbol)
+{
+    return atom == atom_of(symbol) || dim_mentions(atom->left, symbol) ||
+           dim_mentions(atom->right, symbol);
+}
+
+bool dim_mentions(Dim dim, Dim symbol)
+{
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        if (atom_mentions(dim.sum->terms[i].atom, symbol))
+            return true;
+    }
+    return false;
+}
+
+static Dim atom_substitute(const Atom *atom, Dim symbol, Dim replacement)
+{
+    static Dim (*const rebuild[])(Dim, Dim) = {
+        [ATOM_DIV] = dim_div, [ATOM_MIN] = dim_min, [ATOM_MAX] = dim_max, [ATOM_PRODUCT] = dim_mul
+    };
+    if (!atom_mentions(atom, symbol))
+        return lone(atom);
+    if (atom->kind == ATOM_SYMBOL)
+        return replacement;
+    return rebuild[atom->kind](dim_substitute(atom->left, symbol, replacement),
+                               dim_substitute(atom->right, symbol, replacement));
+}
+
+Dim dim_substitute(Dim dim, Dim symbol, Dim replacement)
+{
+    Dim result = dim_of(dim.constant);
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        Term term = dim.sum->terms[i];
+        result =
+            add_scaled(result, atom_substitute(term.atom, symbol, replacement), term.coefficient);
+    }
+    return result;
+}
+
+bool dim_stride(Dim dim, Dim symbol, Dim *stride)
+{
+    *stride = dim_of(0);
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        Term term = dim.sum->terms[i];
+        Dim factor;
+        if (!atom_mentions(term.atom, symbol))
+            continue;
+        if (!term_divide(term, symbol.sum->terms[0], &factor) || dim_mentions(factor, symbol))
+            return false;
+        *stride = dim_add(*stride, factor);
+    }
+    return true;
+}
+
+int dim_cost(Dim dim)
+{
+    int cost = 0;
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        const Atom *atom = dim.sum->terms[i].atom;
+        cost += atom->kind != ATOM_SYMBOL && atom->kind != ATOM_PRODUCT;
+        cost += dim_cost(atom->left) + dim_cost(atom->right);
+    }
+    return cost;
+}

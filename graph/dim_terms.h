@@ -1,0 +1,44 @@
+/* How a Dim is stored. Private to the dim*.c files.
+ *
+ * Atoms and sums are interned and immutable. They are ordered by structure, never by address or
+ * age, so the text of an expression does not depend on what the process did before.
+ */
+#ifndef GRAPH_DIM_TERMS_H
+#define GRAPH_DIM_TERMS_H
+
+#include "graph/dim.h"
+
+typedef enum AtomKind { ATOM_SYMBOL, ATOM_DIV, ATOM_MIN, ATOM_MAX, ATOM_PRODUCT } AtomKind;
+
+/* A product is its least factor (left) times the product of the others (right). */
+typedef struct Atom {
+    AtomKind kind;
+    int degree; /* the number of factors */
+    const char *name;
+    Dim left, right;
+    Interval range;
+} Atom;
+
+typedef struct Term {
+    int64_t coefficient; /* never 0 */
+    const Atom *atom;
+} Term;
+
+struct DimSum {
+    int64_t count;
+    Term terms[]; /* in the order of their atoms */
+};
+
+static inline int dim_term_count(Dim dim)
+{
+    return dim.sum ? (int)dim.sum->count : 0;
+}
+
+Dim dim_from_term(Term term);
+/* The atom as it is, with no simplification. */
+Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range);
+/* `term` divided by `divisor`, if that leaves no remainder. */
+bool term_divide(Term term, Term divisor, Dim *quotient);
+int dim_compare(Dim a, Dim b);
+
+#endif

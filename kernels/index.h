@@ -1,0 +1,49 @@
+/* Index arithmetic for generated code. */
+#ifndef KERNELS_INDEX_H
+#define KERNELS_INDEX_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* For code that is only fast once `cc` has specialised it to its caller's constants. */
+#define INLINE static inline __attribute__((always_inline))
+/* For loops with a small constant count, over values that must stay in registers. */
+#if defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 64")
+#endif
+#define NO_UNROLL _Pragma("GCC unroll 1")
+
+/* [begin, end) */
+typedef struct Range {
+    int64_t begin, end;
+} Range;
+
+INLINE int64_t index_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+INLINE int64_t index_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Dividing by 0 gives 0, as it does for a Dim. */
+INLINE int64_t floor_div(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+/* Band `index` of [0, count), cut into bands of `size` that start afresh every `period`. */
+INLINE Range band_at(int64_t index, int64_t size, int64_t period)
+{
+    int64_t bands = (period + size - 1) / size;
+    int64_t start = index / bands * period, offset = index % bands * size;
+    return (Range){ start + offset,
+                    start +
+                        (period % size == 0 ? offset + size : index_min(offset + size, period)) };
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* The vector layer: LANES floats at a time, for the instruction set that `cc` was told to use.
+ *
+ * Each target's header gives the width and the few operations that vector extensions cannot say
+ * well. Every operation works lane by lane with the rounding of kernels/scalar.h, so an element's
+ * result does not depend on where it falls in a vector. `count` is at least 1 and may exceed LANES.
+ */
+#ifndef KERNELS_VECTOR_H
+#define KERNELS_VECTOR_H
+
+#include "kernels/index.h"
+
+#if defined(__AVX512F__)
+#include "kernels/vector_avx512.h"
+#elif defined(__AVX2__)
+#include "kernels/vector_avx2.h"
+#elif defined(__aarch64__)
+#include "kernels/vector_neon.h"
+#else
+#include "kernels/vector_sse2.h"
+#endif
+
+typedef uint32_t vu32 __attribute__((vector_size(sizeof(vf32))));
+typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(4), may_alias));
+
+INLINE vf32 vf32_splat(float value)
+{
+    /* Subtracting, unlike adding, keeps the sign of a zero. */
+    return value - (vf32){ 0 };
+}
+
+INLINE vf32 vf32_load(const float *source, int64_t count)
+{
+    if (__builtin_constant_p(count >= LANES) || !MASKS_ARE_FREE) {
+        if (count >= LANES)
+            return *(const UnalignedVector *)source;
+    }
+    return vf32_load_first(source, index_min(count, LANES));
+}
+
+INLINE void vf32_store(float *target, vf32 value, int64_t count)
+{
+    if (__builtin_constant_p(count >= LANES) || !MASKS_ARE_FREE) {
+        if (count >= LANES) {
+            *(UnalignedVector *)target = value;
+            return;
+        }
+    }
+    vf32_store_first(target, value, index_min(count, LANES));
+}
+
+INLINE vf32 vf32_load_strided(const float *source, int64_t stride, int64_t count)
+{
+    vf32 value = { 0 };
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        value[lane] = source[index_min(lane, count - 1) * stride];
+    return value;
+}
+
+INLINE void vf32_store_strided(float *target, int64_t stride, vf32 value, int64_t count)
+{
+    for (int lane = 0; lane < index_min(count, LANES); lane++)
+        target[lane * stride] = value[lane];
+}
+
+/* A lane of a vbool is 0 or -1. */
+INLINE vbool vbool_splat(bool value)
+{
+    return -(int32_t)value - (vbool){ 0 };
+}
+
+INLINE vbool vbool_first(int64_t count)
+{
+    return LANE_NUMBERS < (int32_t)index_min(count, LANES);
+}
+
+INLINE vf32 vf32_where(vbool condition, vf32 if_true, vf32 if_false)
+{
+    return (vf32)((condition & (vbool)if_true) | (~condition & (vbool)if_false));
+}
+
+#define VECTOR_OPERATOR(result, type, name, expression) \
+    INLINE result type##_##name(type a, type b)         \
+    {                                                   \
+        return expression;                              \
+    }
+
+VECTOR_OPERATOR(vf32, vf32, add, a + b)
+VECTOR_OPERATOR(vf32, vf32, sub, a - b)
+VECTOR_OPERATOR(vf32, vf32, mul, (a * b))
+VECTOR_OPERATOR(vf32, vf32, div, a / b)
+VECTOR_OPERATOR(vf32, vf32, max, vf32_where(b == b, vf32_at_least(a, b), b))
+VECTOR_OPERATOR(vf32, vf32, min, vf32_where(b == b, vf32_at_most(a, b), b))
+VECTOR_OPERATOR(vbool, vf32, equal, a == b)
+VECTOR_OPERATOR(vbool, vf32, less, a < b)
+VECTOR_OPERATOR(vbool, vf32, less_equal, a <= b)
+VECTOR_OPERATOR(vbool, vbool, and, (a & b))
+VECTOR_OPERATOR(vbool, vbool, or, a | b)
+VECTOR_OPERATOR(vbool, vbool, xor, a ^ b)
+
+INLINE vbool vbool_not(vbool a)
+{
+    return ~a;
+}
+
+INLINE vf32 vf32_neg(vf32 a)
+{
+    return -a;
+}
+
+INLINE vf32 vf32_abs(vf32 a)
+{
+    return (vf32)((vbool)a & INT32_MAX);
+}
+
+/* `magnitude` must not be negative. */
+INLINE vf32 vf32_with_sign(vf32 magnitude, vf32 sign)
+{
+    return (vf32)((vbool)magnitude | ((vbool)sign & INT32_MIN));
+}
+
+/* Adding 2^23 pushes the fraction out, to even on a tie. Larger floats are whole already. */
+INLINE vf32 vf32_round(vf32 a)
+{
+    vf32 size = vf32_abs(a);
+    return vf32_where(size < 0x1p23F, vf32_with_sign(size + 0x1p23F - 0x1p23F, a), a);
+}
+
+INLINE vf32 vf32_floor(vf32 a)
+{
+    vf32 nearest = vf32_round(a);
+    return vf32_where(nearest > a, nearest - 1.0F, nearest);
+}
+
+INLINE vf32 vf32_ceil(vf32 a)
+{
+    return -vf32_floor(-a);
+}
+
+/* vf32_add_lanes() and its like fold a vector's lanes into one float, in halves. */
+#define VECTOR_FOLD(name)                                               \
+    INLINE float vf32_##name##_lanes(vf32 value)                        \
+    {                                                                   \
+        UNROLL                                                          \
+        for (int distance = LANES / 2; distance > 0; distance /= 2)     \
+            value = vf32_##name(value, vf32_exchange(value, distance)); \
+        return value[0];                                                \
+    }
+
+/* Lane i takes lane i ^ distance. */
+INLINE vf32 vf32_exchange(vf32 value, int distance)
+{
+#if defined(__clang__)
+    vf32 result = value;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        result[lane] = value[lane ^ distance];
+    return result;
+#else
+    return __builtin_shuffle(value, LANE_NUMBERS ^ distance);
+#endif
+}
+
+VECTOR_FOLD(add)
+VECTOR_FOLD(mul)
+VECTOR_FOLD(max)
+VECTOR_FOLD(min)
+
+#endif

@@ -1,0 +1,45 @@
+/* The vector layer for x86-64-v3. */
+#ifndef KERNELS_VECTOR_AVX2_H
+#define KERNELS_VECTOR_AVX2_H
+
+#include "kernels/index.h"
+
+enum { LANES = 8, MASKS_ARE_FREE = 0 };
+
+typedef float vf32 __attribute__((vector_size(32)));
+typedef int32_t vbool __attribute__((vector_size(32)));
+
+#define LANE_NUMBERS ((vbool){ 0, 1, 2, 3, 4, 5, 6, 7 })
+
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+    return __builtin_ia32_vfmaddps256(a, b, c);
+}
+
+/* bound > a ? bound : a, so a NaN in `a` survives. */
+INLINE vf32 vf32_at_least(vf32 a, vf32 bound)
+{
+    return __builtin_ia32_maxps256(bound, a);
+}
+
+INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
+{
+    return __builtin_ia32_minps256(bound, a);
+}
+
+INLINE vf32 vf32_sqrt(vf32 a)
+{
+    return __builtin_ia32_sqrtps256(a);
+}
+
+INLINE vf32 vf32_load_first(const float *source, int64_t count)
+{
+    return __builtin_ia32_maskloadps256((const vf32 *)source, LANE_NUMBERS < (int32_t)count);
+}
+
+INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
+{
+    __builtin_ia32_maskstoreps256((vf32 *)target, LANE_NUMBERS < (int32_t)count, value);
+}
+
+#endif

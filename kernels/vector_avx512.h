@@ -1,0 +1,59 @@
+/* The vector layer for x86-64-v4. Builtins, because <immintrin.h> takes 0.4 s to parse. */
+#ifndef KERNELS_VECTOR_AVX512_H
+#define KERNELS_VECTOR_AVX512_H
+
+#include "kernels/index.h"
+
+enum { LANES = 16, MASKS_ARE_FREE = 1, CURRENT_ROUNDING = 4 };
+
+typedef float vf32 __attribute__((vector_size(64)));
+typedef int32_t vbool __attribute__((vector_size(64)));
+
+#define LANE_NUMBERS ((vbool){ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 })
+
+#if defined(__clang__)
+#define AVX512(name, first, ...) __builtin_ia32_##name##512(__VA_ARGS__, CURRENT_ROUNDING)
+#else
+#define AVX512(name, first, ...) \
+    __builtin_ia32_##name##512_mask(__VA_ARGS__, first, -1, CURRENT_ROUNDING)
+#endif
+
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+    return __builtin_ia32_vfmaddps512_mask(a, b, c, -1, CURRENT_ROUNDING);
+}
+
+/* bound > a ? bound : a, so a NaN in `a` survives. */
+INLINE vf32 vf32_at_least(vf32 a, vf32 bound)
+{
+    return AVX512(maxps, a, bound, a);
+}
+
+INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
+{
+    return AVX512(minps, a, bound, a);
+}
+
+INLINE vf32 vf32_sqrt(vf32 a)
+{
+    return AVX512(sqrtps, a, a);
+}
+
+/* a * 2^power, rounded once, for a whole power. */
+#define HAS_VF32_SCALE
+INLINE vf32 vf32_scale(vf32 a, vf32 power)
+{
+    return __builtin_ia32_scalefps512_mask(a, power, a, -1, CURRENT_ROUNDING);
+}
+
+INLINE vf32 vf32_load_first(const float *source, int64_t count)
+{
+    return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, (1U << count) - 1);
+}
+
+INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
+{
+    __builtin_ia32_storeups512_mask(target, value, (1U << count) - 1);
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* exp, sigmoid, tanh and erf, for vectors and, through them, for single floats.
+ *
+ * The coefficients are minimax fits of relative error, so small results are as good as large ones.
+ * NaN gives NaN, infinities give the limits exactly, and denormal results are kept.
+ */
+#ifndef KERNELS_VECTOR_MATH_H
+#define KERNELS_VECTOR_MATH_H
+
+#include "kernels/vector.h"
+
+/* Adding this leaves a small float rounded to a whole number, which is then in the low bits. */
+#define ROUNDING_BIAS 0x1.8p23F
+
+#ifndef HAS_VF32_SCALE
+/* a * 2^power, in two steps because 2^power alone may not be a normal float. */
+INLINE vf32 vf32_scale(vf32 a, vf32 power)
+{
+    vu32 bits = (vu32)(power + ROUNDING_BIAS), half = bits >> 1;
+    return a * (vf32)((half + 127) << 23) * (vf32)((bits - half + 127) << 23);
+}
+#endif
+
+/* Highest power first. */
+INLINE vf32 polynomial(vf32 x, const float *coefficients, int count)
+{
+    vf32 sum = vf32_splat(coefficients[0]);
+    UNROLL
+    for (int i = 1; i < count; i++)
+        sum = vf32_fma(sum, x, vf32_splat(coefficients[i]));
+    return sum;
+}
+
+/* exp(x) = 2^n * exp(r), where r = x - n ln 2 is small. */
+INLINE vf32 vf32_exp(vf32 x)
+{
+    const float near_zero[] = { 0.00138145278F, 0.00836875569F, 0.0416683927F, 0.166665196F,
+                                0.49999994F,    1.0F,           1.0F };
+    /* The first part is short enough for its multiples to be exact. */
+    const float ln2_high = 0.693145752F, ln2_low = 1.42860677e-06F, log2_e = 1.44269502F;
+
+    x = vf32_at_most(vf32_at_least(x, vf32_splat(-104.0F)), vf32_splat(89.0F));
+    vf32 n = vf32_fma(x, vf32_splat(log2_e), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
+    vf32 r = vf32_fma(n, vf32_splat(-ln2_low), vf32_fma(n, vf32_splat(-ln2_high), x));
+    return vf32_scale(polynomial(r, near_zero, 7), n);
+}
+
+INLINE vf32 vf32_sigmoid(vf32 x)
+{
+    return 1.0F / (1.0F + vf32_exp(-x));
+}
+
+/* x * p(x^2) / q(x^2), for an odd function that rounds to 1 beyond `limit`. */
+INLINE vf32 saturating_rational(vf32 x, float limit, const float *p, const float *q, int count)
+{
+    vf32 size = vf32_abs(x), square = x * x, one = vf32_splat(1.0F);
+    vf32 quotient = size * polynomial(square, p, count) / polynomial(square, q, count);
+    return vf32_with_sign(vf32_where(size > limit, one, vf32_at_most(quotient, one)), x);
+}
+
+INLINE vf32 vf32_tanh(vf32 x)
+{
+    const float p[] = { 1.33191262e-08F, 2.05835258e-05F, 0.00349403755F, 0.133797199F, 1.0F };
+    const float q[] = { 7.76204331e-07F, 0.000328309747F, 0.025871085F, 0.467130363F, 1.0F };
+    return saturating_rational(x, 9.02F, p, q, 5);
+}
+
+INLINE vf32 vf32_erf(vf32 x)
+{
+    const float p[] = { 2.05008701e-06F, 0.000284883194F, 0.00376563147F,
+                        0.0527487695F,   0.190406784F,    1.12837911F };
+    const float q[] = { 3.80917372e-05F, 0.00116253935F, 0.0149692455F,
+                        0.114109248F,    0.502076387F,   1.0F };
+    return saturating_rational(x, 3.92F, p, q, 6);
+}
+
+#define SCALAR_FROM_VECTOR(name)              \
+    static inline float f32_##name(float x)   \
+    {                                         \
+        return vf32_##name(vf32_splat(x))[0]; \
+    }
+
+SCALAR_FROM_VECTOR(exp)
+SCALAR_FROM_VECTOR(sigmoid)
+SCALAR_FROM_VECTOR(tanh)
+SCALAR_FROM_VECTOR(erf)
+
+#endif

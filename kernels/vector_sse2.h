@@ -1,0 +1,29 @@
+/* The vector layer for baseline x86-64. */
+#ifndef KERNELS_VECTOR_SSE2_H
+#define KERNELS_VECTOR_SSE2_H
+
+#include "kernels/vector_128.h"
+
+/* This target has no fused form, and so rounds twice. */
+INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
+{
+    return a * b + c;
+}
+
+/* bound > a ? bound : a, so a NaN in `a` survives. */
+INLINE vf32 vf32_at_least(vf32 a, vf32 bound)
+{
+    return __builtin_ia32_maxps(bound, a);
+}
+
+INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
+{
+    return __builtin_ia32_minps(bound, a);
+}
+
+INLINE vf32 vf32_sqrt(vf32 a)
+{
+    return __builtin_ia32_sqrtps(a);
+}
+
+#endif
