@@ -1,0 +1,51 @@
+/* Writes OM2 packages (docs/package.md). The same contents always give the same bytes. */
+#ifndef PACKAGE_WRITER_H
+#define PACKAGE_WRITER_H
+
+#include "package/meta.h"
+#include "package/target.h"
+
+#include <gio/gio.h>
+
+typedef struct PackageSource {
+    const char *name; /* relative to src/ */
+    GBytes *bytes;
+} PackageSource;
+
+typedef struct WeightBlob {
+    size_t offset;
+    size_t size;
+} WeightBlob;
+
+/* Returns a new reference to exactly the bytes of blob `index`, or NULL with `error` set. */
+typedef GBytes *WeightProducer(void *user_data, size_t index, GError **error);
+
+/* The model's `weight_bytes` bytes of weights, of which only one blob is in memory at a time.
+ * Blobs are in order of offset and do not overlap; what they leave uncovered is zero. `produce` is
+ * called once for each, in order, on the thread that called package_write(). */
+typedef struct PackageWeights {
+    const WeightBlob *blobs;
+    size_t blob_count;
+    WeightProducer *produce;
+    void *user_data;
+} PackageWeights;
+
+/* Strings may hold any bytes, and a null one is stored as empty. */
+typedef struct PackageContents {
+    ModelMeta meta;
+    const TaskRecord *tasks; /* meta.task_count of them */
+    Target target;
+    const char *const *options; /* NULL, or NULL-terminated "name=value" strings, without paths */
+    const PackageSource *sources;
+    size_t source_count;
+    GBytes *library;
+    PackageWeights weights;
+} PackageContents;
+
+/* Creates or atomically replaces the file at `path`. After a failure or a cancellation, an older
+ * file is intact and nothing else is left. The error is the producer's, or else a G_IO_ERROR that
+ * names the path. `cancellable` may be NULL. */
+bool package_write(const char *path, const PackageContents *contents, GCancellable *cancellable,
+                   GError **error);
+
+#endif
