@@ -1,0 +1,40 @@
+# `make lint` checks again only what changed. `make build/lint/graph/dim.c.ok` checks one file.
+# Versions are fixed, since each release formats and warns a little differently.
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
+
+source_files = $(patsubst ./%,%,$(shell find . \( -name '.?*' -o -path ./build -o -path ./$(BUILD) \) \
+	-prune -o -name '$(1)' -print | sort))
+LINT := $(BUILD)/lint
+LINT_FLAGS = $(PROJECT_FLAGS)
+
+.PHONY: lint lint-c lint-python
+lint:
+	@$(INSTALL_PACKAGES) build test lint python
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-python lint-c
+
+lint-c: $(patsubst %,$(LINT)/%.ok,$(call source_files,*.[ch]))
+
+lint-python: $(VENV)/installed
+	$(VENV)/bin/ruff check --quiet --cache-dir=$(LINT)/ruff $(call source_files,*.py)
+	$(VENV)/bin/ruff format --quiet --cache-dir=$(LINT)/ruff --diff $(call source_files,*.py)
+	$(VENV)/bin/mypy --cache-dir=$(LINT)/mypy $(filter-out test/%,$(call source_files,*.py))
+
+# Headers are checked through the files that include them. Generated code alone includes those in
+# kernels/, so they are checked by themselves too, each for the instructions that it is written for.
+$(LINT)/kernels/%.h.ok: LINT_FLAGS += -Wno-unused-function -Wno-unused-const-variable
+$(LINT)/kernels/vector_avx2.h.ok: LINT_FLAGS += --target=x86_64-linux-gnu -march=x86-64-v3
+$(LINT)/kernels/vector_avx512.h.ok: LINT_FLAGS += --target=x86_64-linux-gnu -march=x86-64-v4
+$(LINT)/kernels/vector_neon.h.ok: LINT_FLAGS += --target=aarch64-linux-gnu -ffreestanding
+
+define tidy
+@clang -x c $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+@$(CLANG_TIDY) --quiet $< -- -x c -fno-caret-diagnostics $(LINT_FLAGS)
+endef
+
+$(LINT)/%.ok: % .clang-format .clang-tidy | $(PROTO_SOURCES)
+	@echo "lint $<"
+	@mkdir -p $(@D)
+	@$(CLANG_FORMAT) --dry-run --Werror $<
+	$(if $(filter %.c kernels/%,$<),$(tidy))
+	@touch $@

@@ -1,0 +1,19 @@
+# What the self-installing targets (demo, test, lint, bench) share. Each installs its packages and
+# then starts a second make, because the first has already looked for the libraries.
+INSTALL_PACKAGES := make/packages.sh install
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Plain `make` installs nothing, but says what is missing before a compiler trips over it.
+ifeq ($(filter-out all,$(MAKECMDGOALS)),)
+ifneq ($(shell make/packages.sh check build || echo missing),)
+$(error cannot build)
+endif
+endif
+
+PYTHON ?= python3
+VENV ?= $(BUILD)/venv
+
+$(VENV)/installed: make/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
