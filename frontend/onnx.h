@@ -1,0 +1,19 @@
+/* ONNX models and tensor files.
+ *
+ * Errors do not include `path`: the caller prefixes it.
+ */
+#ifndef FRONTEND_ONNX_H
+#define FRONTEND_ONNX_H
+
+#include "graph/graph.h"
+
+/* A sorted graph of operators and constants, with the model's local functions inlined. Only its
+ * inputs and constants have types. External data stays mapped for as long as its tensors live. */
+Graph *onnx_read(const char *path, GError **error);
+
+/* A file that holds one TensorProto, as in ONNX test folders. Unless `name` is NULL, it receives
+ * the tensor's name ("" if it has none), which the caller frees. */
+Tensor *onnx_read_tensor(const char *path, char **name, GError **error);
+bool onnx_write_tensor(const char *path, const char *name, const Tensor *tensor, GError **error);
+
+#endif
