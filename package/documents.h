@@ -1,0 +1,20 @@
+/* The JSON entries of a package, as the writer stores them. */
+#ifndef PACKAGE_DOCUMENTS_H
+#define PACKAGE_DOCUMENTS_H
+
+#include "package/writer.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* A name as a package holds it: UTF-8, in which each byte that was not is spelt \xNN. Unlike a
+ * replacement character, that keeps different names apart. */
+char *package_text(const char *bytes);
+
+GBytes *package_meta_document(const ModelMeta *meta);
+GBytes *package_debug_document(const TaskRecord *tasks, size_t count);
+/* `checksums` maps the name of every other entry to its checksum. */
+GBytes *package_manifest_document(const PackageContents *contents, json_t *checksums);
+
+#endif

@@ -1,0 +1,32 @@
+/* Errors for the code that cannot use GLib. Recording one allocates nothing. */
+#ifndef PACKAGE_FAILURE_H
+#define PACKAGE_FAILURE_H
+
+#include "om2.h"
+
+#include <stdbool.h>
+
+typedef struct Failure {
+    Om2Status status;
+    char message[2048]; /* cut short if need be */
+} Failure;
+
+__attribute__((format(printf, 3, 4), cold)) void failure_set(Failure *failure, Om2Status status,
+                                                             const char *format, ...);
+__attribute__((format(printf, 2, 3), cold)) void failure_append(Failure *failure,
+                                                                const char *format, ...);
+/* Puts "`place`: " in front. */
+void failure_prefix(Failure *failure, const char *place);
+
+/* These record a failure and yield false, for `return failed(...)`. */
+#define failed(failure, status, ...) (failure_set(failure, status, __VA_ARGS__), false)
+#define failed_allocation(failure) failed(failure, OM2_NO_RESOURCES, "out of memory")
+#define failed_as_damaged(failure, ...)                                 \
+    (failure_set(failure, OM2_BAD_PACKAGE, "the package is damaged: "), \
+     failure_append(failure, __VA_ARGS__),                              \
+     failure_append(failure, "\n  hint: copy it again, or compile the model again"), false)
+
+/* Records "`action`: " and the meaning of errno. Exhaustion overrides `status`. */
+void failure_from_errno(Failure *failure, Om2Status status, const char *action);
+
+#endif

@@ -1,0 +1,40 @@
+/* What the reader and the writer agree on: the version, the entries' names and the checksum. */
+#ifndef PACKAGE_FORMAT_H
+#define PACKAGE_FORMAT_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+/* Redirects XXH3 to the library's variants that choose AVX2 or AVX-512 at run time. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
+enum { PACKAGE_FORMAT_VERSION = 1 };
+
+#define ENTRY_MANIFEST "manifest.json"
+#define ENTRY_WEIGHTS "data/constants/weights.bin"
+#define ENTRY_META "data/model_0/meta.json"
+#define ENTRY_DEBUG "data/model_0/debug.json"
+#define ENTRY_SOURCE_FOLDER "data/model_0/src/"
+#define ENTRY_LIBRARY_FORMAT "data/model_0/%s/libmodel.so"
+
+/* As the manifest spells it. */
+typedef struct Checksum {
+    char text[17];
+} Checksum;
+
+static inline Checksum checksum_from_hash(uint64_t hash)
+{
+    Checksum checksum;
+    snprintf(checksum.text, sizeof checksum.text, "%016llx", (unsigned long long)hash);
+    return checksum;
+}
+
+static inline Checksum checksum_of(const void *data, size_t size)
+{
+    return checksum_from_hash(XXH3_64bits(data, size));
+}
+
+#endif

@@ -1,0 +1,276 @@
+#include "package/reader.h"
+
+#include "package/format.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Beyond any address space, and small enough that sums over all threads cannot overflow. */
+#define MAX_BYTES ((json_int_t)1 << 52)
+
+static json_t *parse_json(Span text, const char *name, Failure *failure)
+{
+    json_error_t error;
+    json_t *json = json_loadb((const char *)text.data, text.size, 0, &error);
+    if (!json)
+        failure_set(failure, OM2_BAD_PACKAGE, "cannot parse %s: %s", name, error.text);
+    return json;
+}
+
+static bool read_manifest(Package *package, Failure *failure)
+{
+    ZipEntry entry;
+    if (!zip_directory_find(&package->directory, ENTRY_MANIFEST, &entry, failure))
+        return false;
+    if (!zip_entry_matches_crc(&entry))
+        return failed_as_damaged(failure, ENTRY_MANIFEST " fails its checksum");
+    package->manifest = parse_json(entry.contents, ENTRY_MANIFEST, failure);
+    if (!package->manifest)
+        return false;
+
+    json_int_t version = json_integer_value(json_object_get(package->manifest, "format_version"));
+    if (version < 1)
+        return failed(failure, OM2_BAD_PACKAGE,
+                      "not an OM2 package: " ENTRY_MANIFEST " has no format_version");
+    if (version > PACKAGE_FORMAT_VERSION)
+        return failed(failure, OM2_UNSUPPORTED,
+                      "the package has format version %lld, but this runtime reads up to %d\n"
+                      "  hint: update the runtime, or compile the model with atc " ATC_VERSION,
+                      (long long)version, PACKAGE_FORMAT_VERSION);
+    return true;
+}
+
+static bool verify_checksums(const Package *package, Failure *failure)
+{
+    const char *name;
+    json_t *expected;
+    json_object_foreach(json_object_get(package->manifest, "checksums"), name, expected)
+    {
+        ZipEntry entry;
+        if (!zip_directory_find(&package->directory, name, &entry, failure))
+            return false;
+        Checksum actual = checksum_of(entry.contents.data, entry.contents.size);
+        if (!json_is_string(expected) || strcmp(actual.text, json_string_value(expected)) != 0)
+            return failed_as_damaged(failure, "%s fails its checksum", name);
+    }
+    return true;
+}
+
+/* The only way to an entry, so that nothing is used that verify_checksums() passed over. */
+static bool verified_entry(const Package *package, const char *name, Span *contents,
+                           Failure *failure)
+{
+    if (!json_object_get(json_object_get(package->manifest, "checksums"), name))
+        return failed_as_damaged(failure, ENTRY_MANIFEST " does not list %s", name);
+    ZipEntry entry;
+    if (!zip_directory_find(&package->directory, name, &entry, failure))
+        return false;
+    *contents = entry.contents;
+    return true;
+}
+
+static json_t *read_json(const Package *package, const char *name, Failure *failure)
+{
+    Span text;
+    return verified_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
+}
+
+static const char *string_member(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static bool read_size(const json_t *json, size_t *size)
+{
+    json_int_t value = json_integer_value(json);
+    *size = (size_t)value;
+    return json_is_integer(json) && value >= 0 && value <= MAX_BYTES;
+}
+
+static bool read_port(const json_t *json, Om2Port *port)
+{
+    const char *kind = string_member(json, "kind");
+    const char *type = string_member(json, "type");
+    const json_t *shape = json_object_get(json, "shape");
+    port->name = string_member(json, "name");
+    if (!port->name || !kind || strcmp(kind, "tensor") != 0 || !type || !json_is_array(shape) ||
+        json_array_size(shape) > OM2_MAX_RANK)
+        return false;
+
+    port->kind = OM2_KIND_TENSOR;
+    port->type = om2_type_from_name(type);
+    port->rank = (int)json_array_size(shape);
+    port->bytes = om2_type_size(port->type);
+    for (int axis = 0; axis < port->rank; axis++) {
+        size_t size;
+        if (!read_size(json_array_get(shape, (size_t)axis), &size) ||
+            __builtin_mul_overflow(port->bytes, size, &port->bytes))
+            return false;
+        port->shape[axis] = (int64_t)size;
+    }
+    return om2_type_size(port->type) > 0 && port->bytes <= MAX_BYTES;
+}
+
+static bool read_ports(const json_t *array, Om2Port *ports)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (!read_port(json_array_get(array, i), &ports[i]))
+            return false;
+    }
+    return json_is_array(array);
+}
+
+static bool read_meta(Package *package, Failure *failure)
+{
+    const json_t *json = package->meta_json = read_json(package, ENTRY_META, failure);
+    if (!json)
+        return false;
+
+    ModelMeta *meta = &package->meta;
+    const json_t *inputs = json_object_get(json, "inputs");
+    const json_t *outputs = json_object_get(json, "outputs");
+    meta->name = string_member(json, "name");
+    meta->input_count = json_array_size(inputs);
+    meta->output_count = json_array_size(outputs);
+    package->ports = calloc(meta->input_count + meta->output_count + 1, sizeof(Om2Port));
+    if (!package->ports)
+        return failed_allocation(failure);
+    meta->inputs = package->ports;
+    meta->outputs = package->ports + meta->input_count;
+
+    if (!meta->name || !read_ports(inputs, package->ports) ||
+        !read_ports(outputs, package->ports + meta->input_count) ||
+        !read_size(json_object_get(json, "arena_bytes"), &meta->arena_bytes) ||
+        !read_size(json_object_get(json, "scratch_bytes"), &meta->scratch_bytes) ||
+        !read_size(json_object_get(json, "weight_bytes"), &meta->weight_bytes) ||
+        !read_size(json_object_get(json, "kernel_count"), &meta->kernel_count) ||
+        !read_size(json_object_get(json, "task_count"), &meta->task_count))
+        return failed_as_damaged(failure, ENTRY_META " has a missing or impossible value");
+    return true;
+}
+
+static bool read_weights(Package *package, Failure *failure)
+{
+    if (!verified_entry(package, ENTRY_WEIGHTS, &package->weights, failure))
+        return false;
+    if (package->weights.size != package->meta.weight_bytes)
+        return failed_as_damaged(failure, "it has %zu bytes of weights instead of %zu",
+                                 package->weights.size, package->meta.weight_bytes);
+    return true;
+}
+
+bool package_open_memory(Span bytes, Package *package, Failure *failure)
+{
+    *package = (Package){ 0 };
+    if (zip_directory_open(bytes, &package->directory, failure) &&
+        read_manifest(package, failure) && verify_checksums(package, failure) &&
+        read_meta(package, failure) && read_weights(package, failure))
+        return true;
+    package_close(package);
+    return false;
+}
+
+static bool map_descriptor(int descriptor, Span *mapping, Failure *failure)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) {
+        failure_from_errno(failure, OM2_BAD_FILE, "cannot examine the file");
+        return false;
+    }
+    if (!S_ISREG(status.st_mode))
+        return failed(failure, OM2_BAD_FILE, "not a regular file");
+    if (status.st_size == 0)
+        return failed_as_damaged(failure, "the file is empty");
+
+    size_t size = (size_t)status.st_size;
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) {
+        failure_from_errno(failure, OM2_BAD_FILE, "cannot map the file");
+        return false;
+    }
+    *mapping = (Span){ data, size };
+    return true;
+}
+
+static void unmap(Span mapping)
+{
+    if (mapping.data)
+        munmap((void *)mapping.data, mapping.size);
+}
+
+bool package_open_file(const char *path, Package *package, Failure *failure)
+{
+    *package = (Package){ 0 };
+    /* Without O_NONBLOCK, opening a pipe would wait instead of being refused. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        failure_from_errno(failure, OM2_BAD_FILE, "cannot open the file");
+        return false;
+    }
+    Span mapping = { 0 };
+    bool opened = map_descriptor(descriptor, &mapping, failure) &&
+                  package_open_memory(mapping, package, failure);
+    close(descriptor);
+    if (opened)
+        package->mapping = mapping;
+    else
+        unmap(mapping);
+    return opened;
+}
+
+void package_close(Package *package)
+{
+    json_decref(package->manifest);
+    json_decref(package->meta_json);
+    free(package->ports);
+    unmap(package->mapping);
+    *package = (Package){ 0 };
+}
+
+static bool has_target(const Package *package, Target target)
+{
+    const json_t *targets = json_object_get(package->manifest, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const char *name = json_string_value(json_array_get(targets, i));
+        if (name && strcmp(name, target_name(target)) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool package_native_library(const Package *package, Span *library, Failure *failure)
+{
+    const char *built_for = "a target that this runtime does not know";
+    FeatureList missing = { "" };
+    for (int i = TARGET_COUNT - 1; i >= 0; i--) {
+        Target target = (Target)i;
+        if (!has_target(package, target))
+            continue;
+        built_for = target_name(target);
+        if (target_runs_here(target, &missing)) {
+            char name[64];
+            snprintf(name, sizeof name, ENTRY_LIBRARY_FORMAT, built_for);
+            return verified_entry(package, name, library, failure);
+        }
+    }
+    return failed(failure, OM2_UNSUPPORTED,
+                  "the package was compiled for %s%s%s\n"
+                  "  hint: compile the model with --soc_version=%s",
+                  built_for, missing.text[0] ? ", but this machine lacks " : "", missing.text,
+                  target_name(target_native()));
+}
+
+json_t *package_read_tasks(const Package *package, Failure *failure)
+{
+    json_t *debug = read_json(package, ENTRY_DEBUG, failure);
+    if (!debug)
+        return NULL;
+    json_t *tasks = json_incref(json_object_get(debug, "tasks"));
+    json_decref(debug);
+    if (!tasks)
+        failure_set(failure, OM2_BAD_PACKAGE, ENTRY_DEBUG " lists no tasks");
+    return tasks;
+}

@@ -1,0 +1,39 @@
+/* Reads OM2 packages (docs/package.md), for any target, without running their code.
+ *
+ * An open package has passed every check: the manifest against its CRC, the version, and all other
+ * entries against the manifest's checksums. The ZIP structure needs no check of its own, since
+ * damage to it either does not matter or leads to bytes that fail theirs.
+ */
+#ifndef PACKAGE_READER_H
+#define PACKAGE_READER_H
+
+#include "package/meta.h"
+#include "package/target.h"
+#include "package/zip_directory.h"
+
+#include <jansson.h>
+
+typedef struct Package {
+    ModelMeta meta;
+    Span weights;
+    json_t *manifest;
+    json_t *meta_json; /* holds the strings of `meta` */
+    Om2Port *ports;    /* the inputs, then the outputs */
+    ZipDirectory directory;
+    Span mapping; /* empty if the bytes are the caller's */
+} Package;
+
+/* After a failure there is nothing to close, though closing does no harm. */
+bool package_open_file(const char *path, Package *package, Failure *failure);
+/* `bytes` must outlive the package. */
+bool package_open_memory(Span bytes, Package *package, Failure *failure);
+void package_close(Package *package);
+
+/* The library for the best of the package's targets that this machine runs. */
+bool package_native_library(const Package *package, Span *library, Failure *failure);
+
+/* A new reference to debug.json's array of tasks, or NULL. Only faults and people need it, so it is
+ * parsed on request. */
+json_t *package_read_tasks(const Package *package, Failure *failure);
+
+#endif

@@ -1,0 +1,145 @@
+/* The weights come first, where their offset is known and can be padded to a page. The manifest
+ * comes last, when their checksum is known. libzip writes to a temporary file and renames it. */
+#include "package/writer.h"
+
+#include "package/blob_stream.h"
+#include "package/documents.h"
+
+#include <sys/stat.h>
+
+enum {
+    WEIGHT_ALIGNMENT = 4096,
+    LOCAL_HEADER_SIZE = 30,
+    EXTRA_HEADER_SIZE = 4,
+    ZIP64_EXTRA_SIZE = 20,
+    EXTRA_ALIGNMENT = 0xd935, /* the field that zipalign pads with: the alignment, then zeros */
+    DOS_EPOCH = 1 << 5 | 1,   /* 1 January 1980 */
+};
+
+typedef struct Writer {
+    const PackageContents *contents;
+    zip_t *archive;
+    json_t *checksums;
+    BlobStream *weights;
+} Writer;
+
+/* Consumes `source`, which may be NULL after a failure to make it. */
+static bool add_entry(zip_t *archive, const char *name, zip_source_t *source)
+{
+    zip_int64_t added = source ? zip_file_add(archive, name, source, ZIP_FL_ENC_UTF_8) : -1;
+    if (added < 0) {
+        zip_source_free(source);
+        return false;
+    }
+    zip_uint64_t index = (zip_uint64_t)added;
+    const zip_uint32_t mode = S_IFREG | 0644;
+    return zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
+           zip_file_set_dostime(archive, index, 0, DOS_EPOCH, 0) == 0 &&
+           zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, mode << 16) == 0;
+}
+
+static void set_checksum(Writer *writer, const char *name, Checksum checksum)
+{
+    json_object_set_new(writer->checksums, name, json_string(checksum.text));
+}
+
+/* `bytes` must outlive the archive. */
+static bool add_bytes(Writer *writer, const char *name, GBytes *bytes)
+{
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    set_checksum(writer, name, checksum_of(data, size));
+    return add_entry(writer->archive, name, zip_source_buffer(writer->archive, data, size, 0));
+}
+
+static bool add_weights(Writer *writer)
+{
+    static const zip_uint8_t padding[WEIGHT_ALIGNMENT] = { WEIGHT_ALIGNMENT & 0xff,
+                                                           WEIGHT_ALIGNMENT >> 8 };
+    size_t header = LOCAL_HEADER_SIZE + strlen(ENTRY_WEIGHTS) + EXTRA_HEADER_SIZE;
+    if (writer->contents->meta.weight_bytes >= UINT32_MAX)
+        header += ZIP64_EXTRA_SIZE;
+
+    zip_t *archive = writer->archive;
+    return add_entry(archive, ENTRY_WEIGHTS, blob_stream_source(writer->weights, archive)) &&
+           zip_file_extra_field_set(archive, 0, EXTRA_ALIGNMENT, ZIP_EXTRA_FIELD_NEW, padding,
+                                    (zip_uint16_t)(WEIGHT_ALIGNMENT - header), ZIP_FL_LOCAL) == 0;
+}
+
+static bool add_code(Writer *writer)
+{
+    const PackageContents *contents = writer->contents;
+    for (size_t i = 0; i < contents->source_count; i++) {
+        g_autofree char *name = g_strconcat(ENTRY_SOURCE_FOLDER, contents->sources[i].name, NULL);
+        if (!add_bytes(writer, name, contents->sources[i].bytes))
+            return false;
+    }
+    g_autofree char *name = g_strdup_printf(ENTRY_LIBRARY_FORMAT, target_name(contents->target));
+    return add_bytes(writer, name, contents->library);
+}
+
+static GBytes *produce_manifest(void *user_data, G_GNUC_UNUSED size_t index,
+                                G_GNUC_UNUSED GError **error)
+{
+    Writer *writer = user_data;
+    set_checksum(writer, ENTRY_WEIGHTS, blob_stream_checksum(writer->weights));
+    return package_manifest_document(writer->contents, writer->checksums);
+}
+
+static bool write_error(const char *path, zip_error_t *cause, GError **error)
+{
+    int code = zip_error_system_type(cause) == ZIP_ET_SYS ? zip_error_code_system(cause) : 0;
+    g_set_error(error, G_IO_ERROR, code ? g_io_error_from_errno(code) : G_IO_ERROR_FAILED,
+                "cannot write %s: %s", path, code ? g_strerror(code) : zip_error_strerror(cause));
+    return false;
+}
+
+static zip_t *create_archive(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+                    "cannot write %s: it exists and is not a regular file", path);
+        return NULL;
+    }
+    int code;
+    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, &code);
+    if (!archive) {
+        zip_error_t cause;
+        zip_error_init_with_code(&cause, code);
+        write_error(path, &cause, error);
+        zip_error_fini(&cause);
+    }
+    return archive;
+}
+
+bool package_write(const char *path, const PackageContents *contents, GCancellable *cancellable,
+                   GError **error)
+{
+    zip_t *archive = create_archive(path, error);
+    if (!archive)
+        return false;
+
+    g_autoptr(json_t) checksums = json_object();
+    g_autoptr(BlobStream) weights =
+        blob_stream_new(&contents->weights, contents->meta.weight_bytes, cancellable);
+    g_autoptr(GBytes) meta = package_meta_document(&contents->meta);
+    g_autoptr(GBytes) debug = package_debug_document(contents->tasks, contents->meta.task_count);
+    Writer writer = { contents, archive, checksums, weights };
+    bool added = add_weights(&writer) && add_bytes(&writer, ENTRY_META, meta) &&
+                 add_bytes(&writer, ENTRY_DEBUG, debug) && add_code(&writer);
+
+    /* Checksums are all of one length, so a draft of the manifest gives its size. */
+    g_autoptr(GBytes) draft = produce_manifest(&writer, 0, NULL);
+    WeightBlob whole = { 0, g_bytes_get_size(draft) };
+    g_autoptr(BlobStream) manifest = blob_stream_new(
+        &(PackageWeights){ &whole, 1, produce_manifest, &writer }, whole.size, cancellable);
+
+    if (added && add_entry(archive, ENTRY_MANIFEST, blob_stream_source(manifest, archive)) &&
+        zip_close(archive) == 0)
+        return true;
+    if (blob_stream_check(weights, error) && blob_stream_check(manifest, error))
+        write_error(path, zip_get_error(archive), error);
+    zip_discard(archive);
+    return false;
+}

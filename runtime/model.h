@@ -1,0 +1,26 @@
+/* A loaded package. Nothing but its count of holders changes after loading. */
+#ifndef RUNTIME_MODEL_H
+#define RUNTIME_MODEL_H
+
+#include "om2_abi.h"
+#include "package/reader.h"
+#include "runtime/library.h"
+#include "runtime/pages.h"
+
+#include <stdatomic.h>
+
+struct Om2Model {
+    Package package;
+    Library library;
+    Om2Entry *entry;
+    const void *weights;
+    Pages weight_copy;     /* only if the package's own are misaligned */
+    atomic_size_t holders; /* the caller and each context; om2_unload() drops one */
+};
+
+Om2Model *model_hold(Om2Model *model);
+
+/* Says what went wrong in a run, and in which of the source graph's nodes. */
+void model_explain_fault(const Om2Model *model, Om2Outcome outcome, Failure *failure);
+
+#endif

@@ -1,0 +1,298 @@
+/* Each thread has a share: one cache line with the task, the units still unclaimed and the count
+ * still unfinished. Handing out work, claiming it and reporting it done all go through that line,
+ * so a task that needs no stealing moves little else between cores.
+ *
+ * A share needs no generation number. A thread reads the task only after its claim has succeeded,
+ * and the caller cannot move on while claimed units are unfinished. So however long a thread was
+ * held up before claiming, it runs the task that its units belong to.
+ */
+#include "runtime/pool.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    /* Two cache lines, because CPUs fetch them in pairs. */
+    ISOLATED = 128,
+    /* A claim takes half of what is left, but at least this fraction of the share. */
+    SMALLEST_CLAIM_DIVISOR = 16,
+    /* Workers help only their next few neighbours, or large pools would thrash every line. */
+    MAX_VICTIMS = 4,
+    SPINS_PER_CLOCK_READING = 128,
+    /* A wait this long may be for a thread that needs our core, so we begin to offer it. */
+    YIELD_AFTER_NS = 50 * 1000,
+    /* Bridges the serial tasks within a run, and the gap between back-to-back runs. */
+    SLEEP_AFTER_NS = 1000 * 1000,
+};
+
+/* The bits of Pool.signals. */
+enum { SOMEONE_ASLEEP = 1, STOPPING = 2 };
+
+/* Counted from Share.first. Small enough to change with one compare-and-swap. */
+typedef struct Range {
+    alignas(8) uint32_t begin;
+    uint32_t end;
+} Range;
+
+typedef struct Share {
+    alignas(ISOLATED) _Atomic Range unclaimed;
+    _Atomic uint32_t unfinished;
+    /* Atomic only because they are read before a claim, when a stale value does no harm. */
+    _Atomic uint32_t smallest_claim;
+    const void *_Atomic arguments;
+    Om2Work *work;
+    int64_t first;
+} Share;
+
+typedef struct Thread {
+    Share share;
+    alignas(ISOLATED) Pool *pool;
+    int index;
+    void *scratch;
+    pthread_t handle;
+} Thread;
+
+struct Pool {
+    int thread_count;
+    int worker_count;                       /* those that did start */
+    unsigned started_in;                    /* the process_epoch in which they did; 0 before that */
+    alignas(ISOLATED) atomic_uint signals;  /* also the futex that workers sleep on */
+    alignas(ISOLATED) atomic_bool stopping; /* apart, since spinning workers poll it */
+    Thread threads[];
+};
+
+/* Changes in the child of a fork, which inherits pools but not their workers. */
+static unsigned process_epoch = 1;
+
+static void note_fork(void)
+{
+    process_epoch++;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+typedef struct Wait {
+    unsigned spins;
+    int64_t start_ns;
+} Wait;
+
+/* One step of a busy wait. False once it has lasted so long that sleeping would be better. */
+static bool spin(Wait *wait)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+    if (++wait->spins % SPINS_PER_CLOCK_READING != 0)
+        return true;
+
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    int64_t now_ns = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    if (wait->start_ns == 0)
+        wait->start_ns = now_ns;
+    if (now_ns - wait->start_ns > YIELD_AFTER_NS)
+        sched_yield();
+    return now_ns - wait->start_ns < SLEEP_AFTER_NS;
+}
+
+static bool has_unclaimed(Share *share)
+{
+    Range range = atomic_load_explicit(&share->unclaimed, memory_order_relaxed);
+    return range.begin < range.end;
+}
+
+/* Claims some of the share and does it: from the front for its owner, and from the back for anyone
+ * else, so that both keep to contiguous units. False if there was none left. */
+static bool work_on(Share *share, const Thread *self)
+{
+    Range left = atomic_load_explicit(&share->unclaimed, memory_order_relaxed);
+    Range claim, rest;
+    do {
+        uint32_t available = left.end - left.begin;
+        if (available == 0)
+            return false;
+        /* The caller has just written these; fetch them while the claim is under way. */
+        __builtin_prefetch(atomic_load_explicit(&share->arguments, memory_order_relaxed));
+        uint32_t smallest = atomic_load_explicit(&share->smallest_claim, memory_order_relaxed);
+        uint32_t count = available / 2 < smallest ? available : available - available / 2;
+        claim = rest = left;
+        if (share == &self->share)
+            claim.end = rest.begin = left.begin + count;
+        else
+            claim.begin = rest.end = left.end - count;
+    } while (!atomic_compare_exchange_weak_explicit(&share->unclaimed, &left, rest,
+                                                    memory_order_acquire, memory_order_relaxed));
+
+    share->work(atomic_load_explicit(&share->arguments, memory_order_relaxed),
+                share->first + claim.begin, share->first + claim.end, self->scratch);
+    atomic_fetch_sub_explicit(&share->unfinished, claim.end - claim.begin, memory_order_release);
+    return true;
+}
+
+/* Stops as soon as the next task fills the worker's own share. */
+static void help_neighbours(Thread *self)
+{
+    Pool *pool = self->pool;
+    for (int step = 1; step < pool->thread_count && step <= MAX_VICTIMS; step++) {
+        Share *victim = &pool->threads[(self->index + step) % pool->thread_count].share;
+        while (has_unclaimed(victim) && !has_unclaimed(&self->share))
+            work_on(victim, self);
+    }
+}
+
+/* Either the caller's update of `signals` comes later and sees the flag, or it came earlier and the
+ * worker sees its share. */
+static void sleep_until_woken(Thread *self)
+{
+    atomic_uint *signals = &self->pool->signals;
+    unsigned before = atomic_fetch_or(signals, SOMEONE_ASLEEP);
+    if (!(before & STOPPING) && !has_unclaimed(&self->share))
+        syscall(SYS_futex, signals, FUTEX_WAIT_PRIVATE, SOMEONE_ASLEEP, NULL, NULL, 0);
+}
+
+static void wake_workers(Pool *pool)
+{
+    syscall(SYS_futex, &pool->signals, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+static void *worker_main(void *argument)
+{
+    Thread *self = argument;
+    Wait wait = { 0 };
+    while (!atomic_load_explicit(&self->pool->stopping, memory_order_relaxed)) {
+        if (work_on(&self->share, self)) {
+            while (work_on(&self->share, self))
+                continue;
+            help_neighbours(self);
+            wait = (Wait){ 0 };
+        } else if (!spin(&wait)) {
+            sleep_until_woken(self);
+            wait = (Wait){ 0 };
+        }
+    }
+    return NULL;
+}
+
+static void start_workers(Pool *pool)
+{
+    /* The program's signals belong on its own threads. Faults are raised where they happen. */
+    sigset_t blocked, previous;
+    sigfillset(&blocked);
+    static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF };
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+
+    pool->started_in = process_epoch;
+    pool->worker_count = 0;
+    for (int index = 1; index < pool->thread_count; index++) {
+        Thread *worker = &pool->threads[index];
+        if (pthread_create(&worker->handle, NULL, worker_main, worker) != 0)
+            break;
+        pool->worker_count++;
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+static void fill_share(Share *share, Om2Work *work, const void *arguments, int64_t first,
+                       uint32_t count)
+{
+    share->work = work;
+    share->first = first;
+    atomic_store_explicit(&share->arguments, arguments, memory_order_relaxed);
+    atomic_store_explicit(&share->smallest_claim, (count - 1) / SMALLEST_CLAIM_DIVISOR + 1,
+                          memory_order_relaxed);
+    atomic_store_explicit(&share->unfinished, count, memory_order_relaxed);
+    atomic_store_explicit(&share->unclaimed, ((Range){ 0, count }), memory_order_release);
+}
+
+static void share_out(Pool *pool, Om2Work *work, const void *arguments, int64_t first,
+                      uint32_t units)
+{
+    uint32_t shares = units < (uint32_t)pool->thread_count ? units : (uint32_t)pool->thread_count;
+    uint32_t each = units / shares, larger = units % shares;
+    /* The caller's own comes last, so that a worker that sees it also sees its own. */
+    for (uint32_t t = shares; t-- > 0;) {
+        uint32_t begin = t * each + (t < larger ? t : larger);
+        fill_share(&pool->threads[t].share, work, arguments, first + begin, each + (t < larger));
+    }
+    if (atomic_exchange(&pool->signals, 0) & SOMEONE_ASLEEP)
+        wake_workers(pool);
+
+    for (uint32_t t = 0; t < shares; t++) {
+        while (work_on(&pool->threads[t].share, &pool->threads[0]))
+            continue;
+    }
+    Wait wait = { 0 };
+    for (uint32_t t = 0; t < shares; t++) {
+        while (atomic_load_explicit(&pool->threads[t].share.unfinished, memory_order_acquire) != 0)
+            spin(&wait);
+    }
+}
+
+static void parallel(void *self, Om2Work *work, const void *arguments, int64_t units)
+{
+    Pool *pool = self;
+    if (units <= 0)
+        return;
+    if (units == 1 || pool->thread_count == 1) {
+        work(arguments, 0, units, pool->threads[0].scratch);
+        return;
+    }
+    if (pool->started_in != process_epoch)
+        start_workers(pool);
+    for (int64_t first = 0; first < units; first += UINT32_MAX) {
+        int64_t left = units - first;
+        share_out(pool, work, arguments, first, left < UINT32_MAX ? (uint32_t)left : UINT32_MAX);
+    }
+}
+
+Om2Services pool_services(Pool *pool)
+{
+    return (Om2Services){ .self = pool, .parallel = parallel };
+}
+
+Pool *pool_new(int threads, char *scratch, size_t stride)
+{
+    size_t size = sizeof(Pool) + (size_t)threads * sizeof(Thread);
+    Pool *pool = aligned_alloc(alignof(Pool), size);
+    if (!pool)
+        return NULL;
+    memset(pool, 0, size);
+    pool->thread_count = threads;
+    for (int index = 0; index < threads; index++) {
+        Thread *thread = &pool->threads[index];
+        thread->pool = pool;
+        thread->index = index;
+        thread->scratch = scratch + (size_t)index * stride;
+    }
+    return pool;
+}
+
+void pool_free(Pool *pool)
+{
+    if (pool && pool->started_in == process_epoch) {
+        atomic_store(&pool->stopping, true);
+        atomic_fetch_or(&pool->signals, STOPPING);
+        wake_workers(pool);
+        for (int index = 1; index <= pool->worker_count; index++)
+            pthread_join(pool->threads[index].handle, NULL);
+    }
+    free(pool);
+}
