@@ -15,7 +15,8 @@ GPtrArray *evaluate_graph(const Graph *graph, const Tensor *const *inputs, GErro
 /* The contents of a value that is_constant, perhaps strided.
  *
  * A large constant stays a recipe over the model's own tensors until it is asked for here: views
- * cost nothing, and intermediate results are dropped as soon as they have been used. */
+ * cost nothing, and intermediate results are dropped as soon as they have been used. Changes
+ * nothing, so several threads may evaluate at once. */
 Tensor *evaluate_constant(const Value *value, GError **error);
 
 /* The elements of an integer value of at most MAX_RANK elements, as expressions: it sees through
@@ -23,7 +24,11 @@ Tensor *evaluate_constant(const Value *value, GError **error);
 bool evaluate_dims(const Value *value, Shape *elements);
 
 /* Whether `value` is a constant whose elements are all one number, found without evaluating
- * anything large. */
+ * anything large. False for an integer that a double might not hold. */
 bool value_is_uniform(const Value *value, double *number);
+
+/* Sets is_constant, contents and elements of a primitive's results from those of its operands, in
+ * bounded time. The builder calls it, and so must whoever changes a node's operands. */
+void node_update_facts(Node *node);
 
 #endif

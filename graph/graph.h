@@ -50,6 +50,10 @@ struct Value {
     Node *node;       /* NULL for a graph's input */
     bool is_constant; /* depends on no input and no symbol, so evaluate_constant() can give it */
     int uses;         /* by nodes and as an output; exact after graph_sort() */
+
+    /* What was cheap to work out when the value was made, or NULL. See graph/evaluate.h. */
+    Tensor *contents; /* of a constant that is small or a view of the model's own tensors */
+    Shape *elements;  /* of a small integer value that depends only on symbols */
 };
 
 enum { MAX_WINDOW_RANK = 3 };
@@ -101,6 +105,7 @@ typedef struct Origin {
 } Origin;
 
 struct Node {
+    int id; /* its position in graph->owned_nodes */
     Op op;
     Origin origin;
     int input_count, output_count;
@@ -144,6 +149,8 @@ void graph_add_output(Graph *graph, const char *name, Value *value);
 /* Appends a node whose inputs and outputs are all NULL, and checks nothing. For frontends: others
  * use a Builder. An IR_OPERATOR comes with an empty list of attributes. */
 Node *graph_add_node(Graph *graph, Op op, Origin origin, int input_count, int output_count);
+/* A value that nothing defines yet. */
+Value *graph_add_value(Graph *graph, const char *name);
 /* Makes output `port` of `node`, with no type or shape yet. */
 Value *graph_add_result(Graph *graph, Node *node, int port, const char *name);
 /* An IR_CONSTANT node, typed and shaped. */
@@ -166,6 +173,12 @@ static inline Value *graph_input(const Graph *graph, guint position)
 static inline Value *graph_output(const Graph *graph, guint position)
 {
     return g_ptr_array_index(graph->outputs, position);
+}
+
+/* False for a value of an enclosing graph. */
+static inline bool graph_owns(const Graph *graph, const Value *value)
+{
+    return value->id < graph->value_count && graph->owned_values->pdata[value->id] == value;
 }
 
 static inline bool value_is(const Value *value, Op op)

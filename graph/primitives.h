@@ -14,7 +14,8 @@ GPtrArray *primitive_attrs(const Node *node);
 Node *ir_named_node(Builder *b, const char *name, const GPtrArray *attrs, int input_count,
                     Value *const *in);
 
-/* Whether two primitives have the same parameters and the very same operands. */
+/* Whether two primitives have the same parameters and the very same operands. Large constants
+ * are equal only if they share their storage. */
 bool primitive_equal(const Node *a, const Node *b);
 guint primitive_hash(const Node *node);
 

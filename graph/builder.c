@@ -1,0 +1,360 @@
+#include "graph/builder.h"
+
+#include "graph/evaluate.h"
+#include "graph/shape_rules.h"
+
+static Value *placeholder(Builder *b)
+{
+    Value *value = graph_add_value(b->graph, NULL);
+    value->type = OM2_F32;
+    value->shape.rank = 0;
+    return value;
+}
+
+Value *ir_fail(Builder *b, CompileError code, const char *format, ...)
+{
+    if (!b->error) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_autofree char *message = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        origin_error(&b->error, &b->origin, code, "%s", message);
+    }
+    return placeholder(b);
+}
+
+bool builder_finish(Builder *b, GError **error)
+{
+    if (!b->error)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&b->error));
+    return false;
+}
+
+bool ir_require_equal(Builder *b, Dim x, Dim y)
+{
+    Guard guard = { dim_sub(x, y), b->origin };
+    Interval range = dim_range(guard.zero);
+    if (range.low > 0 || range.high < 0)
+        return false;
+    GArray *guards = b->graph->guards;
+    bool is_known = range.low == range.high;
+    for (guint i = 0; !is_known && i < guards->len; i++) {
+        Dim known = g_array_index(guards, Guard, i).zero;
+        is_known = dim_equal(known, guard.zero) || dim_is(dim_add(known, guard.zero), 0);
+    }
+    if (!is_known) {
+        guard.origin.name = g_intern_string(guard.origin.name);
+        guard.origin.op_type = g_intern_string(guard.origin.op_type);
+        g_array_append_val(guards, guard);
+    }
+    return true;
+}
+
+Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *const *in)
+{
+    static const Params no_params;
+    params = params ? params : &no_params;
+    Inference it = { .b = b, .params = params, .input_count = input_count, .in = in };
+    if (b->error || !primitive_infer(op, &it))
+        return NULL;
+
+    Node *node =
+        graph_add_node(b->graph, op, b->origin, input_count, primitive_output_count(op, params));
+    node->params = *params;
+    if (op == IR_CONSTANT)
+        tensor_ref(params->tensor);
+    if (op == IR_RECURRENCE)
+        graph_ref(params->recurrence.body);
+    for (int i = 0; i < input_count; i++)
+        node->in[i] = in[i];
+    for (; it.port < node->output_count; it.port++) {
+        if (it.port > 0 && !primitive_infer(op, &it))
+            return NULL;
+        Value *result = graph_add_result(b->graph, node, it.port, NULL);
+        result->type = it.type;
+        result->shape = it.shape;
+    }
+    node_update_facts(node);
+    return node;
+}
+
+static Value *make(Builder *b, Op op, const Params *params, int input_count, Value *const *in)
+{
+    Node *node = ir_node(b, op, params, input_count, in);
+    return node ? node->out[0] : placeholder(b);
+}
+
+static Value *unchanged(Builder *b, Value *x)
+{
+    return b->error ? placeholder(b) : x;
+}
+
+static bool has_axis(const Value *x, int axis)
+{
+    return axis >= 0 && axis < x->shape.rank;
+}
+
+Value *ir_constant(Builder *b, const Tensor *tensor)
+{
+    return make(b, IR_CONSTANT, &(Params){ .tensor = (Tensor *)tensor }, 0, NULL);
+}
+
+/* NULL on failure. */
+static Tensor *new_tensor(Builder *b, Om2Type type, int rank, const int64_t *sizes)
+{
+    if (!type_in(type, ALL_TYPES))
+        ir_fail(b, COMPILE_ERROR_UNSUPPORTED,
+                "type %s is not implemented\n  hint: use another type, such as f32",
+                om2_type_name(type));
+    g_autoptr(GError) error = NULL;
+    Tensor *tensor = b->error ? NULL : tensor_new(type, rank, sizes, &error);
+    if (error)
+        ir_fail(b, error->code, "%s", error->message);
+    return tensor;
+}
+
+Value *ir_scalar(Builder *b, Om2Type type, double value)
+{
+    g_autoptr(Tensor) tensor = new_tensor(b, type, 0, NULL);
+    if (tensor)
+        tensor_set_float(tensor, 0, value);
+    return ir_constant(b, tensor);
+}
+
+Value *ir_int_scalar(Builder *b, Om2Type type, int64_t value)
+{
+    g_autoptr(Tensor) tensor = new_tensor(b, type, 0, NULL);
+    if (tensor)
+        tensor_set_int(tensor, 0, value);
+    return ir_constant(b, tensor);
+}
+
+Value *ir_ints(Builder *b, int64_t count, const int64_t *values)
+{
+    g_autoptr(Tensor) tensor = new_tensor(b, OM2_I64, 1, &count);
+    if (tensor && count > 0)
+        memcpy(tensor->data, values, count * sizeof *values);
+    return ir_constant(b, tensor);
+}
+
+Value *ir_dims(Builder *b, const Shape *shape)
+{
+    if (!shape_is_static(shape))
+        return make(b, IR_DIMS, &(Params){ .shape = *shape }, 0, NULL);
+    int64_t sizes[MAX_RANK];
+    for (int axis = 0; axis < shape->rank; axis++)
+        sizes[axis] = dim_value(shape->dims[axis]);
+    return ir_ints(b, shape->rank, sizes);
+}
+
+Value *ir_dim(Builder *b, Dim dim)
+{
+    if (dim_is_static(dim))
+        return ir_int_scalar(b, OM2_I64, dim_value(dim));
+    return ir_reshape(b, ir_dims(b, &(Shape){ 1, { dim } }), &(Shape){ 0 });
+}
+
+Value *ir_iota(Builder *b, Dim count)
+{
+    return make(b, IR_IOTA, &(Params){ .shape = { 1, { count } } }, 0, NULL);
+}
+
+Value *ir_identity_of(Builder *b, Function function, Om2Type type)
+{
+    return ir_scalar(b, type, function_identity(function, type));
+}
+
+/* The dimension that lines up with `axis` of a shape of `rank` axes. */
+static Dim aligned_dim(const Shape *shape, int rank, int axis)
+{
+    int own = axis - (rank - shape->rank);
+    return own < 0 ? dim_of(1) : shape->dims[own];
+}
+
+static bool broadcast_shapes(Builder *b, const Shape *x, const Shape *y, Shape *both)
+{
+    *both = (Shape){ .rank = MAX(x->rank, y->rank) };
+    for (int axis = 0; axis < both->rank; axis++) {
+        Dim p = aligned_dim(x, both->rank, axis), q = aligned_dim(y, both->rank, axis);
+        if (!dim_is(p, 1) && !dim_is(q, 1) && !ir_require_equal(b, p, q))
+            return false;
+        both->dims[axis] = dim_is(p, 1) || (dim_is_static(q) && !dim_is(q, 1)) ? q : p;
+    }
+    return true;
+}
+
+Shape ir_broadcast_shapes(Builder *b, const Shape *x, const Shape *y)
+{
+    Shape both;
+    if (!broadcast_shapes(b, x, y, &both))
+        ir_fail(b, COMPILE_ERROR_SHAPE,
+                "shapes %s and %s do not broadcast\n"
+                "  hint: counted from the last, their dimensions must be equal or 1",
+                shown_shape(x), shown_shape(y));
+    return b->error ? (Shape){ 0 } : both;
+}
+
+/* Gives `x` the rank of `shape`, and its spelling of the dimensions that guards make equal. */
+static Value *align(Builder *b, Value *x, const Shape *shape)
+{
+    Shape aligned = *shape;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        if (dim_is(aligned_dim(&x->shape, shape->rank, axis), 1))
+            aligned.dims[axis] = dim_of(1);
+    }
+    return ir_reshape(b, x, &aligned);
+}
+
+static Value *elementwise(Builder *b, Function function, int count, Value **in)
+{
+    Shape shape = { 0 };
+    for (int i = 0; i < count; i++)
+        shape = ir_broadcast_shapes(b, &shape, &in[i]->shape);
+    for (int i = 0; i < count; i++)
+        in[i] = in[i]->shape.rank == 0 ? in[i] : align(b, in[i], &shape);
+    return make(b, IR_ELEMENTWISE, &(Params){ .function = function }, count, in);
+}
+
+Value *ir_unary(Builder *b, Function function, Value *x)
+{
+    return make(b, IR_ELEMENTWISE, &(Params){ .function = function }, 1, &x);
+}
+
+Value *ir_binary(Builder *b, Function function, Value *x, Value *y)
+{
+    return elementwise(b, function, 2, (Value *[]){ x, y });
+}
+
+Value *ir_where(Builder *b, Value *condition, Value *if_true, Value *if_false)
+{
+    return elementwise(b, FN_WHERE, 3, (Value *[]){ condition, if_true, if_false });
+}
+
+Value *ir_cast(Builder *b, Value *x, Om2Type type)
+{
+    if (x->type == type)
+        return unchanged(b, x);
+    return make(b, IR_ELEMENTWISE, &(Params){ .function = FN_CAST, .type = type }, 1, &x);
+}
+
+Value *ir_reshape(Builder *b, Value *x, const Shape *shape)
+{
+    if (shape_equal(&x->shape, shape))
+        return unchanged(b, x);
+    return make(b, IR_RESHAPE, &(Params){ .shape = *shape }, 1, &x);
+}
+
+Value *ir_transpose(Builder *b, Value *x, const Perm *perm)
+{
+    if (perm->rank == x->shape.rank && perm_is_identity(perm))
+        return unchanged(b, x);
+    return make(b, IR_TRANSPOSE, &(Params){ .perm = *perm }, 1, &x);
+}
+
+Value *ir_slice(Builder *b, Value *x, int axis, Dim start, Dim size, int64_t step)
+{
+    if (step != 0 && (dim_is(size, 0) || dim_is(size, 1)))
+        step = 1;
+    if (has_axis(x, axis) && dim_is(start, 0) && step == 1 && dim_equal(size, x->shape.dims[axis]))
+        return unchanged(b, x);
+    return make(b, IR_SLICE, &(Params){ .axis = axis, .slice = { start, size, step } }, 1, &x);
+}
+
+Value *ir_broadcast(Builder *b, Value *x, const Shape *shape)
+{
+    bool fits = x->shape.rank <= shape->rank;
+    for (int axis = 0; fits && axis < shape->rank; axis++) {
+        Dim dim = aligned_dim(&x->shape, shape->rank, axis);
+        fits = dim_is(dim, 1) || ir_require_equal(b, dim, shape->dims[axis]);
+    }
+    /* What does not fit is left for the shape rule to report. */
+    x = fits ? align(b, x, shape) : x;
+    if (shape_equal(&x->shape, shape))
+        return unchanged(b, x);
+    return make(b, IR_BROADCAST, &(Params){ .shape = *shape }, 1, &x);
+}
+
+Value *ir_pad(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after)
+{
+    if (has_axis(x, axis) && dim_is(before, 0) && dim_is(after, 0))
+        return unchanged(b, x);
+    return make(b, IR_PAD, &(Params){ .axis = axis, .pad = { before, after } }, 2,
+                (Value *[]){ x, fill });
+}
+
+Value *ir_concat(Builder *b, int count, Value *const *parts, int axis)
+{
+    if (count == 1 && has_axis(parts[0], axis))
+        return unchanged(b, parts[0]);
+    return make(b, IR_CONCAT, &(Params){ .axis = axis }, count, parts);
+}
+
+Value *ir_gather(Builder *b, Value *x, Value *indices, int axis)
+{
+    return make(b, IR_GATHER, &(Params){ .axis = axis }, 2, (Value *[]){ x, indices });
+}
+
+Value *ir_scatter(Builder *b, Function function, Value *x, Value *indices, Value *updates)
+{
+    return make(b, IR_SCATTER, &(Params){ .function = function }, 3,
+                (Value *[]){ x, indices, updates });
+}
+
+Value *ir_reduce(Builder *b, Function function, Value *x, AxisSet axes)
+{
+    if (axes == 0)
+        return unchanged(b, x);
+    return make(b, IR_REDUCE, &(Params){ .function = function, .axes = axes }, 1, &x);
+}
+
+Value *ir_scan(Builder *b, Function function, Value *x, int axis)
+{
+    return make(b, IR_SCAN, &(Params){ .function = function, .axis = axis }, 1, &x);
+}
+
+Value *ir_sort(Builder *b, Value *x, int axis, bool descending)
+{
+    return make(b, IR_SORT, &(Params){ .axis = axis, .descending = descending }, 1, &x);
+}
+
+Value *ir_pool(Builder *b, Function function, Value *x, const Window *window)
+{
+    return make(b, IR_POOL, &(Params){ .function = function, .window = *window }, 1, &x);
+}
+
+static Value *align_matrices(Builder *b, Value *x, const Shape *batch)
+{
+    Shape shape = *batch;
+    shape.dims[shape.rank++] = x->shape.dims[x->shape.rank - 2];
+    shape.dims[shape.rank++] = x->shape.dims[x->shape.rank - 1];
+    return align(b, x, &shape);
+}
+
+Value *ir_matmul(Builder *b, Value *x, Value *y)
+{
+    Shape x_batch = x->shape, y_batch = y->shape, batch;
+    x_batch.rank -= 2;
+    y_batch.rank -= 2;
+    /* What does not fit is left for the shape rule to report. */
+    if (x_batch.rank >= 0 && y_batch.rank >= 0 && broadcast_shapes(b, &x_batch, &y_batch, &batch)) {
+        x = align_matrices(b, x, &batch);
+        y = align_matrices(b, y, &batch);
+    }
+    return make(b, IR_MATMUL, NULL, 2, (Value *[]){ x, y });
+}
+
+Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64_t groups)
+{
+    return make(b, IR_CONV, &(Params){ .groups = groups, .window = *window }, 2,
+                (Value *[]){ x, weights });
+}
+
+Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int input_count,
+                    Value *const *in)
+{
+    if (b->error || !graph_sort(body, &b->error))
+        return NULL;
+    return ir_node(b, IR_RECURRENCE, &(Params){ .recurrence = { body, states, sequences } },
+                   input_count, in);
+}

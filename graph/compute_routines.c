@@ -1,0 +1,101 @@
+/* The primitives that kernels/routines.h implements, instantiated for every type. */
+#include "graph/compute.h"
+#include "graph/each_type.h"
+#include "kernels/routines.h"
+
+/* Dense operands, and for a scan or a sort their sizes around the axis. */
+typedef struct Call {
+    void *out;
+    Tensor *in[3];
+    int64_t outer, size, inner;
+    bool descending;
+    int fault;
+} Call;
+
+typedef void Routine(Call *call);
+
+#define SCATTER_ROUTINE(type, T, prefix, id, name) \
+    SCATTER_WITH(T, prefix##scatter_##id, prefix##name)
+#define REPLACE_ROUTINE(type, T, prefix, id, name) SCATTER_WITH(T, prefix##scatter_##id, REPLACE)
+#define SCATTER_WITH(T, name, combine)                                                    \
+    DEFINE_SCATTER(name##_typed, T, combine)                                              \
+    static void name(Call *call)                                                          \
+    {                                                                                     \
+        name##_typed(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,  \
+                     call->in[0]->sizes[0], call->in[0]->sizes[1], call->in[1]->sizes[0], \
+                     &call->fault);                                                       \
+    }
+#define SCAN_ROUTINE(type, T, prefix, id, name)                                                  \
+    DEFINE_SCAN(prefix##scan_##name, T, prefix##name)                                            \
+    static void prefix##scan_##id(Call *call)                                                    \
+    {                                                                                            \
+        prefix##scan_##name(call->out, call->in[0]->data, call->outer, call->size, call->inner); \
+    }
+#define SORT_ROUTINE(type, T, prefix, id)                                                \
+    DEFINE_SORT(prefix##sort, T)                                                         \
+    static void prefix##sort_##id(Call *call)                                            \
+    {                                                                                    \
+        prefix##sort(call->out, call->in[0]->data, call->outer, call->size, call->inner, \
+                     call->descending);                                                  \
+    }
+
+#define EACH_COMBINING_SCATTER(X)        \
+    EACH_COMPUTABLE(X, ADD, add)         \
+    EACH_COMPUTABLE(X, MUL, mul)         \
+    EACH_COMPUTABLE_OR_BOOL(X, MAX, max) \
+    EACH_COMPUTABLE_OR_BOOL(X, MIN, min)
+#define EACH_SCAN(X) EACH_COMPUTABLE(X, ADD, add) EACH_COMPUTABLE(X, MUL, mul)
+
+EACH_ALL_TYPES(REPLACE_ROUTINE, COPY, copy)
+EACH_COMBINING_SCATTER(SCATTER_ROUTINE)
+EACH_SCAN(SCAN_ROUTINE)
+EACH_COMPUTABLE(SORT_ROUTINE, indices)
+
+static Tensor *run(const Computation *it, Routine *routine)
+{
+    const Shape *shape = &it->node->out[0]->shape;
+    int axis = it->params->axis;
+    Call call = {
+        .outer = dim_value(shape_product(shape, 0, axis)),
+        .size = it->sizes[axis],
+        .inner = dim_value(shape_product(shape, axis + 1, it->rank)),
+        .descending = it->params->descending,
+    };
+    int ready = 0;
+    for (; ready < it->node->input_count; ready++) {
+        call.in[ready] = tensor_dense(it->in[ready], it->error);
+        if (!call.in[ready])
+            break;
+    }
+    Tensor *result = ready == it->node->input_count ? new_result(it) : NULL;
+    if (result) {
+        call.out = result->data;
+        routine(&call);
+    }
+    for (int i = 0; i < ready; i++)
+        tensor_unref(call.in[i]);
+    return unless_fault(it, result, call.fault);
+}
+
+#define SCATTER_ENTRY(type, T, prefix, id, name) [FN_##id][type] = prefix##scatter_##id,
+#define SCAN_ENTRY(type, T, prefix, id, name) [FN_##id][type] = prefix##scan_##id,
+#define SORT_ENTRY(type, T, prefix, id) [type] = prefix##sort_##id,
+
+Tensor *compute_scatter(const Computation *it)
+{
+    static Routine *const routines[FUNCTION_COUNT][OM2_TYPE_COUNT] = { EACH_ALL_TYPES(
+        SCATTER_ENTRY, COPY, copy) EACH_COMBINING_SCATTER(SCATTER_ENTRY) };
+    return run(it, routines[it->params->function][it->type]);
+}
+
+Tensor *compute_scan(const Computation *it)
+{
+    static Routine *const routines[FUNCTION_COUNT][OM2_TYPE_COUNT] = { EACH_SCAN(SCAN_ENTRY) };
+    return run(it, routines[it->params->function][it->type]);
+}
+
+Tensor *compute_sort(const Computation *it)
+{
+    static Routine *const routines[OM2_TYPE_COUNT] = { EACH_COMPUTABLE(SORT_ENTRY, indices) };
+    return run(it, routines[it->in[0]->type]);
+}

@@ -1,0 +1,95 @@
+/* What is known of a value as soon as it is made.
+ *
+ * Each fact follows from the operands' facts in bounded time, so asking never walks the graph.
+ */
+#include "graph/compute.h"
+#include "graph/evaluate.h"
+#include "graph/evaluate_dims.h"
+#include "graph/views.h"
+
+enum {
+    MAX_KEPT_ELEMENTS = 256,
+    MAX_SCANNED_ELEMENTS = 1 << 16,
+};
+
+/* Counts an element that a broadcast repeats once. */
+static int64_t distinct_elements(const Tensor *tensor)
+{
+    Tensor compact = view_compact(tensor);
+    return tensor_elements(&compact);
+}
+
+static bool is_free_view(const Node *node)
+{
+    if (node->op != IR_RESHAPE)
+        return op_is_view(node->op);
+    const Shape *shape = &node->params.shape;
+    int64_t sizes[MAX_RANK];
+    for (int axis = 0; axis < shape->rank; axis++)
+        sizes[axis] = dim_value(shape->dims[axis]);
+    Tensor view;
+    return view_reshape(node->in[0]->contents, shape->rank, sizes, &view);
+}
+
+/* For a node whose operands all have contents. */
+static bool is_cheap(const Node *node)
+{
+    if (node->op == IR_CONSTANT || is_free_view(node))
+        return true;
+    if (node->op == IR_POOL || node->op == IR_CONV || node->op == IR_RECURRENCE)
+        return false;
+    Dim distinct = dim_of(1);
+    bool reads_little = true;
+    for (int i = 0; i < node->input_count; i++) {
+        distinct = dim_mul(distinct, dim_of(distinct_elements(node->in[i]->contents)));
+        reads_little &= tensor_elements(node->in[i]->contents) <= MAX_KEPT_ELEMENTS;
+    }
+    if (node->op == IR_ELEMENTWISE && dim_value(distinct) <= MAX_KEPT_ELEMENTS)
+        return true;
+    return dim_value(shape_elements(&node->out[0]->shape)) <= MAX_KEPT_ELEMENTS &&
+           (reads_little || node->op == IR_GATHER);
+}
+
+/* NULL if they would take long to find, and on a fault, which folding reports if it matters. */
+static Tensor *cheap_contents(const Node *node)
+{
+    g_autofree const Tensor **in = g_new(const Tensor *, node->input_count);
+    for (int i = 0; i < node->input_count; i++) {
+        in[i] = node->in[i]->contents;
+        if (!in[i])
+            return NULL;
+    }
+    Tensor *contents = NULL;
+    return is_cheap(node) && compute_node(node, in, &contents, NULL) ? contents : NULL;
+}
+
+void node_update_facts(Node *node)
+{
+    bool is_constant = true;
+    for (int i = 0; i < node->input_count; i++)
+        is_constant &= node->in[i]->is_constant;
+    is_constant = is_constant && node_is_static(node);
+    for (int port = 0; port < node->output_count; port++)
+        node->out[port]->is_constant = is_constant;
+
+    Value *result = node->out[0];
+    Shape elements;
+    if (is_constant && !result->contents)
+        result->contents = cheap_contents(node);
+    if (!is_constant && !result->elements && derive_elements(node, &elements))
+        result->elements = g_memdup2(&elements, sizeof elements);
+}
+
+bool value_is_uniform(const Value *value, double *number)
+{
+    if (!value->is_constant || !value->contents)
+        return false;
+    Tensor all = view_compact(value->contents), first = all;
+    int64_t count = tensor_elements(&all);
+    memset(first.strides, 0, sizeof first.strides);
+    if (count == 0 || count > MAX_SCANNED_ELEMENTS || !tensor_equal(&all, &first))
+        return false;
+    *number = tensor_get_float(&first, 0);
+    /* Beyond this a double may have rounded the integer. */
+    return type_in(value->type, FLOATS) || (*number > -0x1p53 && *number < 0x1p53);
+}

@@ -1,0 +1,128 @@
+/* Making and freeing graphs, nodes and values. */
+#include "graph/graph.h"
+
+static void value_free(void *pointer)
+{
+    Value *value = pointer;
+    tensor_unref(value->contents);
+    g_free(value->elements);
+    g_free(value);
+}
+
+static void node_free(void *pointer)
+{
+    Node *node = pointer;
+    if (node->op == IR_CONSTANT)
+        tensor_unref(node->params.tensor);
+    if (node->op == IR_RECURRENCE)
+        graph_unref(node->params.recurrence.body);
+    if (node->attrs)
+        g_ptr_array_unref(node->attrs);
+    g_free(node->in);
+    g_free(node->out);
+    g_free(node);
+}
+
+Graph *graph_new(const char *name)
+{
+    Graph *graph = g_atomic_rc_box_new0(Graph);
+    *graph = (Graph){
+        .name = g_intern_string(name),
+        .inputs = g_ptr_array_new(),
+        .outputs = g_ptr_array_new(),
+        .output_names = g_ptr_array_new(),
+        .nodes = g_ptr_array_new(),
+        .guards = g_array_new(FALSE, FALSE, sizeof(Guard)),
+        .owned_nodes = g_ptr_array_new_with_free_func(node_free),
+        .owned_values = g_ptr_array_new_with_free_func(value_free),
+    };
+    return graph;
+}
+
+Graph *graph_ref(Graph *graph)
+{
+    return g_atomic_rc_box_acquire(graph);
+}
+
+static void graph_clear(void *pointer)
+{
+    Graph *graph = pointer;
+    g_ptr_array_unref(graph->inputs);
+    g_ptr_array_unref(graph->outputs);
+    g_ptr_array_unref(graph->output_names);
+    g_ptr_array_unref(graph->nodes);
+    g_array_unref(graph->guards);
+    g_ptr_array_unref(graph->owned_nodes);
+    g_ptr_array_unref(graph->owned_values);
+}
+
+void graph_unref(Graph *graph)
+{
+    if (graph)
+        g_atomic_rc_box_release_full(graph, graph_clear);
+}
+
+Value *graph_add_value(Graph *graph, const char *name)
+{
+    Value *value = g_new(Value, 1);
+    *value = (Value){ .id = graph->value_count++, .name = g_intern_string(name), .shape.rank = -1 };
+    g_ptr_array_add(graph->owned_values, value);
+    return value;
+}
+
+Value *graph_add_input(Graph *graph, const char *name, Om2Type type, const Shape *shape)
+{
+    Value *value = graph_add_value(graph, name);
+    value->type = type;
+    if (shape)
+        value->shape = *shape;
+    g_ptr_array_add(graph->inputs, value);
+    return value;
+}
+
+void graph_add_output(Graph *graph, const char *name, Value *value)
+{
+    g_ptr_array_add(graph->outputs, value);
+    g_ptr_array_add(graph->output_names, (void *)g_intern_string(name));
+}
+
+Node *graph_add_node(Graph *graph, Op op, Origin origin, int input_count, int output_count)
+{
+    Node *node = g_new0(Node, 1);
+    node->id = (int)graph->owned_nodes->len;
+    node->op = op;
+    node->origin = origin;
+    node->origin.name = g_intern_string(origin.name);
+    node->origin.op_type = g_intern_string(origin.op_type);
+    node->input_count = input_count;
+    node->output_count = output_count;
+    node->in = g_new0(Value *, input_count);
+    node->out = g_new0(Value *, output_count);
+    if (op == IR_OPERATOR) {
+        node->domain = "";
+        node->attrs = attrs_new();
+    }
+    g_ptr_array_add(graph->owned_nodes, node);
+    g_ptr_array_add(graph->nodes, node);
+    return node;
+}
+
+Value *graph_add_result(Graph *graph, Node *node, int port, const char *name)
+{
+    Value *value = graph_add_value(graph, name);
+    value->node = node;
+    node->out[port] = value;
+    return value;
+}
+
+Value *graph_add_constant(Graph *graph, const char *name, const Tensor *tensor)
+{
+    Node *node = graph_add_node(graph, IR_CONSTANT, (Origin){ name, "Constant", 0, 0 }, 0, 1);
+    node->params.tensor = tensor_ref(tensor);
+    Value *value = graph_add_result(graph, node, 0, name);
+    value->type = tensor->type;
+    value->shape = tensor_shape(tensor);
+    value->is_constant = true;
+    value->contents = type_in(tensor->type, ALL_TYPES) ? tensor_ref(tensor) : NULL;
+    return value;
+}

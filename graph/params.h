@@ -1,0 +1,41 @@
+/* The fields of Params, described once for the text form, comparison and hashing. */
+#ifndef GRAPH_PARAMS_H
+#define GRAPH_PARAMS_H
+
+#include "graph/builder.h"
+
+typedef enum Field {
+    FIELD_NONE,
+    FIELD_VALUE,
+    FIELD_VALUES,
+    FIELD_SHAPE,
+    FIELD_TO,
+    FIELD_FUNCTION,
+    FIELD_PERM,
+    FIELD_AXIS,
+    FIELD_AXES,
+    FIELD_START,
+    FIELD_SIZE,
+    FIELD_STEP,
+    FIELD_BEFORE,
+    FIELD_AFTER,
+    FIELD_DESCENDING,
+    FIELD_WINDOW,
+    FIELD_STRIDES,
+    FIELD_DILATIONS,
+    FIELD_PADS_BEFORE,
+    FIELD_PADS_AFTER,
+    FIELD_GROUPS,
+    FIELD_BODY,
+    FIELD_STATES,
+    FIELD_SEQUENCES,
+} Field;
+
+const char *field_name(Field field);
+/* The field as a list of numbers, which is empty for a tensor or a graph. */
+Shape field_numbers(Field field, const Params *params);
+void field_to_attr(Field field, const Params *params, GPtrArray *attrs);
+/* Fails in the builder if `attr` is not of the field's form. Borrows a tensor or a graph. */
+void field_from_attr(Builder *b, Field field, const Attr *attr, Params *params);
+
+#endif

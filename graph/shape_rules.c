@@ -1,0 +1,547 @@
+#include "graph/shape_rules.h"
+
+#include <inttypes.h>
+
+#define CHECK_SHAPES "\n  hint: check the shapes of the model's inputs, and --input_shape if given"
+#define CHECK_ATTRIBUTES "\n  hint: check the node's attributes against its inputs"
+
+#define refuse(it, ...) (ir_fail((it)->b, COMPILE_ERROR_SHAPE, __VA_ARGS__), false)
+
+static const char *lasting(char *text)
+{
+    const char *interned = g_intern_string(text);
+    g_free(text);
+    return interned;
+}
+
+const char *shown_shape(const Shape *shape)
+{
+    return lasting(shape_to_string(shape));
+}
+
+static const char *shown_dim(Dim dim)
+{
+    return lasting(dim_to_string(dim));
+}
+
+static const char *shown(const Value *value)
+{
+    return shown_shape(&value->shape);
+}
+
+static bool is_negative(Dim dim)
+{
+    return dim_range(dim).high < 0;
+}
+
+static bool check_supported(Inference *it, const char *what, Om2Type type, TypeSet types)
+{
+    if (!type_in(type, types))
+        ir_fail(it->b, COMPILE_ERROR_UNSUPPORTED,
+                "%s is not implemented for type %s\n  hint: use another type, such as %s", what,
+                om2_type_name(type), type_in(OM2_F32, types) ? "f32" : "i64");
+    return !it->b->error;
+}
+
+static bool check_type(Inference *it, const char *role, const Value *operand, Om2Type type)
+{
+    return operand->type == type ||
+           refuse(it, "%s has type %s, but must have type %s\n  hint: cast it first", role,
+                  om2_type_name(operand->type), om2_type_name(type));
+}
+
+static bool check_same_types(Inference *it, int first)
+{
+    for (int i = first + 1; i < it->input_count; i++) {
+        if (it->in[i]->type != it->in[first]->type)
+            return refuse(it,
+                          "operands have types %s and %s, which must be the same\n"
+                          "  hint: cast one of them first",
+                          om2_type_name(it->in[first]->type), om2_type_name(it->in[i]->type));
+    }
+    return true;
+}
+
+static bool check_axis(Inference *it)
+{
+    int axis = it->params->axis;
+    return (axis >= 0 && axis < it->shape.rank) ||
+           refuse(it, "axis %d is out of range for shape %s" CHECK_ATTRIBUTES, axis,
+                  shown(it->in[0]));
+}
+
+#define FUNCTION_BIT(function) ((uint64_t)1 << (function))
+#define FOLDS \
+    (FUNCTION_BIT(FN_ADD) | FUNCTION_BIT(FN_MUL) | FUNCTION_BIT(FN_MAX) | FUNCTION_BIT(FN_MIN))
+G_STATIC_ASSERT(FUNCTION_COUNT <= 64);
+
+static bool check_function(Inference *it, uint64_t allowed, const char *names)
+{
+    const FunctionInfo *info = function_info(it->params->function);
+    if (!(allowed & FUNCTION_BIT(it->params->function)))
+        return refuse(it, "function %s cannot be used here\n  hint: use %s", info->name, names);
+    return check_supported(it, info->name, it->type, info->types);
+}
+
+/* Broadcasts the first `count` axes of `operand` into the result's. */
+static bool merge_axes(Inference *it, const Shape *operand, int count)
+{
+    for (int axis = 0; axis < count; axis++) {
+        Dim *dim = &it->shape.dims[axis];
+        if (dim_is(*dim, 1))
+            *dim = operand->dims[axis];
+        else if (!dim_is(operand->dims[axis], 1) && !dim_equal(*dim, operand->dims[axis]))
+            return false;
+    }
+    return true;
+}
+
+static bool infer_constant(Inference *it)
+{
+    it->type = it->params->tensor->type;
+    it->shape = tensor_shape(it->params->tensor);
+    return true;
+}
+
+static bool infer_dims(Inference *it)
+{
+    it->type = OM2_I64;
+    it->shape = (Shape){ 1, { dim_of(it->params->shape.rank) } };
+    return true;
+}
+
+static bool infer_iota(Inference *it)
+{
+    it->type = OM2_I64;
+    it->shape = it->params->shape;
+    return it->shape.rank == 1 ||
+           refuse(it, "iota makes a vector, not %s\n  hint: reshape its result",
+                  shown_shape(&it->shape));
+}
+
+static bool infer_elementwise(Inference *it)
+{
+    Function function = it->params->function;
+    const FunctionInfo *info = function_info(function);
+    int first = function == FN_WHERE;
+    it->type = it->in[first]->type;
+    if ((first && !check_type(it, "the condition", it->in[0], OM2_BOOL)) ||
+        !check_same_types(it, first) || !check_supported(it, info->name, it->type, info->types))
+        return false;
+
+    for (int i = 1; i < it->input_count; i++) {
+        const Shape *operand = &it->in[i]->shape;
+        Shape so_far = it->shape;
+        if (so_far.rank == 0)
+            it->shape = *operand;
+        else if (operand->rank != 0 && operand->rank != so_far.rank)
+            return refuse(it,
+                          "shapes %s and %s have different ranks\n"
+                          "  hint: reshape one of them, with dimensions of 1 where it repeats",
+                          shown_shape(&so_far), shown_shape(operand));
+        else if (!merge_axes(it, operand, operand->rank))
+            return refuse(it, "shapes %s and %s do not broadcast" CHECK_SHAPES,
+                          shown_shape(&so_far), shown_shape(operand));
+    }
+    if (function_is_comparison(function))
+        it->type = OM2_BOOL;
+    if (function == FN_CAST)
+        it->type = it->params->type;
+    return check_supported(it, info->name, it->type, ALL_TYPES);
+}
+
+static bool infer_reshape(Inference *it)
+{
+    it->shape = it->params->shape;
+    Dim have = shape_elements(&it->in[0]->shape), want = shape_elements(&it->shape);
+    return ir_require_equal(it->b, have, want) ||
+           refuse(it, "cannot reshape %s (%s elements) to %s (%s elements)" CHECK_SHAPES,
+                  shown(it->in[0]), shown_dim(have), shown_shape(&it->shape), shown_dim(want));
+}
+
+static bool infer_transpose(Inference *it)
+{
+    const Perm *perm = &it->params->perm;
+    AxisSet seen = 0;
+    for (int i = 0; i < perm->rank; i++)
+        seen |= perm->axes[i] >= 0 && perm->axes[i] < MAX_RANK ? AXIS_BIT(perm->axes[i]) : 0;
+    if (perm->rank != it->shape.rank || seen != AXIS_BIT(perm->rank) - 1) {
+        Shape axes = field_numbers(FIELD_PERM, it->params);
+        return refuse(it,
+                      "perm %s is no permutation of the axes of %s\n  hint: list each axis once",
+                      shown_shape(&axes), shown(it->in[0]));
+    }
+    it->shape = shape_permute(&it->shape, perm);
+    return true;
+}
+
+static bool is_outside(Dim index, Dim size)
+{
+    return is_negative(index) || dim_range(dim_sub(index, size)).low >= 0;
+}
+
+static bool infer_slice(Inference *it)
+{
+    if (!check_axis(it))
+        return false;
+    Dim start = it->params->slice.start, size = it->params->slice.size;
+    int64_t step = it->params->slice.step;
+    Dim last = dim_add(start, dim_mul(dim_sub(size, dim_of(1)), dim_of(step)));
+    Dim *dim = &it->shape.dims[it->params->axis];
+    if (step == 0 ||
+        (dim_range(size).low > 0 && (is_outside(start, *dim) || is_outside(last, *dim))))
+        return refuse(it,
+                      "%s elements from %s in steps of %" PRId64
+                      " are no slice of axis %d of %s" CHECK_ATTRIBUTES,
+                      shown_dim(size), shown_dim(start), step, it->params->axis, shown(it->in[0]));
+    *dim = size;
+    return true;
+}
+
+static bool infer_broadcast(Inference *it)
+{
+    const Shape *from = &it->in[0]->shape;
+    it->shape = it->params->shape;
+    bool fits = from->rank == it->shape.rank;
+    for (int axis = 0; fits && axis < from->rank; axis++)
+        fits = dim_is(from->dims[axis], 1) || dim_equal(from->dims[axis], it->shape.dims[axis]);
+    return fits || refuse(it, "cannot broadcast %s to %s" CHECK_SHAPES, shown_shape(from),
+                          shown_shape(&it->shape));
+}
+
+static bool check_padding(Inference *it, Dim before, Dim after)
+{
+    return (!is_negative(before) && !is_negative(after)) ||
+           refuse(it, "padding of %s and %s is negative\n  hint: slice the input instead",
+                  shown_dim(before), shown_dim(after));
+}
+
+static bool infer_pad(Inference *it)
+{
+    Dim before = it->params->pad.before, after = it->params->pad.after;
+    if (!check_axis(it) || !check_type(it, "the fill value", it->in[1], it->type) ||
+        !check_padding(it, before, after))
+        return false;
+    Dim *dim = &it->shape.dims[it->params->axis];
+    *dim = dim_add(*dim, dim_add(before, after));
+    return it->in[1]->shape.rank == 0 ||
+           refuse(it, "the fill value has shape %s\n  hint: give a scalar", shown(it->in[1]));
+}
+
+static bool infer_concat(Inference *it)
+{
+    if (!check_axis(it) || !check_same_types(it, 0))
+        return false;
+    int joined = it->params->axis;
+    for (int i = 1; i < it->input_count; i++) {
+        const Shape *part = &it->in[i]->shape;
+        bool fits = part->rank == it->shape.rank;
+        for (int axis = 0; fits && axis < part->rank; axis++)
+            fits =
+                axis == joined || ir_require_equal(it->b, it->shape.dims[axis], part->dims[axis]);
+        if (!fits)
+            return refuse(
+                it, "cannot join %s and %s along axis %d: the other dimensions differ" CHECK_SHAPES,
+                shown(it->in[0]), shown_shape(part), joined);
+        it->shape.dims[joined] = dim_add(it->shape.dims[joined], part->dims[joined]);
+    }
+    return true;
+}
+
+static bool check_rank(Inference *it, int rank)
+{
+    if (rank > MAX_RANK)
+        ir_fail(it->b, COMPILE_ERROR_UNSUPPORTED,
+                "the result would have rank %d, and the limit is %d\n  hint: merge some axes first",
+                rank, MAX_RANK);
+    return rank <= MAX_RANK;
+}
+
+static bool infer_gather(Inference *it)
+{
+    const Shape *x = &it->in[0]->shape, *indices = &it->in[1]->shape;
+    if (!check_axis(it) || !check_type(it, "the index", it->in[1], OM2_I64) ||
+        !check_rank(it, x->rank - 1 + indices->rank))
+        return false;
+    it->shape.rank = it->params->axis;
+    for (int axis = 0; axis < indices->rank; axis++)
+        it->shape.dims[it->shape.rank++] = indices->dims[axis];
+    for (int axis = it->params->axis + 1; axis < x->rank; axis++)
+        it->shape.dims[it->shape.rank++] = x->dims[axis];
+    return true;
+}
+
+static bool infer_scatter(Inference *it)
+{
+    const Shape *indices = &it->in[1]->shape, *updates = &it->in[2]->shape;
+    if (!check_function(it, FOLDS | FUNCTION_BIT(FN_COPY), "copy, add, mul, max or min") ||
+        !check_type(it, "the index", it->in[1], OM2_I64) ||
+        !check_type(it, "the update", it->in[2], it->type))
+        return false;
+    return (it->shape.rank == 2 && indices->rank == 1 && updates->rank == 2 &&
+            ir_require_equal(it->b, indices->dims[0], updates->dims[0]) &&
+            ir_require_equal(it->b, it->shape.dims[1], updates->dims[1])) ||
+           refuse(it,
+                  "data %s, indices %s and updates %s are not [n,m], [k] and [k,m]" CHECK_SHAPES,
+                  shown(it->in[0]), shown_shape(indices), shown_shape(updates));
+}
+
+static bool infer_reduce(Inference *it)
+{
+    if (it->params->axes >> it->shape.rank != 0)
+        return refuse(it, "axis %d is out of range for shape %s" CHECK_ATTRIBUTES,
+                      g_bit_nth_msf(it->params->axes, -1), shown(it->in[0]));
+    for (int axis = 0; axis < it->shape.rank; axis++) {
+        if (it->params->axes & AXIS_BIT(axis))
+            it->shape.dims[axis] = dim_of(1);
+    }
+    return check_function(it, FOLDS, "add, mul, max or min");
+}
+
+static bool infer_scan(Inference *it)
+{
+    return check_axis(it) &&
+           check_function(it, FUNCTION_BIT(FN_ADD) | FUNCTION_BIT(FN_MUL), "add or mul");
+}
+
+static bool infer_sort(Inference *it)
+{
+    it->type = OM2_I64;
+    return check_axis(it) && check_supported(it, "sorting", it->in[0]->type, COMPUTABLE);
+}
+
+static bool slide_along(Inference *it, int spatial_axis, int64_t fewest_outputs)
+{
+    const WindowAxis *window = &it->params->window.axes[spatial_axis];
+    if (window->size < 1 || window->stride < 1 || window->dilation < 1)
+        return refuse(it,
+                      "the window has size %" PRId64 ", stride %" PRId64 " and dilation %" PRId64
+                      "\n  hint: each must be at least 1",
+                      window->size, window->stride, window->dilation);
+    if (!check_padding(it, window->pad_before, window->pad_after))
+        return false;
+
+    Dim *dim = &it->shape.dims[1 + spatial_axis];
+    Dim padded = dim_add(*dim, dim_add(window->pad_before, window->pad_after));
+    Dim span = dim_add(dim_mul(dim_of(window->size - 1), dim_of(window->dilation)), dim_of(1));
+    if (dim_is(padded, INT64_MAX) || dim_is(span, INT64_MAX))
+        return refuse(it, "the window or its padding is too large to address" CHECK_ATTRIBUTES);
+    Dim outputs = dim_add(dim_div(dim_sub(padded, span), dim_of(window->stride)), dim_of(1));
+    Dim fewest = dim_of(fewest_outputs);
+    if (!ir_require_equal(it->b, dim_min(outputs, fewest), fewest))
+        return refuse(it,
+                      "the window spans %s elements of spatial axis %d, which has only %s with its "
+                      "padding" CHECK_SHAPES,
+                      shown_dim(span), spatial_axis, shown_dim(padded));
+    *dim = outputs;
+    return true;
+}
+
+static bool slide_window(Inference *it, int64_t fewest_outputs)
+{
+    int rank = it->params->window.rank;
+    if (rank < 1 || rank > MAX_WINDOW_RANK || it->shape.rank != rank + 2)
+        return refuse(it,
+                      "a window of %d axes does not suit input %s\n"
+                      "  hint: the input needs a batch, channels, and 1 to %d axes for the window",
+                      rank, shown(it->in[0]), MAX_WINDOW_RANK);
+    bool ok = true;
+    for (int axis = 0; ok && axis < rank; axis++)
+        ok = slide_along(it, axis, fewest_outputs);
+    return ok;
+}
+
+static bool infer_pool(Inference *it)
+{
+    return check_function(it, FUNCTION_BIT(FN_ADD) | FUNCTION_BIT(FN_MAX), "add or max") &&
+           slide_window(it, 0);
+}
+
+static bool infer_matmul(Inference *it)
+{
+    const Shape *x = &it->in[0]->shape, *y = &it->in[1]->shape;
+    int rank = x->rank;
+    if (!check_same_types(it, 0) || !check_supported(it, "a matrix product", it->type, COMPUTABLE))
+        return false;
+    const char *problem = NULL;
+    if (rank < 2 || y->rank != rank)
+        problem = "their ranks must be equal and at least 2";
+    else if (!ir_require_equal(it->b, x->dims[rank - 1], y->dims[rank - 2]))
+        problem = "the first must have as many columns as the second has rows";
+    else if (!merge_axes(it, y, rank - 2))
+        problem = "their leading dimensions do not broadcast";
+    if (problem)
+        return refuse(it, "cannot multiply %s by %s: %s" CHECK_SHAPES, shown_shape(x),
+                      shown_shape(y), problem);
+    it->shape.dims[rank - 1] = y->dims[rank - 1];
+    return true;
+}
+
+static bool infer_conv(Inference *it)
+{
+    if (!check_same_types(it, 0) || !check_supported(it, "convolution", it->type, COMPUTABLE) ||
+        !slide_window(it, 1))
+        return false;
+    const Shape *weights = &it->in[1]->shape;
+    int last = it->shape.rank - 1;
+    bool fits = weights->rank == it->shape.rank;
+    for (int axis = 0; fits && axis < it->params->window.rank; axis++)
+        fits = ir_require_equal(it->b, weights->dims[axis],
+                                dim_of(it->params->window.axes[axis].size));
+    if (!fits) {
+        Shape window = field_numbers(FIELD_WINDOW, it->params);
+        return refuse(
+            it, "weights %s (window, channels, filters) do not have the window %s" CHECK_ATTRIBUTES,
+            shown_shape(weights), shown_shape(&window));
+    }
+
+    Dim groups = dim_of(it->params->groups), filters = weights->dims[last];
+    if (it->params->groups < 1 || !ir_require_equal(it->b, dim_mod(filters, groups), dim_of(0)))
+        return refuse(it, "%s filters do not divide into %s groups" CHECK_ATTRIBUTES,
+                      shown_dim(filters), shown_dim(groups));
+    Dim channels = it->shape.dims[last], needed = dim_mul(weights->dims[last - 1], groups);
+    it->shape.dims[last] = filters;
+    return ir_require_equal(it->b, channels, needed) ||
+           refuse(it, "input has %s channels, but the weights need %s" CHECK_SHAPES,
+                  shown_dim(channels), shown_dim(needed));
+}
+
+static bool check_body_value(Inference *it, const char *role, int position, const Value *value,
+                             Om2Type type, const Shape *shape)
+{
+    bool fits = value->type == type && value->shape.rank == shape->rank;
+    for (int axis = 0; fits && axis < shape->rank; axis++)
+        fits = ir_require_equal(it->b, value->shape.dims[axis], shape->dims[axis]);
+    return fits || refuse(it, "%s %d of the body is %s%s, but must be %s%s" CHECK_SHAPES, role,
+                          position, om2_type_name(value->type), shown(value), om2_type_name(type),
+                          shown_shape(shape));
+}
+
+static bool infer_recurrence(Inference *it)
+{
+    const Graph *body = it->params->recurrence.body;
+    int states = it->params->recurrence.states, sequences = it->params->recurrence.sequences;
+    if (states < 1 || sequences < 1 || sequences > it->input_count - states ||
+        body->inputs->len != (guint)it->input_count || body->outputs->len != (guint)states)
+        return refuse(it,
+                      "%d states, %d sequences and %d operands do not suit a body with %u inputs "
+                      "and %u outputs\n"
+                      "  hint: it takes one input per operand and gives one output per state",
+                      states, sequences, it->input_count, body->inputs->len, body->outputs->len);
+
+    Dim steps = it->in[states]->shape.dims[0];
+    for (int i = 0; i < it->input_count; i++) {
+        const Value *operand = it->in[i];
+        Shape seen = operand->shape;
+        if (i >= states && i < states + sequences) {
+            if (seen.rank == 0 || !ir_require_equal(it->b, seen.dims[0], steps))
+                return refuse(it, "sequences %s and %s do not share a first dimension" CHECK_SHAPES,
+                              shown(it->in[states]), shown(operand));
+            seen.rank--;
+            memmove(seen.dims, seen.dims + 1, seen.rank * sizeof(Dim));
+        }
+        if (!check_body_value(it, "input", i, graph_input(body, i), operand->type, &seen) ||
+            (i < states &&
+             !check_body_value(it, "output", i, graph_output(body, i), operand->type, &seen)))
+            return false;
+    }
+
+    const Value *state = it->in[it->port];
+    if (!check_rank(it, state->shape.rank + 1))
+        return false;
+    it->type = state->type;
+    it->shape = (Shape){ state->shape.rank + 1, { dim_add(steps, dim_of(1)) } };
+    memcpy(it->shape.dims + 1, state->shape.dims, state->shape.rank * sizeof(Dim));
+    return true;
+}
+
+#define WINDOW_FIELDS \
+    FIELD_WINDOW, FIELD_STRIDES, FIELD_DILATIONS, FIELD_PADS_BEFORE, FIELD_PADS_AFTER
+
+static const Primitive primitives[OP_COUNT] = {
+    [IR_CONSTANT] = { "constant", 0, infer_constant, { FIELD_VALUE } },
+    [IR_DIMS] = { "dims", 0, infer_dims, { FIELD_VALUES } },
+    [IR_IOTA] = { "iota", 0, infer_iota, { FIELD_SHAPE } },
+    [IR_RESHAPE] = { "reshape", 1, infer_reshape, { FIELD_SHAPE } },
+    [IR_TRANSPOSE] = { "transpose", 1, infer_transpose, { FIELD_PERM } },
+    [IR_SLICE] = { "slice", 1, infer_slice, { FIELD_AXIS, FIELD_START, FIELD_SIZE, FIELD_STEP } },
+    [IR_BROADCAST] = { "broadcast", 1, infer_broadcast, { FIELD_SHAPE } },
+    [IR_PAD] = { "pad", 2, infer_pad, { FIELD_AXIS, FIELD_BEFORE, FIELD_AFTER } },
+    [IR_CONCAT] = { "concat", ANY_INPUTS, infer_concat, { FIELD_AXIS } },
+    [IR_GATHER] = { "gather", 2, infer_gather, { FIELD_AXIS } },
+    [IR_SCATTER] = { "scatter", 3, infer_scatter, { FIELD_FUNCTION } },
+    [IR_REDUCE] = { "reduce", 1, infer_reduce, { FIELD_FUNCTION, FIELD_AXES } },
+    [IR_SCAN] = { "scan", 1, infer_scan, { FIELD_FUNCTION, FIELD_AXIS } },
+    [IR_SORT] = { "sort", 1, infer_sort, { FIELD_AXIS, FIELD_DESCENDING } },
+    [IR_POOL] = { "pool", 1, infer_pool, { FIELD_FUNCTION, WINDOW_FIELDS } },
+    [IR_MATMUL] = { "matmul", 2, infer_matmul, { FIELD_NONE } },
+    [IR_CONV] = { "conv", 2, infer_conv, { WINDOW_FIELDS, FIELD_GROUPS } },
+    [IR_RECURRENCE] = { "recurrence",
+                        ANY_INPUTS,
+                        infer_recurrence,
+                        { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
+};
+
+Primitive primitive_of(Op op, Function function)
+{
+    g_assert(op != IR_OPERATOR);
+    if (op != IR_ELEMENTWISE)
+        return primitives[op];
+    const FunctionInfo *info = function_info(function);
+    return (Primitive){
+        info->name, info->arity, infer_elementwise, { function == FN_CAST ? FIELD_TO : FIELD_NONE }
+    };
+}
+
+int primitive_output_count(Op op, const Params *params)
+{
+    return op == IR_RECURRENCE ? params->recurrence.states : 1;
+}
+
+static bool check_operands(Inference *it, const Primitive *primitive)
+{
+    int wanted =
+        primitive->input_count == ANY_INPUTS ? MAX(it->input_count, 1) : primitive->input_count;
+    if (it->input_count != wanted)
+        return refuse(it, "%s takes %d operand%s, but has %d\n  hint: check the node's inputs",
+                      primitive->name, wanted, wanted == 1 ? "" : "s", it->input_count);
+    for (int i = 0; i < it->input_count; i++) {
+        const Value *operand = it->in[i];
+        if (!operand || operand->kind != VALUE_TENSOR || operand->shape.rank < 0)
+            return refuse(
+                it,
+                "operand %d of %s is not a tensor of known shape\n  hint: check the node's inputs",
+                i, primitive->name);
+        if (!check_supported(it, primitive->name, operand->type, ALL_TYPES))
+            return false;
+    }
+    return true;
+}
+
+static bool check_result_size(Inference *it)
+{
+    int64_t sizes[MAX_RANK];
+    for (int axis = 0; axis < it->shape.rank; axis++) {
+        Dim dim = it->shape.dims[axis];
+        if (is_negative(dim))
+            return refuse(it, "the result's shape %s has a negative dimension" CHECK_SHAPES,
+                          shown_shape(&it->shape));
+        sizes[axis] = dim_is_static(dim) ? dim.constant : 1;
+    }
+    size_t bytes = 0;
+    return tensor_byte_size(it->type, it->shape.rank, sizes, &bytes) ||
+           refuse(it, "the result, of shape %s, is too large to address" CHECK_SHAPES,
+                  shown_shape(&it->shape));
+}
+
+bool primitive_infer(Op op, Inference *it)
+{
+    Primitive primitive = primitive_of(op, it->params->function);
+    if (!check_operands(it, &primitive))
+        return false;
+    if (it->input_count > 0) {
+        it->type = it->in[0]->type;
+        it->shape = it->in[0]->shape;
+    }
+    return primitive.rule(it) && check_result_size(it);
+}
