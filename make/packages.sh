@@ -7,11 +7,12 @@ set -eu
 
 packages_of() {
     case $1 in
-    build) echo gcc libc6-dev pkgconf protobuf-c-compiler libglib2.0-dev libjansson-dev \
+    build) echo gcc make libc6-dev pkgconf protobuf-c-compiler libglib2.0-dev libjansson-dev \
         libprotobuf-c-dev libxxhash-dev libyaml-dev libzip-dev ;;
     test) echo check clang unzip qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
     lint) echo clang-format-14 clang-tidy-14 ;;
     python) echo python3 python3-venv ;;
+    bench) echo time ;;
     *) echo "packages.sh: no group is called '$1'" >&2 && exit 2 ;;
     esac
 }
@@ -19,7 +20,7 @@ packages_of() {
 # By what the build uses, not by package: it may come from elsewhere, or this may not be Debian.
 can_build() {
     command -v protoc-c >/dev/null && pkg-config --exists glib-2.0 gio-2.0 jansson libprotobuf-c \
-        libxxhash yaml-0.1 libzip 2>/dev/null && command -v cc >/dev/null
+        libxxhash yaml-0.1 libzip 2>/dev/null && command -v cc >/dev/null && command -v make >/dev/null
 }
 
 is_installed() {

@@ -1,6 +1,41 @@
 # Each test/NAME_test.c is one Check program; test/support/ is shared among them.
-TEST_PROGRAMS := $(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c))
+# `make test` runs them all twice, as built and under the sanitisers. `make test-plain` and
+# `make test-sanitized` do one half, and TESTS="dim yaml" picks programs.
+TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo
 TEST_SUPPORT := $(call objects,$(wildcard test/support/*.c))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Tests that start make or cc must not inherit this build's settings. A sanitiser aborts, so that a
+# test cannot take its report for the refusal that it expected.
+TEST_ENVIRONMENT = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CFLAGS -u BUILD \
+	ATC_BUILD=$(abspath $(BUILD)) G_DEBUG=fatal-criticals G_SLICE=always-malloc \
+	ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 \
+	UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
+
+# $(call run_test,COMMAND) prints one line, after the command's output if it failed.
+run_test = log=$(BUILD)/test/$@.log; mkdir -p $(BUILD)/test; start=$$(date +%s); \
+	if $(TEST_ENVIRONMENT) $(1) >$$log 2>&1; then verdict=ok; else verdict=FAILED; cat $$log; fi; \
+	printf '%-6s %-40s %3d s %s\n' $$verdict $(BUILD)/test/$(@:run-%=%) $$(($$(date +%s) - start)) \
+		"$$(sed -n 's/^[0-9]*%: Checks: \([0-9]*\),.*/ \1 tests/p' $$log)"; \
+	test $$verdict = ok
+
+.PHONY: test test-plain test-sanitized run-demo_test
+test:
+	@$(INSTALL_PACKAGES) build test
+	@echo "Building and testing in $(BUILD) and, with ASan and UBSan, in $(BUILD)/sanitize"
+	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync test-plain test-sanitized
+	@echo "All tests passed."
+
+test-plain: $(TESTS:%=run-%_test)
+
+test-sanitized:
+	@$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' test-plain
+
+run-%_test: $(BUILD)/test/%_test all
+	@$(call run_test,$<)
+
+run-demo_test: $(BUILD)/samples/digits all
+	@$(call run_test,samples/digits/run.sh)
 
 $(BUILD)/lib/test_support.a: $(TEST_SUPPORT)
 	@mkdir -p $(@D)

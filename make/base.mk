@@ -1,5 +1,6 @@
 # What the self-installing targets (demo, test, lint, bench) share. Each installs its packages and
 # then starts a second make, because the first has already looked for the libraries.
+# Make reads these files in alphabetical order, and the others use this one.
 INSTALL_PACKAGES := make/packages.sh install
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
@@ -11,9 +12,11 @@ endif
 endif
 
 PYTHON ?= python3
-VENV ?= $(BUILD)/venv
+VENV := $(BUILD)/venv
+SITE_PACKAGES = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 
 $(VENV)/installed: make/requirements.txt
-	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@echo "Installing $< in $(VENV)"
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
