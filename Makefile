@@ -7,7 +7,7 @@ COMPILER_PACKAGES := glib-2.0 gio-2.0 libzip yaml-0.1 libprotobuf-c jansson libx
 RUNTIME_PACKAGES := jansson libxxhash
 
 # Expanded on use, so that `make test` can install the packages first.
-package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMPILER_PACKAGES) check))
+package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMPILER_PACKAGES)))
 COMPILER_LIBS = $(shell pkg-config --libs $(COMPILER_PACKAGES)) -lm -pthread
 RUNTIME_LIBS = $(shell pkg-config --libs $(RUNTIME_PACKAGES)) -lm -ldl -pthread
 
