@@ -43,4 +43,5 @@ $(BUILD)/lib/test_support.a: $(TEST_SUPPORT)
 
 $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/lib/test_support.a $(BUILD)/lib/compiler.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COMPILER_LIBS) $(shell pkg-config --libs check) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(COMPILER_LIBS) \
+		$(shell pkg-config --libs check) -o $@
