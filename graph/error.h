@@ -24,4 +24,7 @@ typedef enum CompileError {
 #define compile_error(error, code, ...) \
     (g_set_error(error, COMPILE_ERROR, code, __VA_ARGS__), false)
 
+/* A model's text as a message may show it, with control characters escaped. Interned. */
+const char *escaped_name(const char *name);
+
 #endif

@@ -16,6 +16,13 @@ static void append_escaped(GString *text, const char *name)
     }
 }
 
+const char *escaped_name(const char *name)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_escaped(text, name);
+    return g_intern_string(text->str);
+}
+
 char *origin_to_string(const Origin *origin)
 {
     GString *text = g_string_new(NULL);
