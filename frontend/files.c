@@ -1,0 +1,114 @@
+#include "frontend/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct SideFiles {
+    char *folder;
+    GHashTable *mapped; /* location to GBytes */
+};
+
+static GBytes *map_descriptor(int descriptor, GError **error)
+{
+    struct stat status = { 0 };
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
+                    S_ISDIR(status.st_mode)
+                        ? "this is a folder, not a file\n  hint: name the file inside it"
+                        : "this is a pipe or a device\n  hint: save its contents to a file first");
+        return NULL;
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, error);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+GBytes *map_file(const char *path, GError **error)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
+                    "cannot open the file: %s\n  hint: check that it is there and may be read",
+                    g_strerror(errno));
+        return NULL;
+    }
+    GBytes *contents = map_descriptor(descriptor, error);
+    close(descriptor);
+    return contents;
+}
+
+bool refuse_lfs_pointer(GBytes *contents, GError **error)
+{
+    static const char start[] = "version https://git-lfs";
+    size_t size = 0;
+    const void *data = g_bytes_get_data(contents, &size);
+    if (size < strlen(start) || memcmp(data, start, strlen(start)) != 0)
+        return true;
+    return compile_error(error, COMPILE_ERROR_FILE,
+                         "this is a Git LFS pointer, not the file that it stands for\n"
+                         "  hint: install git-lfs and run `git lfs pull` in the repository");
+}
+
+SideFiles *side_files_new(const char *model_path)
+{
+    SideFiles *files = g_new(SideFiles, 1);
+    files->folder = g_path_get_dirname(model_path);
+    files->mapped =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    return files;
+}
+
+void side_files_free(SideFiles *files)
+{
+    g_hash_table_unref(files->mapped);
+    g_free(files->folder);
+    g_free(files);
+}
+
+static bool check_location(const char *location, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(location, "/", -1);
+    if (!g_path_is_absolute(location) && !g_strv_contains((const char *const *)parts, ".."))
+        return true;
+    return compile_error(error, COMPILE_ERROR_FILE,
+                         "the path may lead outside the model's folder\n"
+                         "  hint: put the file beside the model, and name it without \"..\" "
+                         "or a leading \"/\"");
+}
+
+/* `files` owns the result. */
+static GBytes *whole_file(SideFiles *files, const char *location, GError **error)
+{
+    GBytes *known = g_hash_table_lookup(files->mapped, location);
+    if (known || !check_location(location, error))
+        return known;
+    g_autofree char *path = g_build_filename(files->folder, location, NULL);
+    g_autoptr(GBytes) contents = map_file(path, error);
+    if (!contents || !refuse_lfs_pointer(contents, error))
+        return NULL;
+    g_hash_table_insert(files->mapped, g_strdup(location), g_bytes_ref(contents));
+    return contents;
+}
+
+static bool check_range(size_t size, uint64_t offset, size_t length, GError **error)
+{
+    if (offset <= size && length <= size - offset)
+        return true;
+    return compile_error(error, COMPILE_ERROR_FILE,
+                         "the file has %zu bytes, too few for %zu at offset %" PRIu64 "\n"
+                         "  hint: it is cut short or belongs to another model; copy it again",
+                         size, length, offset);
+}
+
+GBytes *side_files_slice(SideFiles *files, const char *location, uint64_t offset, size_t length,
+                         GError **error)
+{
+    GBytes *contents = whole_file(files, location, error);
+    if (contents && check_range(g_bytes_get_size(contents), offset, length, error))
+        return g_bytes_new_from_bytes(contents, offset, length);
+    g_prefix_error(error, "side file \"%s\": ", escaped_name(location));
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* Mapping a model's file, and the side files that hold its weights. */
+#ifndef FRONTEND_FILES_H
+#define FRONTEND_FILES_H
+
+#include "graph/error.h"
+
+#include <stdint.h>
+
+/* The error does not include `path`. */
+GBytes *map_file(const char *path, GError **error);
+/* Fails if `contents` is the pointer that Git LFS leaves in place of a file. */
+bool refuse_lfs_pointer(GBytes *contents, GError **error);
+
+/* The files in one model's folder, each mapped once. */
+typedef struct SideFiles SideFiles;
+
+SideFiles *side_files_new(const char *model_path);
+void side_files_free(SideFiles *files);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SideFiles, side_files_free)
+
+/* Part of the file `location`, which the result keeps mapped. The location comes from the model,
+ * so it may not lead out of the folder; symbolic links are the user's own, and may. */
+GBytes *side_files_slice(SideFiles *files, const char *location, uint64_t offset, size_t length,
+                         GError **error);
+
+#endif
