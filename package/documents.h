@@ -8,10 +8,6 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* A name as a package holds it: UTF-8, in which each byte that was not is spelt \xNN. Unlike a
- * replacement character, that keeps different names apart. */
-char *package_text(const char *bytes);
-
 GBytes *package_meta_document(const ModelMeta *meta);
 GBytes *package_debug_document(const TaskRecord *tasks, size_t count);
 /* `checksums` maps the name of every other entry to its checksum. */

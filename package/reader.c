@@ -191,6 +191,8 @@ static bool map_descriptor(int descriptor, Span *mapping, Failure *failure)
         failure_from_errno(failure, OM2_BAD_FILE, "cannot map the file");
         return false;
     }
+    /* What is not yet cached is then read into huge pages, where the file system can. */
+    madvise(data, size, MADV_HUGEPAGE);
     *mapping = (Span){ data, size };
     return true;
 }

@@ -1,7 +1,8 @@
 /* The weights come first, where their offset is known and can be padded to a page. The manifest
- * comes last, when their checksum is known. libzip writes to a temporary file and renames it. */
+ * comes last, when their checksum is known. */
 #include "package/writer.h"
 
+#include "package/archive_file.h"
 #include "package/blob_stream.h"
 #include "package/documents.h"
 
@@ -102,15 +103,7 @@ static zip_t *create_archive(const char *path, GError **error)
                     "cannot write %s: it exists and is not a regular file", path);
         return NULL;
     }
-    int code;
-    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, &code);
-    if (!archive) {
-        zip_error_t cause;
-        zip_error_init_with_code(&cause, code);
-        write_error(path, &cause, error);
-        zip_error_fini(&cause);
-    }
-    return archive;
+    return archive_file_new(path);
 }
 
 bool package_write(const char *path, const PackageContents *contents, GCancellable *cancellable,
