@@ -1,13 +1,33 @@
 # libom2 and the om2 command. The library takes only the reading half of package/, without GLib.
-RUNTIME_OBJECTS := $(call objects,$(wildcard runtime/*.c))
-READER_OBJECTS := $(call objects,$(addprefix package/,failure.c reader.c target.c zip_directory.c))
+READER_SOURCES := $(addprefix package/,failure.c reader.c target.c zip_directory.c)
+RUNTIME_OBJECTS := $(call objects,$(wildcard runtime/*.c) $(READER_SOURCES))
 OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c))
 
-all: $(BUILD)/lib/libom2.so
+all: $(BUILD)/lib/libom2.so $(BUILD)/bin/om2
 
-$(BUILD)/lib/libom2.so: $(RUNTIME_OBJECTS) $(READER_OBJECTS)
+$(BUILD)/lib/libom2.so: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,--as-needed $^ $(RUNTIME_LIBS) -o $@
 
-# Tests link the objects, to reach the internals too.
-$(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c)): $(RUNTIME_OBJECTS)
+# --as-needed, because loading libzip and GIO would take longer than a small model's whole run.
+$(BUILD)/bin/om2: $(OM2_OBJECTS) $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib' -Wl,--as-needed $^ $(COMPILER_LIBS) -o $@
+
+$(BUILD)/test/om2_command_test: | $(BUILD)/bin/om2
+
+# Tests link the runtime statically, to reach its internals too.
+$(BUILD)/lib/runtime.a: $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c)): $(BUILD)/lib/runtime.a
+
+# `make test-threads` runs the tests of the threaded parts under ThreadSanitizer.
+.PHONY: test-threads
+test-threads:
+	@$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' thread-tests
+
+.PHONY: thread-tests
+thread-tests: $(BUILD)/test/pool_test $(BUILD)/test/runtime_test
+	for test in $^; do TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done

@@ -1,0 +1,14 @@
+/* Matches the values of --input=[NAME=]FILE to a model's inputs. */
+#ifndef ATC_OM2_INPUT_PATHS_H
+#define ATC_OM2_INPUT_PATHS_H
+
+#include "om2.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Sets paths[i] to input i's file, inside one of `values` (which may be NULL), or leaves it NULL.
+ * Named files are placed first, and the others fill the remaining inputs in order. */
+bool match_input_paths(const Om2Model *model, char **values, const char **paths, GError **error);
+
+#endif

@@ -1,0 +1,147 @@
+/* om2 inspect: describes a package. It goes to the reader and not to libom2, so it runs none of the
+ * package's code and works for any target. */
+#include "atc/om2/command.h"
+#include "graph/error.h"
+#include "package/reader.h"
+#include "package/shape_text.h"
+
+static void print_json(const Package *package, json_t *tasks)
+{
+    json_t *json = json_copy(package->meta_json);
+    json_object_update_missing(json, package->manifest);
+    json_object_set(json, "tasks", tasks);
+    json_dumpf(json, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(json);
+}
+
+static void print_name(const char *name)
+{
+    g_autofree char *text = printable(name, false);
+    fputs(text, stdout);
+}
+
+static void print_member(const json_t *object, const char *key)
+{
+    print_name(json_string_value(json_object_get(object, key)));
+}
+
+static void print_label(const char *label)
+{
+    printf("%-10s", label);
+}
+
+static void print_list(const char *label, const json_t *strings)
+{
+    for (size_t i = 0; i < json_array_size(strings); i++) {
+        print_label(i ? "" : label);
+        print_name(json_string_value(json_array_get(strings, i)));
+        putchar('\n');
+    }
+}
+
+static void print_ports(const char *label, const Om2Port *ports, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        print_label(i ? "" : label);
+        print_name(ports[i].name);
+        printf(": %s\n", port_text(&ports[i]).text);
+    }
+}
+
+static void print_size(const char *label, size_t bytes, const char *remark)
+{
+    print_label(label);
+    if (bytes < 1000)
+        printf("%zu bytes%s\n", bytes, remark);
+    else if (bytes < 1000000)
+        printf("%.1f kB%s\n", (double)bytes / 1e3, remark);
+    else
+        printf("%.1f MB%s\n", (double)bytes / 1e6, remark);
+}
+
+static void print_task(size_t index, const json_t *task)
+{
+    printf("%5zu  ", index);
+    print_member(task, "kernel");
+    fputs(": ", stdout);
+    print_member(task, "description");
+    const json_t *nodes = json_object_get(task, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        fputs(i ? ", " : "\n         from ", stdout);
+        print_member(json_array_get(nodes, i), "name");
+        fputs(" (", stdout);
+        print_member(json_array_get(nodes, i), "op");
+        putchar(')');
+    }
+    putchar('\n');
+}
+
+static void print_summary(const Package *package)
+{
+    const ModelMeta *meta = &package->meta;
+    print_label("model");
+    print_name(meta->name);
+    putchar('\n');
+    print_label("format");
+    printf("%" JSON_INTEGER_FORMAT ", written by atc ",
+           json_integer_value(json_object_get(package->manifest, "format_version")));
+    print_member(package->manifest, "compiler_version");
+    putchar('\n');
+    print_list("target", json_object_get(package->manifest, "targets"));
+    print_list("options", json_object_get(package->manifest, "options"));
+    print_ports("inputs", meta->inputs, meta->input_count);
+    print_ports("outputs", meta->outputs, meta->output_count);
+    print_size("weights", meta->weight_bytes, "");
+    print_size("arena", meta->arena_bytes, " for each context");
+    print_size("scratch", meta->scratch_bytes, " for each thread");
+    print_label("kernels");
+    printf("%zu, in %zu task%s\n", meta->kernel_count, meta->task_count,
+           meta->task_count == 1 ? "" : "s");
+
+    Span library;
+    Failure failure;
+    print_label("runs here");
+    if (package_native_library(package, &library, &failure))
+        puts("yes");
+    else
+        printf("no: %s\n", failure.message);
+}
+
+bool command_inspect(char **arguments, GError **error)
+{
+    gboolean as_json = FALSE, with_tasks = FALSE;
+    const GOptionEntry entries[] = {
+        { "tasks", 0, 0, G_OPTION_ARG_NONE, &with_tasks,
+          "Also list the tasks, with their source nodes", NULL },
+        { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print everything as one JSON object", NULL },
+        { 0 },
+    };
+    const Usage usage = {
+        .summary = "Verifies a package's checksums and describes its model.",
+        .details = "It never runs the package's code, and works for any target.\n",
+        .options = entries,
+    };
+    g_autofree char *path = parse_command_line(arguments, &usage, error);
+    if (!path)
+        return false;
+
+    Package package;
+    Failure failure;
+    json_t *tasks =
+        package_open_file(path, &package, &failure) ? package_read_tasks(&package, &failure) : NULL;
+    if (!tasks) {
+        package_close(&package);
+        return compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
+    }
+    if (as_json) {
+        print_json(&package, tasks);
+    } else {
+        print_summary(&package);
+        for (size_t i = 0; with_tasks && i < json_array_size(tasks); i++)
+            print_task(i, json_array_get(tasks, i));
+    }
+    json_decref(tasks);
+    package_close(&package);
+    return true;
+}

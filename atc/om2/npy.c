@@ -1,0 +1,167 @@
+/* A file is the magic, two version bytes, the header's length, a header that is a Python dictionary
+ * literal, and the elements. */
+#include "atc/om2/npy.h"
+
+#include "graph/error.h"
+#include "package/shape_text.h"
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+static const char magic[] = "\x93NUMPY";
+
+enum { MAGIC_SIZE = sizeof magic - 1, LENGTH_OFFSET = MAGIC_SIZE + 2, DATA_ALIGNMENT = 64 };
+
+static const char *const type_codes[OM2_TYPE_COUNT] = {
+    [OM2_BOOL] = "b1", [OM2_I8] = "i1",  [OM2_I16] = "i2",  [OM2_I32] = "i4", [OM2_I64] = "i8",
+    [OM2_U8] = "u1",   [OM2_U16] = "u2", [OM2_U32] = "u4",  [OM2_U64] = "u8", [OM2_F16] = "f2",
+    [OM2_F32] = "f4",  [OM2_F64] = "f8", [OM2_BF16] = "V2",
+};
+
+typedef struct Header {
+    Om2Type type;
+    bool big_endian;
+    bool column_major;
+    int rank;
+    int64_t sizes[MAX_RANK];
+} Header;
+
+static bool malformed(const char *what, GError **error)
+{
+    return compile_error(error, COMPILE_ERROR_FILE,
+                         "%s\n  hint: save one array with numpy.save(path, array)", what);
+}
+
+/* The first group of `pattern`, which matches the value of `key`; or NULL. */
+static char *find_value(const char *dictionary, const char *key, const char *pattern)
+{
+    g_autofree char *entry = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, pattern);
+    g_autoptr(GRegex) regex = g_regex_new(entry, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, dictionary, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static bool parse_type(const char *description, Header *header, GError **error)
+{
+    header->big_endian = description[0] == '>';
+    const char *code = description + strspn(description, "<>|=");
+    for (int type = 0; type < OM2_TYPE_COUNT; type++) {
+        if (g_strcmp0(code, type_codes[type]) == 0) {
+            header->type = (Om2Type)type;
+            return true;
+        }
+    }
+    return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
+                         "its element type '%s' is not a real number or a bool\n"
+                         "  hint: convert the array with astype() before saving it",
+                         description);
+}
+
+static bool parse_sizes(const char *tuple, Header *header, GError **error)
+{
+    /* Python 2 put an L after long integers. */
+    g_auto(GStrv) items = g_strsplit_set(tuple, ", L", -1);
+    for (char **item = items; *item; item++) {
+        if (**item == '\0')
+            continue;
+        if (header->rank == MAX_RANK)
+            return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
+                                 "the array has more than %d dimensions", MAX_RANK);
+        gint64 size;
+        if (!g_ascii_string_to_signed(*item, 10, 0, G_MAXINT64, &size, NULL))
+            return malformed("the shape in its header is not a list of sizes", error);
+        header->sizes[header->rank++] = size;
+    }
+    return true;
+}
+
+static bool parse_dictionary(const char *text, Header *header, GError **error)
+{
+    g_autofree char *type = find_value(text, "descr", "['\"]([^'\"]*)['\"]");
+    g_autofree char *order = find_value(text, "fortran_order", "(True|False)");
+    g_autofree char *shape = find_value(text, "shape", "\\(([^)]*)\\)");
+    if (!type || !order || !shape)
+        return malformed("its header does not describe a plain array", error);
+    header->column_major = g_str_equal(order, "True");
+    return parse_type(type, header, error) && parse_sizes(shape, header, error);
+}
+
+static bool parse_header(GBytes *file, Header *header, size_t *data_offset, GError **error)
+{
+    size_t size;
+    const unsigned char *bytes = g_bytes_get_data(file, &size);
+    if (size < LENGTH_OFFSET + sizeof(uint32_t) || memcmp(bytes, magic, MAGIC_SIZE) != 0)
+        return malformed("not a .npy file", error);
+    int version = bytes[MAGIC_SIZE];
+    if (version < 1 || version > 3)
+        return malformed("its .npy version is not 1, 2 or 3", error);
+
+    uint32_t length = 0;
+    size_t length_size = version == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
+    memcpy(&length, bytes + LENGTH_OFFSET, length_size);
+    size_t start = LENGTH_OFFSET + length_size;
+    if (length > size - start)
+        return malformed("its header is cut off", error);
+    *data_offset = start + length;
+    g_autofree char *text = g_strndup((const char *)bytes + start, length);
+    return parse_dictionary(text, header, error);
+}
+
+static GBytes *swap_byte_order(GBytes *data, size_t element_size)
+{
+    size_t size;
+    const char *source = g_bytes_get_data(data, &size);
+    char *swapped = g_malloc(size);
+    for (size_t i = 0; i < size; i++)
+        swapped[i] = source[i ^ (element_size - 1)];
+    return g_bytes_new_take(swapped, size);
+}
+
+Tensor *npy_parse(GBytes *file, GError **error)
+{
+    Header header = { 0 };
+    size_t offset, expected;
+    if (!parse_header(file, &header, &offset, error))
+        return NULL;
+    if (!tensor_byte_size(header.type, header.rank, header.sizes, &expected)) {
+        malformed("the shape in its header is too large", error);
+        return NULL;
+    }
+    size_t present = g_bytes_get_size(file) - offset;
+    if (present != expected) {
+        g_autofree char *what = g_strdup_printf(
+            "it has %zu bytes of data, but its header says %s, which is %zu", present,
+            shape_text(header.type, header.rank, header.sizes).text, expected);
+        malformed(what, error);
+        return NULL;
+    }
+
+    g_autoptr(GBytes) stored = g_bytes_new_from_bytes(file, offset, present);
+    g_autoptr(GBytes) data = header.big_endian ? swap_byte_order(stored, om2_type_size(header.type))
+                                               : g_bytes_ref(stored);
+    g_autoptr(Tensor) view = tensor_from_bytes(header.type, header.rank, header.sizes, data);
+    if (header.column_major && present > 0) {
+        for (int axis = 0; axis < header.rank; axis++)
+            view->strides[axis] = axis ? view->strides[axis - 1] * header.sizes[axis - 1] : 1;
+    }
+    return tensor_dense(view, error);
+}
+
+GString *npy_header(const Tensor *tensor)
+{
+    GString *header = g_string_new(magic);
+    g_string_append_len(header, "\1\0\0\0", 4);
+    size_t start = header->len;
+    g_string_append_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
+                           om2_type_size(tensor->type) == 1 ? '|' : '<', type_codes[tensor->type]);
+    for (int axis = 0; axis < tensor->rank; axis++)
+        g_string_append_printf(header, "%s%" G_GINT64_FORMAT, axis ? ", " : "",
+                               tensor->sizes[axis]);
+    g_string_append(header, tensor->rank == 1 ? ",), }" : "), }");
+    while ((header->len + 1) % DATA_ALIGNMENT != 0)
+        g_string_append_c(header, ' ');
+    g_string_append_c(header, '\n');
+
+    uint16_t length = (uint16_t)(header->len - start);
+    memcpy(header->str + LENGTH_OFFSET, &length, sizeof length);
+    return header;
+}

@@ -1,0 +1,39 @@
+/* A loaded model with a context and filled buffers: what `om2 run` and `om2 bench` start from. */
+#ifndef ATC_OM2_RUNNER_H
+#define ATC_OM2_RUNNER_H
+
+#include "graph/tensor.h"
+#include "om2.h"
+
+typedef struct RunnerOptions {
+    char **inputs; /* the values of --input */
+    int threads;
+    bool invent_inputs; /* fill those that have no file at random, instead of failing */
+} RunnerOptions;
+
+void runner_options_clear(RunnerOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunnerOptions, runner_options_clear)
+
+/* The rows of a GOptionEntry table that fill in a RunnerOptions. */
+GOptionEntry runner_input_option(RunnerOptions *options);
+GOptionEntry runner_threads_option(RunnerOptions *options);
+
+typedef struct Runner {
+    Om2Model *model;
+    Om2Context *context;
+    int threads;
+    Om2Tensor *inputs;
+    Om2Tensor *outputs;
+    bool invented; /* some input is random */
+} Runner;
+
+Runner *runner_new(const char *package, const RunnerOptions *options, GError **error);
+void runner_free(Runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+bool runner_run(Runner *runner, GError **error);
+
+/* A view that must not outlive the buffer. */
+Tensor *buffer_as_tensor(const Om2Tensor *buffer);
+
+#endif

@@ -1,0 +1,103 @@
+#include "atc/om2/tensor_file.h"
+
+#include "atc/om2/npy.h"
+#include "frontend/onnx.h"
+#include "graph/error.h"
+#include "package/shape_text.h"
+
+static const char *const format_names[FORMAT_COUNT] = {
+    [FORMAT_NPY] = "npy",
+    [FORMAT_PB] = "pb",
+    [FORMAT_BIN] = "bin",
+};
+
+const char *file_format_name(FileFormat format)
+{
+    return format_names[format];
+}
+
+bool file_format_from_name(const char *name, FileFormat *format)
+{
+    for (int i = 0; i < FORMAT_COUNT; i++) {
+        if (g_ascii_strcasecmp(name, format_names[i]) == 0) {
+            *format = (FileFormat)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Tensor *parse_raw(GBytes *file, const Om2Port *port, GError **error)
+{
+    if (g_bytes_get_size(file) == port->bytes)
+        return tensor_from_bytes(port->type, port->rank, port->shape, file);
+    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
+                "it has %zu bytes, but the model wants %s, which is %zu\n"
+                "  hint: a .bin file holds only the elements, little-endian and in row-major order",
+                g_bytes_get_size(file), port_text(port).text, port->bytes);
+    return NULL;
+}
+
+static Tensor *read_any_shape(const char *path, const Om2Port *port, GError **error)
+{
+    const char *dot = strrchr(path, '.');
+    FileFormat format;
+    if (!dot || !file_format_from_name(dot + 1, &format)) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
+                    "%s: the extension does not tell its format\n"
+                    "  hint: give a .npy file, an ONNX .pb tensor, or raw elements as .bin",
+                    path);
+        return NULL;
+    }
+    if (format == FORMAT_PB) {
+        Tensor *tensor = onnx_read_tensor(path, NULL, error);
+        if (!tensor)
+            g_prefix_error(error, "%s: ", path);
+        return tensor;
+    }
+
+    char *contents;
+    size_t size;
+    if (!g_file_get_contents(path, &contents, &size, error))
+        return NULL;
+    g_autoptr(GBytes) file = g_bytes_new_take(contents, size);
+    Tensor *tensor = format == FORMAT_NPY ? npy_parse(file, error) : parse_raw(file, port, error);
+    if (!tensor)
+        g_prefix_error(error, "%s: ", path);
+    return tensor;
+}
+
+Tensor *tensor_file_read(const char *path, const Om2Port *port, GError **error)
+{
+    g_autoptr(Tensor) tensor = read_any_shape(path, port, error);
+    if (!tensor)
+        return NULL;
+    bool same_shape = tensor->rank == port->rank &&
+                      memcmp(tensor->sizes, port->shape, (size_t)port->rank * sizeof(int64_t)) == 0;
+    if (same_shape && tensor->type == port->type)
+        return tensor_dense(tensor, error);
+
+    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
+                "%s holds %s, but the model wants %s\n  hint: %s", path,
+                shape_text(tensor->type, tensor->rank, tensor->sizes).text, port_text(port).text,
+                same_shape ? "convert the elements before saving them, as with NumPy's astype()"
+                           : "`om2 inspect` lists the inputs in order, with their shapes");
+    return NULL;
+}
+
+bool tensor_file_write(const char *path, FileFormat format, const char *name, const Tensor *tensor,
+                       GError **error)
+{
+    if (format == FORMAT_PB) {
+        bool written = onnx_write_tensor(path, name, tensor, error);
+        if (!written)
+            g_prefix_error(error, "%s: ", path);
+        return written;
+    }
+
+    g_autoptr(GString) file = format == FORMAT_NPY ? npy_header(tensor) : g_string_new(NULL);
+    g_string_append_len(file, tensor->data,
+                        tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
+    return g_file_set_contents_full(path, file->str, (gssize)file->len,
+                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
