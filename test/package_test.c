@@ -1,0 +1,372 @@
+/* Writing packages, and reading them back whole or damaged. */
+#include "package/reader.h"
+#include "test/support/sample_package.h"
+#include "test/support/suite.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <zip.h>
+
+static void open_or_fail(const Sample *sample, Package *package)
+{
+    Failure failure;
+    ck_assert_msg(package_open_file(sample->path, package, &failure), "%s", failure.message);
+}
+
+START_TEST(metadata_survives_and_stays_text)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    Package package;
+    open_or_fail(sample, &package);
+
+    const ModelMeta *meta = &package.meta;
+    ck_assert_str_eq(meta->name, "sample \"\x1b\\xe9 模型");
+    ck_assert_uint_eq(meta->input_count, 3);
+    ck_assert_str_eq(meta->inputs[1].name, "x=\\xff");
+    ck_assert_int_eq(meta->inputs[1].type, OM2_I64);
+    ck_assert_int_eq(meta->inputs[1].rank, 0);
+    ck_assert_uint_eq(meta->inputs[2].bytes, 0);
+    ck_assert_int_eq(meta->outputs[0].shape[1], 3);
+    ck_assert_uint_eq(meta->outputs[0].bytes, 24);
+    ck_assert_uint_eq(meta->arena_bytes, 24);
+    ck_assert_uint_eq(meta->scratch_bytes, 4);
+    package_close(&package);
+}
+END_TEST
+
+START_TEST(unzip_accepts_it)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    char *command[] = { "unzip", "-t", sample->path, NULL };
+    g_autofree char *listing = NULL;
+    int status;
+    ck_assert(g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &listing, NULL,
+                           &status, NULL));
+    ck_assert_msg(status == 0, "%s", listing);
+    assert_contains(listing, "data/model_0/src/model.c");
+}
+END_TEST
+
+START_TEST(bytes_depend_on_neither_folder_nor_time_zone)
+{
+    g_setenv("TZ", "UTC0", TRUE);
+    tzset();
+    g_autoptr(Sample) first = sample_new("");
+    g_setenv("TZ", "XYZ-13", TRUE);
+    tzset();
+    g_autoptr(Sample) second = sample_new("");
+    g_autoptr(GBytes) a = sample_bytes(first);
+    g_autoptr(GBytes) b = sample_bytes(second);
+    ck_assert(g_bytes_equal(a, b));
+
+    /* The first entry's time and date: the start of 1980, not the present. */
+    ck_assert_mem_eq((const char *)g_bytes_get_data(a, NULL) + 10, "\0\0\x21\0", 4);
+}
+END_TEST
+
+static const WeightBlob ragged_blobs[] = {
+    { 64, 100001 }, { 100065, 0 }, { 100065, 3 }, { 150000, 70000 }
+};
+enum { RAGGED_SIZE = 220100 };
+
+typedef struct Producer {
+    size_t calls;
+    int alive;
+    size_t stop_at;            /* the call that fails, counted from 1 */
+    GCancellable *cancellable; /* if set, that call cancels instead */
+    void *blob;
+} Producer;
+
+static void release_blob(void *user_data)
+{
+    Producer *producer = user_data;
+    g_free(producer->blob);
+    producer->alive--;
+}
+
+static GBytes *produce_ragged(void *user_data, size_t index, GError **error)
+{
+    Producer *producer = user_data;
+    ck_assert_uint_eq(index, producer->calls++);
+    ck_assert_int_eq(producer->alive, 0);
+    if (producer->calls == producer->stop_at) {
+        g_cancellable_cancel(producer->cancellable);
+        if (!producer->cancellable) {
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_BUSY, "the producer's own words");
+            return NULL;
+        }
+    }
+    size_t size = ragged_blobs[index].size;
+    producer->alive++;
+    producer->blob = memset(g_malloc(size + 1), (int)index + 1, size);
+    return g_bytes_new_with_free_func(producer->blob, size, release_blob, producer);
+}
+
+static void use_ragged_weights(Sample *sample, Producer *producer)
+{
+    sample->contents.meta.weight_bytes = RAGGED_SIZE;
+    sample->contents.weights =
+        (PackageWeights){ ragged_blobs, G_N_ELEMENTS(ragged_blobs), produce_ragged, producer };
+}
+
+START_TEST(weights_stream_one_blob_at_a_time_onto_a_page)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    Producer producer = { 0 };
+    use_ragged_weights(sample, &producer);
+    sample_write(sample);
+    ck_assert_uint_eq(producer.calls, G_N_ELEMENTS(ragged_blobs));
+
+    g_autofree char *expected = g_malloc0(RAGGED_SIZE);
+    for (size_t i = 0; i < G_N_ELEMENTS(ragged_blobs); i++)
+        memset(expected + ragged_blobs[i].offset, (int)i + 1, ragged_blobs[i].size);
+    Package package;
+    open_or_fail(sample, &package);
+    ck_assert_uint_eq((uintptr_t)package.weights.data % 4096, 0);
+    ck_assert_uint_eq(package.weights.size, RAGGED_SIZE);
+    ck_assert_mem_eq(package.weights.data, expected, RAGGED_SIZE);
+    package_close(&package);
+}
+END_TEST
+
+START_TEST(a_model_may_have_no_weights)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    sample->contents.meta.weight_bytes = 0;
+    sample->contents.weights = (PackageWeights){ 0 };
+    sample->contents.options = NULL;
+    sample_write(sample);
+    Package package;
+    open_or_fail(sample, &package);
+    ck_assert_uint_eq(package.weights.size, 0);
+    ck_assert_uint_eq((uintptr_t)package.weights.data % 4096, 0);
+    package_close(&package);
+}
+END_TEST
+
+/* Checks that the older package, and nothing else, is in the folder afterwards. */
+static GError *fail_to_write(const Sample *sample, GCancellable *cancellable)
+{
+    g_autoptr(GBytes) before = sample_bytes(sample);
+    GError *error = NULL;
+    ck_assert(!package_write(sample->path, &sample->contents, cancellable, &error));
+    g_autoptr(GBytes) after = sample_bytes(sample);
+    ck_assert(g_bytes_equal(before, after));
+    ck_assert_uint_eq(count_folder_entries(sample->folder), 1);
+    return error;
+}
+
+START_TEST(a_failing_producer_leaves_the_older_package)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    Producer producer = { .stop_at = 3 };
+    use_ragged_weights(sample, &producer);
+    g_autoptr(GError) error = fail_to_write(sample, NULL);
+    ck_assert_str_eq(error->message, "the producer's own words");
+}
+END_TEST
+
+START_TEST(cancelling_leaves_the_older_package)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    Producer producer = { .stop_at = 4, .cancellable = cancellable };
+    use_ragged_weights(sample, &producer);
+    g_autoptr(GError) error = fail_to_write(sample, cancellable);
+    ck_assert(g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
+    ck_assert_int_eq(producer.alive, 0);
+}
+END_TEST
+
+/* A limit on the size of files stands in for a full disk, at every stage down to the last byte. */
+START_TEST(running_out_of_space_leaves_the_older_package)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    g_autoptr(GBytes) whole = sample_bytes(sample);
+    signal(SIGXFSZ, SIG_IGN);
+    struct rlimit original;
+    getrlimit(RLIMIT_FSIZE, &original);
+    for (ssize_t room = (ssize_t)g_bytes_get_size(whole) - 1; room >= 0; room -= 199) {
+        g_autoptr(GError) error = NULL;
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ (rlim_t)room, original.rlim_max });
+        bool written = package_write(sample->path, &sample->contents, NULL, &error);
+        setrlimit(RLIMIT_FSIZE, &original);
+
+        ck_assert_msg(!written, "written into %zd bytes", room);
+        assert_contains(error->message, "sample.om2: File too large");
+        g_autoptr(GBytes) after = sample_bytes(sample);
+        ck_assert(g_bytes_equal(whole, after));
+        ck_assert_uint_eq(count_folder_entries(sample->folder), 1);
+    }
+}
+END_TEST
+
+START_TEST(an_unusable_path_is_named)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    g_autofree char *nowhere = g_build_filename(sample->folder, "missing", "a.om2", NULL);
+    g_autoptr(GError) error = NULL;
+    ck_assert(!package_write(nowhere, &sample->contents, NULL, &error));
+    assert_contains(error->message, "missing/a.om2: No such file or directory");
+    g_clear_error(&error);
+    ck_assert(!package_write(sample->folder, &sample->contents, NULL, &error));
+    assert_contains(error->message, "not a regular file");
+}
+END_TEST
+
+static void assert_same_ports(const Om2Model *model, const ModelMeta *meta)
+{
+    for (size_t i = 0; i < meta->input_count; i++) {
+        const Om2Port *port = om2_input(model, i);
+        ck_assert(port->type == meta->inputs[i].type && port->rank == meta->inputs[i].rank);
+        ck_assert_mem_eq(port->shape, meta->inputs[i].shape, sizeof port->shape);
+    }
+    ck_assert_str_eq(om2_output(model, 1)->name, meta->outputs[1].name);
+}
+
+/* True if it loads, and then it must be right. The copy is exact, so that ASan sees overreads. */
+static bool loads(const Sample *sample, const void *bytes, size_t size)
+{
+    g_autofree void *copy = size ? g_memdup2(bytes, size) : g_malloc(1);
+    Om2Model *model;
+    Om2Status status = om2_load_memory(copy, size, &model);
+    if (status != OM2_OK) {
+        ck_assert_msg(status == OM2_BAD_PACKAGE, "%s", om2_last_error());
+        return false;
+    }
+    assert_same_ports(model, &sample->contents.meta);
+    Om2Context *context;
+    SampleRun run;
+    sample_run_init(&run, model);
+    ck_assert_int_eq(om2_context_create(model, 1, &context), OM2_OK);
+    ck_assert_int_eq(om2_run(context, run.inputs, run.outputs), OM2_OK);
+    ck_assert(sample_run_is_right(&run, 0));
+    om2_context_destroy(context);
+    om2_unload(model);
+    return true;
+}
+
+static bool is_in_an_entry(Span archive, size_t offset)
+{
+    static const char *const names[] = { "manifest.json", "data/constants/weights.bin",
+                                         "data/model_0/meta.json", "data/model_0/debug.json",
+                                         "data/model_0/src/model.c" };
+    ZipDirectory directory;
+    Failure failure;
+    ck_assert(zip_directory_open(archive, &directory, &failure));
+    g_autofree char *library =
+        g_strdup_printf("data/model_0/%s/libmodel.so", target_name(target_native()));
+    for (size_t i = 0; i <= G_N_ELEMENTS(names); i++) {
+        ZipEntry entry;
+        if (zip_directory_find(&directory, i ? names[i - 1] : library, &entry, &failure) &&
+            offset - (size_t)(entry.contents.data - archive.data) < entry.contents.size)
+            return true;
+    }
+    return false;
+}
+
+START_TEST(any_damaged_byte_is_refused_or_harmless)
+{
+    static const unsigned char flips[] = { 0x01, 0x80, 0xff };
+    g_autoptr(Sample) sample = sample_new("");
+    size_t size;
+    g_autofree unsigned char *bytes = g_bytes_unref_to_data(sample_bytes(sample), &size);
+    ck_assert(loads(sample, bytes, size));
+
+    for (size_t offset = 0; offset < size; offset++) {
+        bool matters = is_in_an_entry((Span){ bytes, size }, offset);
+        bytes[offset] ^= flips[_i];
+        if (loads(sample, bytes, size) && matters)
+            ck_abort_msg("damage at %zu went unnoticed", offset);
+        bytes[offset] ^= flips[_i];
+    }
+}
+END_TEST
+
+START_TEST(any_truncation_is_refused)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    size_t size;
+    g_autofree unsigned char *bytes = g_bytes_unref_to_data(sample_bytes(sample), &size);
+    for (size_t kept = 0; kept < size; kept++)
+        ck_assert_msg(!loads(sample, bytes, kept), "%zu bytes loaded", kept);
+    assert_contains(om2_last_error(), "its end is missing");
+}
+END_TEST
+
+START_TEST(a_later_format_is_refused_by_its_version)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    static const char manifest[] = "{\"format_version\": 2}";
+    zip_t *archive = zip_open(sample->path, 0, NULL);
+    zip_int64_t index =
+        zip_file_add(archive, "manifest.json",
+                     zip_source_buffer(archive, manifest, strlen(manifest), 0), ZIP_FL_OVERWRITE);
+    zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_STORE, 0);
+    ck_assert_int_eq(zip_close(archive), 0);
+
+    Om2Model *model;
+    ck_assert_int_eq(om2_load_file(sample->path, &model), OM2_UNSUPPORTED);
+    assert_contains(om2_last_error(), "format version 2, but this runtime reads up to 1");
+}
+END_TEST
+
+/* One entry, "a", with every size and offset in ZIP64 form. */
+START_TEST(zip64_records_are_followed)
+{
+    /* clang-format off */
+    static const char archive[] =
+        "PK\3\4" "\55\0\0\0\0\0\0\0\41\0" "\xac\x2a\x93\xd8" "\2\0\0\0\2\0\0\0" "\1\0\0\0" "a" "hi"
+        "PK\1\2" "\55\3\55\0\0\0\0\0\0\0\41\0" "\xac\x2a\x93\xd8" "\xff\xff\xff\xff\xff\xff\xff\xff"
+        "\1\0\34\0\0\0" "\0\0\0\0\0\0\0\0" "\xff\xff\xff\xff" "a"
+        "\1\0\30\0" "\2\0\0\0\0\0\0\0" "\2\0\0\0\0\0\0\0" "\0\0\0\0\0\0\0\0"
+        "PK\6\6" "\54\0\0\0\0\0\0\0" "\55\0\55\0\0\0\0\0\0\0\0\0" "\1\0\0\0\0\0\0\0"
+        "\1\0\0\0\0\0\0\0" "\113\0\0\0\0\0\0\0" "\41\0\0\0\0\0\0\0"
+        "PK\6\7" "\0\0\0\0" "\154\0\0\0\0\0\0\0" "\1\0\0\0"
+        "PK\5\6" "\0\0\0\0" "\xff\xff\xff\xff" "\xff\xff\xff\xff\xff\xff\xff\xff" "\0\0";
+    /* clang-format on */
+    ZipDirectory directory;
+    ZipEntry entry;
+    Failure failure;
+    Span bytes = { (const unsigned char *)archive, sizeof archive - 1 };
+    ck_assert(zip_directory_open(bytes, &directory, &failure));
+    ck_assert(zip_directory_find(&directory, "a", &entry, &failure));
+    ck_assert_uint_eq(entry.contents.size, 2);
+    ck_assert_mem_eq(entry.contents.data, "hi", 2);
+    ck_assert(zip_entry_matches_crc(&entry));
+}
+END_TEST
+
+START_TEST(targets_have_names_and_the_native_one_runs)
+{
+    for (int i = 0; i < TARGET_COUNT; i++) {
+        Target target;
+        ck_assert(target_from_name(target_name((Target)i), &target));
+        ck_assert_int_eq(target, i);
+    }
+    ck_assert(!target_from_name("x86-64-v5", &(Target){ 0 }));
+    ck_assert(target_runs_here(target_native(), NULL));
+#ifdef __x86_64__
+    ck_assert_int_eq(target_native() == TARGET_X86_64_V4, __builtin_cpu_supports("avx512vl") != 0);
+    ck_assert_int_eq(target_runs_here(TARGET_X86_64_V3, NULL), __builtin_cpu_supports("avx2") != 0);
+#endif
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, metadata_survives_and_stays_text);
+    tcase_add_test(tests, unzip_accepts_it);
+    tcase_add_test(tests, bytes_depend_on_neither_folder_nor_time_zone);
+    tcase_add_test(tests, weights_stream_one_blob_at_a_time_onto_a_page);
+    tcase_add_test(tests, a_model_may_have_no_weights);
+    tcase_add_test(tests, a_failing_producer_leaves_the_older_package);
+    tcase_add_test(tests, cancelling_leaves_the_older_package);
+    tcase_add_test(tests, running_out_of_space_leaves_the_older_package);
+    tcase_add_test(tests, an_unusable_path_is_named);
+    tcase_add_loop_test(tests, any_damaged_byte_is_refused_or_harmless, 0, 3);
+    tcase_add_test(tests, any_truncation_is_refused);
+    tcase_add_test(tests, a_later_format_is_refused_by_its_version);
+    tcase_add_test(tests, zip64_records_are_followed);
+    tcase_add_test(tests, targets_have_names_and_the_native_one_runs);
+}
