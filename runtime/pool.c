@@ -2,9 +2,9 @@
  * still unfinished. Handing out work, claiming it and reporting it done all go through that line,
  * so a task that needs no stealing moves little else between cores.
  *
- * A share needs no generation number. A thread reads the task only after its claim has succeeded,
- * and the caller cannot move on while claimed units are unfinished. So however long a thread was
- * held up before claiming, it runs the task that its units belong to.
+ * A claim need not check which task it is for. A thread reads the task only after its claim has
+ * succeeded, and the caller cannot move on while claimed units are unfinished. So however long a
+ * thread was held up before claiming, it runs the task that its units belong to.
  */
 #include "runtime/pool.h"
 
@@ -50,6 +50,7 @@ typedef struct Share {
     _Atomic uint32_t unfinished;
     /* Atomic only because they are read before a claim, when a stale value does no harm. */
     _Atomic uint32_t smallest_claim;
+    _Atomic uint32_t task_number;
     const void *_Atomic arguments;
     Om2Work *work;
     int64_t first;
@@ -65,9 +66,10 @@ typedef struct Thread {
 
 struct Pool {
     int thread_count;
-    int worker_count;                       /* those that did start */
-    unsigned started_in;                    /* the process_epoch in which they did; 0 before that */
-    alignas(ISOLATED) atomic_uint signals;  /* also the futex that workers sleep on */
+    int worker_count;                      /* those that did start */
+    unsigned started_in;                   /* the process_epoch in which they did; 0 before that */
+    alignas(ISOLATED) atomic_uint signals; /* also the futex that workers sleep on */
+    uint32_t task_number;
     alignas(ISOLATED) atomic_bool stopping; /* apart, since spinning workers poll it */
     Thread threads[];
 };
@@ -145,13 +147,21 @@ static bool work_on(Share *share, const Thread *self)
     return true;
 }
 
-/* Stops as soon as the next task fills the worker's own share. */
+/* Not once the next task is being shared out: a worker begins every task on its own share. */
+static bool should_help(Share *own, Share *victim)
+{
+    return has_unclaimed(victim) &&
+           atomic_load_explicit(&victim->task_number, memory_order_relaxed) ==
+               atomic_load_explicit(&own->task_number, memory_order_relaxed) &&
+           !has_unclaimed(own);
+}
+
 static void help_neighbours(Thread *self)
 {
     Pool *pool = self->pool;
     for (int step = 1; step < pool->thread_count && step <= MAX_VICTIMS; step++) {
         Share *victim = &pool->threads[(self->index + step) % pool->thread_count].share;
-        while (has_unclaimed(victim) && !has_unclaimed(&self->share))
+        while (should_help(&self->share, victim))
             work_on(victim, self);
     }
 }
@@ -210,11 +220,12 @@ static void start_workers(Pool *pool)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-static void fill_share(Share *share, Om2Work *work, const void *arguments, int64_t first,
-                       uint32_t count)
+static void fill_share(Share *share, uint32_t task_number, Om2Work *work, const void *arguments,
+                       int64_t first, uint32_t count)
 {
     share->work = work;
     share->first = first;
+    atomic_store_explicit(&share->task_number, task_number, memory_order_relaxed);
     atomic_store_explicit(&share->arguments, arguments, memory_order_relaxed);
     atomic_store_explicit(&share->smallest_claim, (count - 1) / SMALLEST_CLAIM_DIVISOR + 1,
                           memory_order_relaxed);
@@ -227,10 +238,12 @@ static void share_out(Pool *pool, Om2Work *work, const void *arguments, int64_t 
 {
     uint32_t shares = units < (uint32_t)pool->thread_count ? units : (uint32_t)pool->thread_count;
     uint32_t each = units / shares, larger = units % shares;
-    /* The caller's own comes last, so that a worker that sees it also sees its own. */
+    pool->task_number++;
+    /* The caller's own comes last: the others have further to travel. */
     for (uint32_t t = shares; t-- > 0;) {
         uint32_t begin = t * each + (t < larger ? t : larger);
-        fill_share(&pool->threads[t].share, work, arguments, first + begin, each + (t < larger));
+        fill_share(&pool->threads[t].share, pool->task_number, work, arguments, first + begin,
+                   each + (t < larger));
     }
     if (atomic_exchange(&pool->signals, 0) & SOMEONE_ASLEEP)
         wake_workers(pool);
