@@ -159,6 +159,8 @@ Value *graph_add_constant(Graph *graph, const char *name, const Tensor *tensor);
 /* Puts producers before consumers, otherwise keeping the order; drops the nodes that no output
  * needs, counting what operators' subgraphs read; and counts uses. Fails on a cycle. */
 bool graph_sort(Graph *graph, GError **error);
+/* Whether any of its results has a use. */
+bool node_is_used(const Node *node);
 
 static inline Node *graph_node(const Graph *graph, guint position)
 {

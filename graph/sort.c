@@ -90,7 +90,7 @@ static bool place(Sort *sort, Node *root, GError **error)
     return ok;
 }
 
-static bool is_used(const Node *node)
+bool node_is_used(const Node *node)
 {
     for (int port = 0; port < node->output_count; port++) {
         if (node->out[port] && node->out[port]->uses > 0)
@@ -115,14 +115,14 @@ static void keep_used(Graph *graph, const GPtrArray *order)
         add_read(graph, graph_output(graph, i), reads);
     count_and_clear(reads);
     for (guint i = order->len; i-- > 0;) {
-        if (is_used(order->pdata[i]))
+        if (node_is_used(order->pdata[i]))
             add_reads(graph, order->pdata[i], reads);
         count_and_clear(reads);
     }
 
     g_ptr_array_set_size(graph->nodes, 0);
     for (guint i = 0; i < order->len; i++) {
-        if (is_used(order->pdata[i]))
+        if (node_is_used(order->pdata[i]))
             g_ptr_array_add(graph->nodes, order->pdata[i]);
     }
 }

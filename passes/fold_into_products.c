@@ -1,0 +1,124 @@
+/* Moves the work around a convolution or matrix product into it, so that a product followed by
+ * any number of constant scales and shifts, such as batch normalisation, is a product and an add.
+ */
+#include "graph/evaluate.h"
+#include "passes/passes.h"
+
+#include <math.h>
+
+/* A product with constant weights, plus `bias` unless that is NULL, of which nothing else is used.
+ */
+typedef struct Affine {
+    Value *product, *bias;
+} Affine;
+
+/* A finite constant that varies along the last axis of `x` at most. */
+static bool is_per_channel(const Value *constant, const Value *x)
+{
+    int last = constant->shape.rank - 1;
+    if (last >= 0 && (!dim_is(shape_product(&constant->shape, 0, last), 1) ||
+                      !(dim_is(constant->shape.dims[last], 1) ||
+                        dim_equal(constant->shape.dims[last], x->shape.dims[last]))))
+        return false;
+    g_autoptr(Tensor) numbers = peek_constant(constant);
+    bool is_finite = numbers != NULL;
+    for (int64_t i = 0; is_finite && i < tensor_elements(numbers); i++)
+        is_finite = isfinite(tensor_get_float(numbers, i));
+    return is_finite;
+}
+
+static bool is_lone_product(const Value *value)
+{
+    return (value_is(value, IR_CONV) || value_is(value, IR_MATMUL)) && value->uses == 1 &&
+           !value->is_constant && value->node->in[1]->is_constant && type_in(value->type, FLOATS);
+}
+
+static bool match_affine(Value *value, Affine *affine)
+{
+    *affine = (Affine){ value, NULL };
+    for (int i = 0; i < 2 && value_is_function(value, FN_ADD) && value->uses == 1; i++) {
+        if (is_lone_product(value->node->in[i]))
+            *affine = (Affine){ value->node->in[i], value->node->in[1 - i] };
+    }
+    return is_lone_product(affine->product) &&
+           (!affine->bias || is_per_channel(affine->bias, affine->product));
+}
+
+/* If the node is `function` of an affine value and a per-channel constant, gives the constant. */
+static Value *match(const Node *node, Function function, Affine *affine)
+{
+    int orders = node->params.function != function ? 0 : function == FN_SUB ? 1 : 2;
+    for (int i = 0; i < orders; i++) {
+        if (node->in[1 - i]->is_constant && match_affine(node->in[i], affine) &&
+            is_per_channel(node->in[1 - i], affine->product))
+            return node->in[1 - i];
+    }
+    return NULL;
+}
+
+/* (x w + c) s = x (w s) + c s */
+static Value *scale_weights(Builder *b, const Node *node)
+{
+    Affine affine;
+    Value *scale = match(node, FN_MUL, &affine);
+    if (!scale)
+        return NULL;
+    const Node *product = affine.product->node;
+    b->origin = product->origin;
+    Value *scaled = rebuild(b, product, &product->params,
+                            (Value *[]){ product->in[0], ir_mul(b, product->in[1], scale) });
+    b->origin = node->origin;
+    return affine.bias ? ir_add(b, scaled, ir_mul(b, affine.bias, scale)) : scaled;
+}
+
+/* (x w + c) + d = x w + (c + d) */
+static Value *merge_biases(Builder *b, const Node *node)
+{
+    Affine affine;
+    Value *shift = match(node, FN_ADD, &affine);
+    return shift && affine.bias ? ir_add(b, affine.product, ir_add(b, affine.bias, shift)) : NULL;
+}
+
+/* y - d = y + (-d), which the rules above can take further. */
+static Value *subtract_as_bias(Builder *b, const Node *node)
+{
+    Affine affine;
+    Value *shift = match(node, FN_SUB, &affine);
+    return shift ? ir_add(b, node->in[0], ir_unary(b, FN_NEG, shift)) : NULL;
+}
+
+/* The padding of a model's first convolution lies behind the transpose to channels-last. */
+static Value *pad_in_window(Builder *b, const Node *conv)
+{
+    Value *x = conv->in[0];
+    Perm perm = perm_identity(x->shape.rank);
+    if (value_is(x, IR_TRANSPOSE)) {
+        perm = x->node->params.perm;
+        x = x->node->in[0];
+    }
+    double fill = 0;
+    if (!value_is(x, IR_PAD) || !value_is_uniform(x->node->in[1], &fill) || fill != 0)
+        return NULL;
+    const Node *pad = x->node;
+    Params params = conv->params;
+    int spatial_axis = perm_inverse(&perm).axes[pad->params.axis] - 1;
+    if (spatial_axis < 0 || spatial_axis >= params.window.rank)
+        return NULL;
+    WindowAxis *along = &params.window.axes[spatial_axis];
+    along->pad_before = dim_add(along->pad_before, pad->params.pad.before);
+    along->pad_after = dim_add(along->pad_after, pad->params.pad.after);
+    return rebuild(b, conv, &params,
+                   (Value *[]){ ir_transpose(b, pad->in[0], &perm), conv->in[1] });
+}
+
+bool fold_into_products(Graph *graph, GError **error)
+{
+    static const Rule rules[] = {
+        { IR_ELEMENTWISE, scale_weights },
+        { IR_ELEMENTWISE, merge_biases },
+        { IR_ELEMENTWISE, subtract_as_bias },
+        { IR_CONV, pad_in_window },
+        { 0 },
+    };
+    return rewrite(graph, (const Rule *[]){ SIMPLIFYING_RULES, rules, NULL }, NULL, error);
+}

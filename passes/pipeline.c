@@ -1,0 +1,41 @@
+/* The order of the passes. */
+#include "passes/pipeline.h"
+
+#include "graph/primitives.h"
+#include "passes/lower.h"
+#include "passes/passes.h"
+
+/* Duplicates are merged before each pass that asks whether values are the same or have one use. */
+static const struct {
+    const char *name;
+    Pass *run;
+} passes[] = {
+    { "fold_constants", fold_constants },
+    { "merge_duplicates", merge_duplicates },
+    { "simplify", simplify },
+    { "multiply_by_reciprocals", multiply_by_reciprocals },
+    { "sink_transposes", sink_transposes },
+    { "merge_duplicates", merge_duplicates },
+    { "fold_into_products", fold_into_products },
+    { "merge_duplicates", merge_duplicates },
+};
+
+static bool finish_pass(const char *name, const Graph *graph, PassObserver *observer, void *context,
+                        GError **error)
+{
+    if (!graph_verify(graph, error)) {
+        g_prefix_error(error, "internal error after %s: ", name);
+        return false;
+    }
+    return !observer || observer(name, graph, context, error);
+}
+
+Graph *run_passes(const Graph *source, PassObserver *after_each, void *context, GError **error)
+{
+    g_autoptr(Graph) graph = lower_operators(source, error);
+    bool ok = graph && finish_pass("lower", graph, after_each, context, error);
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(passes); i++)
+        ok = apply_pass(passes[i].run, graph, error) &&
+             finish_pass(passes[i].name, graph, after_each, context, error);
+    return ok ? g_steal_pointer(&graph) : NULL;
+}
