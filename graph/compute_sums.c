@@ -34,21 +34,35 @@ static Tensor *converted_compactly(const Tensor *x, Om2Type type, GError **error
     return tensor_from_view(&view);
 }
 
-static bool fold_begin(const Computation *it, Function function, Fold *fold)
+static Om2Type working_type(Function function, Om2Type type)
 {
-    Om2Type type = function != FN_ADD ? it->type : type_in(it->type, FLOATS) ? OM2_F64 : OM2_U64;
-    bool is_product = it->node->input_count == 2;
-    *fold = (Fold){ .function = function };
-    fold->x = (is_product ? converted : converted_compactly)(it->in[0], type, it->error);
-    if (fold->x && is_product)
-        fold->y = converted(it->in[1], type, it->error);
-    if (is_product ? fold->y : fold->x)
-        fold->total = tensor_new(type, it->rank, it->sizes, it->error);
-    if (!fold->total)
-        return false;
-    double identity = function_identity(function, type);
-    tensor_assign(fold->total, &(Tensor){ .type = OM2_F64, .data = &identity });
-    return true;
+    if (function != FN_ADD)
+        return type;
+    return type_in(type, FLOATS) ? OM2_F64 : OM2_U64;
+}
+
+static bool start_total(const Computation *it, Fold *fold)
+{
+    fold->total = tensor_new(fold->x->type, it->rank, it->sizes, it->error);
+    double identity = function_identity(fold->function, fold->x->type);
+    if (fold->total)
+        tensor_assign(fold->total, &(Tensor){ .type = OM2_F64, .data = &identity });
+    return fold->total != NULL;
+}
+
+static bool fold_begin(const Computation *it, Fold *fold)
+{
+    *fold = (Fold){ .function = it->params->function };
+    fold->x = converted_compactly(it->in[0], working_type(fold->function, it->type), it->error);
+    return fold->x && start_total(it, fold);
+}
+
+static bool product_begin(const Computation *it, Fold *fold)
+{
+    *fold = (Fold){ .function = FN_ADD };
+    fold->x = converted(it->in[0], working_type(FN_ADD, it->type), it->error);
+    fold->y = fold->x ? converted(it->in[1], fold->x->type, it->error) : NULL;
+    return fold->y && start_total(it, fold);
 }
 
 static Tensor *fold_end(const Computation *it, Fold *fold)
@@ -68,7 +82,7 @@ static void combine(const Fold *fold, const Tensor *total, const Tensor *x)
 Tensor *compute_reduce(const Computation *it)
 {
     Fold fold;
-    if (fold_begin(it, it->params->function, &fold)) {
+    if (fold_begin(it, &fold)) {
         Tensor total = view_broadcast(fold.total, it->rank, fold.x->sizes);
         combine(&fold, &total, fold.x);
     }
@@ -103,8 +117,7 @@ static void narrow_to_tap(const Window *window, int64_t tap, Tensor *total, Tens
 Tensor *compute_pool(const Computation *it)
 {
     Fold fold;
-    int64_t taps =
-        fold_begin(it, it->params->function, &fold) ? window_taps(&it->params->window) : 0;
+    int64_t taps = fold_begin(it, &fold) ? window_taps(&it->params->window) : 0;
     for (int64_t tap = 0; tap < taps; tap++) {
         Tensor total = *fold.total, x = *fold.x;
         narrow_to_tap(&it->params->window, tap, &total, &x);
@@ -165,7 +178,7 @@ static void add_products(const Tensor *total, const Tensor *x, const Tensor *y, 
 Tensor *compute_matmul(const Computation *it)
 {
     Fold fold;
-    if (fold_begin(it, FN_ADD, &fold))
+    if (product_begin(it, &fold))
         add_products(fold.total, fold.x, fold.y, 1);
     return fold_end(it, &fold);
 }
@@ -174,7 +187,7 @@ Tensor *compute_conv(const Computation *it)
 {
     const Window *window = &it->params->window;
     Fold fold;
-    int64_t taps = fold_begin(it, FN_ADD, &fold) ? window_taps(window) : 0;
+    int64_t taps = product_begin(it, &fold) ? window_taps(window) : 0;
     for (int64_t tap = 0; tap < taps; tap++) {
         Tensor total = *fold.total, x = *fold.x, weights = *fold.y;
         narrow_to_tap(window, tap, &total, &x);

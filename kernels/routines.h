@@ -12,34 +12,34 @@
 #define REPLACE(old, update) (update)
 
 /* out and x are [n, m], and may be the same; updates is [count, m]. Stops at a bad index. */
-#define DEFINE_SCATTER(name, T, combine)                                                      \
-    static void name(T *out, const T *x, const int64_t *indices, const T *updates, int64_t n, \
-                     int64_t m, int64_t count, int *fault)                                    \
-    {                                                                                         \
-        if (out != x && n * m > 0)                                                            \
-            __builtin_memcpy(out, x, (uint64_t)(n * m) * sizeof(T));                          \
-        for (int64_t i = 0; i < count; i++) {                                                 \
-            if (indices[i] < -n || indices[i] >= n) {                                         \
-                *fault = OM2_FAULT_INDEX;                                                     \
-                return;                                                                       \
-            }                                                                                 \
-            int64_t row = indices[i] < 0 ? indices[i] + n : indices[i];                       \
-            for (int64_t j = 0; j < m; j++)                                                   \
-                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);             \
-        }                                                                                     \
+#define DEFINE_SCATTER(name, T, combine)                                                       \
+    static void name(T out[], const T *x, const int64_t *indices, const T *updates, int64_t n, \
+                     int64_t m, int64_t count, int *fault)                                     \
+    {                                                                                          \
+        if (out != x && n * m > 0)                                                             \
+            __builtin_memcpy(out, x, (uint64_t)(n * m) * sizeof(T));                           \
+        for (int64_t i = 0; i < count; i++) {                                                  \
+            if (indices[i] < -n || indices[i] >= n) {                                          \
+                *fault = OM2_FAULT_INDEX;                                                      \
+                return;                                                                        \
+            }                                                                                  \
+            int64_t row = indices[i] < 0 ? indices[i] + n : indices[i];                        \
+            for (int64_t j = 0; j < m; j++)                                                    \
+                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);              \
+        }                                                                                      \
     }
 
 /* out and x are [outer, size, inner], and may be the same. */
-#define DEFINE_SCAN(name, T, combine)                                                \
-    static void name(T *out, const T *x, int64_t outer, int64_t size, int64_t inner) \
-    {                                                                                \
-        for (int64_t block = 0; block < outer && size > 0; block++) {                \
-            int64_t first = block * size * inner;                                    \
-            for (int64_t i = first; i < first + inner; i++)                          \
-                out[i] = x[i];                                                       \
-            for (int64_t i = first + inner; i < first + size * inner; i++)           \
-                out[i] = combine(out[i - inner], x[i]);                              \
-        }                                                                            \
+#define DEFINE_SCAN(name, T, combine)                                                 \
+    static void name(T out[], const T *x, int64_t outer, int64_t size, int64_t inner) \
+    {                                                                                 \
+        for (int64_t block = 0; block < outer && size > 0; block++) {                 \
+            int64_t first = block * size * inner;                                     \
+            for (int64_t i = first; i < first + inner; i++)                           \
+                out[i] = x[i];                                                        \
+            for (int64_t i = first + inner; i < first + size * inner; i++)            \
+                out[i] = combine(out[i - inner], x[i]);                               \
+        }                                                                             \
     }
 
 /* out and x are [outer, size, inner]. A heapsort of the indices, which needs no memory; breaking
