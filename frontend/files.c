@@ -112,3 +112,18 @@ GBytes *side_files_slice(SideFiles *files, const char *location, uint64_t offset
     g_prefix_error(error, "side file \"%s\": ", escaped_name(location));
     return NULL;
 }
+
+GBytes *side_files_whole(SideFiles *files, const char *location, size_t length, GError **error)
+{
+    g_autoptr(GBytes) start = side_files_slice(files, location, 0, length, error);
+    if (!start)
+        return NULL;
+    size_t size = g_bytes_get_size(g_hash_table_lookup(files->mapped, location));
+    if (size == length)
+        return g_steal_pointer(&start);
+    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
+                "side file \"%s\" has %zu bytes, but the tensor has %zu\n"
+                "  hint: check the type and shape, or give an offset to read a part of the file",
+                escaped_name(location), size, length);
+    return NULL;
+}

@@ -22,5 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SideFiles, side_files_free)
  * so it may not lead out of the folder; symbolic links are the user's own, and may. */
 GBytes *side_files_slice(SideFiles *files, const char *location, uint64_t offset, size_t length,
                          GError **error);
+/* The same for a file that must have exactly `length` bytes. */
+GBytes *side_files_whole(SideFiles *files, const char *location, size_t length, GError **error);
 
 #endif
