@@ -11,20 +11,21 @@ enum { MAX_FOLDED_BYTES = 4096 };
 
 static bool is_worth_folding(const Value *value)
 {
-    int64_t elements = dim_value(shape_elements(&value->shape));
+    int64_t all = dim_value(shape_elements(&value->shape)), distinct = all;
     if (value->contents) {
-        Tensor distinct = view_compact(value->contents);
-        elements = tensor_elements(&distinct);
+        Tensor compact = view_compact(value->contents);
+        distinct = tensor_elements(&compact);
     }
-    return elements * om2_type_size(value->type) <= MAX_FOLDED_BYTES;
+    bool is_folded =
+        value_is(value, IR_BROADCAST) || (value_is(value, IR_CONSTANT) && distinct == all);
+    return !is_folded && distinct * om2_type_size(value->type) <= MAX_FOLDED_BYTES;
 }
 
 /* What only repeats is kept once, under a broadcast. */
 static Value *fold(Builder *b, const Node *node)
 {
     const Value *value = node->out[0];
-    if (!value->is_constant || node->op == IR_CONSTANT || node->op == IR_BROADCAST ||
-        !is_worth_folding(value))
+    if (!value->is_constant || !is_worth_folding(value))
         return NULL;
     g_autoptr(Tensor) contents = evaluate_constant(value, &b->error);
     if (!contents)

@@ -77,8 +77,9 @@ static Value *drop_identity(Builder *b G_GNUC_UNUSED, const Node *node)
 /* pow(x, 0.5) is sqrt(x), except that it is +0 for -0 and +inf for -inf. */
 static Value *half_power(Builder *b, Value *x)
 {
-    return ir_where(b, ir_equal(b, x, ir_scalar(b, x->type, -INFINITY)),
-                    ir_scalar(b, x->type, INFINITY), ir_unary(b, FN_ABS, ir_unary(b, FN_SQRT, x)));
+    Value *is_lowest = ir_equal(b, x, ir_scalar(b, x->type, -INFINITY));
+    Value *root = ir_unary(b, FN_ABS, ir_unary(b, FN_SQRT, x));
+    return ir_where(b, is_lowest, ir_scalar(b, x->type, INFINITY), root);
 }
 
 static Value *expand_power(Builder *b, const Node *node)
