@@ -207,7 +207,7 @@ START_TEST(work_on_one_element_or_none_goes)
                 "- {out: y, op: reduce, in: [p], function: add, axes: [1]}\n"
                 "outputs: [e, most, y]\n",
                 "- {out: most, op: broadcast, in: [_1], shape: [2000, 1]}\n"
-                "- {out: y, op: broadcast, in: [_2], shape: [2000, 1]}\n");
+                "- {out: p, op: broadcast, in: [_2], shape: [2000, 1]}\n");
 }
 END_TEST
 
