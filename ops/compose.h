@@ -1,0 +1,71 @@
+/* Small compositions of primitives that many lowerings share.
+ *
+ * Like the builder's functions, they are safe on its placeholder, whatever axes they are given.
+ */
+#ifndef OPS_COMPOSE_H
+#define OPS_COMPOSE_H
+
+#include "graph/builder.h"
+
+/* Pointers to literals: SHAPE(rows, dim_of(1)), PERM(1, 0). */
+#define COUNT_OF(type, ...) ((int)(sizeof((type[]){ __VA_ARGS__ }) / sizeof(type)))
+#define SHAPE(...) (&(Shape){ COUNT_OF(Dim, __VA_ARGS__), { __VA_ARGS__ } })
+#define PERM(...) (&(Perm){ COUNT_OF(int, __VA_ARGS__), { __VA_ARGS__ } })
+
+/* The axes [begin, end). */
+static inline AxisSet axis_range(int begin, int end)
+{
+    return begin < end ? AXIS_BIT(end) - AXIS_BIT(begin) : 0;
+}
+
+/* A negative axis counts from the end. 1 if there is no such axis. */
+Dim size_of(const Value *x, int axis);
+/* These fail past MAX_RANK. */
+void append_dim(Builder *b, Shape *shape, Dim dim);
+void append_dims(Builder *b, Shape *shape, const Shape *source, int begin, int end);
+
+/* A scalar of the type of `x`. */
+Value *like(Builder *b, const Value *x, double value);
+Value *dim_as(Builder *b, Dim dim, Om2Type type);
+Value *filled(Builder *b, Om2Type type, double value, const Shape *shape);
+
+Value *insert_axis(Builder *b, Value *x, int axis);
+/* Removes axes of size 1. */
+Value *drop_axes(Builder *b, Value *x, AxisSet axes);
+/* Makes one axis of [begin, end). */
+Value *merge_axes(Builder *b, Value *x, int begin, int end);
+Value *split_axis(Builder *b, Value *x, int axis, Dim outer, Dim inner);
+Value *move_axis(Builder *b, Value *x, int from, int to);
+Value *reverse_axis(Builder *b, Value *x, int axis);
+/* Position `index` of `axis`, without that axis. */
+Value *pick(Builder *b, Value *x, int axis, Dim index);
+/* Shapes `x` so that, broadcast against `rank` axes, its first axis lines up with `axis`. */
+Value *align_at(Builder *b, Value *x, int axis, int rank);
+/* The i64 positions along `axis` of `shape`, ready to broadcast against it. */
+Value *positions_along(Builder *b, const Shape *shape, int axis);
+Value *to_channels_last(Builder *b, Value *x);
+Value *to_channels_first(Builder *b, Value *x);
+
+Value *is_nan(Builder *b, Value *x);
+Value *clamp(Builder *b, Value *x, Value *low, Value *high);
+Value *reciprocal(Builder *b, Value *x);
+/* Avoids pow() for the usual exponents. */
+Value *power(Builder *b, Value *x, double exponent);
+/* The integer remainder that has the divisor's sign. */
+Value *floor_mod(Builder *b, Value *x, Value *y);
+
+/* Like ir_reduce(), the first two leave the axes with size 1. */
+Value *mean(Builder *b, Value *x, AxisSet axes);
+Value *lp_norm(Builder *b, Value *x, AxisSet axes, double p);
+Value *softmax(Builder *b, Value *x, AxisSet axes);
+/* Where `x` is its own maximum or minimum `extreme`. A NaN counts as both. */
+Value *attains(Builder *b, Value *x, Value *extreme);
+/* The first or last position of the max or min along `axis`, which stays with size 1. */
+Value *arg_extreme(Builder *b, Function function, Value *x, int axis, bool last);
+
+/* The row-major positions in `shape` that `indices` select along `axis`; on other axes each index
+ * keeps its own place. */
+Value *element_positions(Builder *b, const Shape *shape, Value *indices, int axis);
+Value *gather_elements(Builder *b, Value *x, Value *indices, int axis);
+
+#endif

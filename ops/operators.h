@@ -1,0 +1,65 @@
+/* The operator table: what each operator accepts, and its meaning in primitives.
+ *
+ * A row lists inputs, outputs and attributes as words, each a name and then any of:
+ *
+ *   ?  *        optional; one or more
+ *   :index      a class of element types (signature.c), in place of the row's one shared type
+ *   [2] [3..5]  the ranks allowed
+ *   @13.. @..9  the opsets that have it
+ */
+#ifndef OPS_OPERATORS_H
+#define OPS_OPERATORS_H
+
+#include "graph/builder.h"
+
+enum { OLDEST_OPSET = 7, NEWEST_OPSET = 27 };
+
+/* The types that ONNX allows in most sums of products. */
+enum {
+    WIDE_NUMBERS =
+        FLOATS | TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U32) | TYPE_BIT(OM2_U64),
+    BYTES = TYPE_BIT(OM2_I8) | TYPE_BIT(OM2_U8),
+};
+
+typedef struct Call Call;
+
+/* Returns the first output and stores any others in op->out. The node fits its row; all else is
+ * for the lowering to check. After a failure the result is ignored. */
+typedef Value *Lowering(Builder *b, const Call *op);
+
+typedef struct OpDef {
+    const char *name;
+    int since; /* the first opset that has it */
+    TypeSet types;
+    const char *inputs;
+    Lowering *lower;
+    const char *attrs;
+    const char *outputs; /* NULL for just one */
+    Function function;   /* for a lowering that several rows share */
+    bool keeps_halves;   /* otherwise f16 and bf16 arrive as f32, and results are rounded back */
+} OpDef;
+
+/* Each family's rows, ending with one that has no name. */
+extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_ops[], conv_ops[],
+    einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], matmul_ops[],
+    normalization_ops[], pool_ops[], quantize_ops[], recurrent_ops[], reduce_ops[], reshape_ops[],
+    resize_ops[], slice_ops[];
+
+/* NULL if unsupported. ONNX's own domain is "". */
+const OpDef *operator_find(const char *domain, const char *name);
+/* Every OpDef, sorted by name. The caller frees the array. */
+GPtrArray *operator_list(void);
+/* What an unsupported operator would need ("control flow"), or NULL if nothing in particular. */
+const char *operator_obstacle(const char *domain, const char *name);
+
+/* Lowers the nodes of a subgraph where the operator stands, and stores its outputs. */
+typedef struct Inliner Inliner;
+struct Inliner {
+    void (*inline_graph)(Inliner *self, const Graph *graph, Value **outputs);
+};
+
+/* Checks `node` against its row and lowers it. `in` holds its lowered inputs, and `out` has room
+ * for its outputs. A failure stays in the builder. */
+void operator_lower(Builder *b, const Node *node, Value *const *in, Value **out, Inliner *inliner);
+
+#endif

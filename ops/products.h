@@ -1,0 +1,15 @@
+/* ONNX's matrix product and convolution, which the quantised operators reuse on integers. */
+#ifndef OPS_PRODUCTS_H
+#define OPS_PRODUCTS_H
+
+#include "ops/call.h"
+
+#define CONV_ATTRS "auto_pad? dilations? group? kernel_shape? pads? strides?"
+
+/* As NumPy's matmul, vectors included. */
+Value *op_matmul(const Call *op, Value *x, Value *y);
+/* Takes the model's layout and the call's attributes, and gives a channels-last result. Adds
+ * `bias`, if that input is present. */
+Value *op_convolve(const Call *op, Value *x, Value *weights, int bias);
+
+#endif

@@ -1,0 +1,158 @@
+/* Operators that rearrange or repeat a whole tensor. All of them become views. */
+#include "ops/call.h"
+#include "ops/compose.h"
+
+static Value *lower_reshape(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    DimList sizes = op_dims(op, "shape");
+    bool zero_copies = !op_flag(op, "allowzero", false);
+    Shape asked = { 0 }, shape = { 0 };
+    int inferred = -1;
+    for (int i = 0; i < sizes.count && !b->error; i++) {
+        Dim size = sizes.items[i];
+        append_dim(b, &asked, size);
+        if (dim_is(size, -1) && inferred < 0) {
+            inferred = i;
+            size = dim_of(1);
+        } else if (dim_range(size).high < 0) {
+            op_invalid(op, "the new shape holds %s, but its only negative size may be a single -1",
+                       op_dim_text(op, size));
+        } else if (dim_is(size, 0) && zero_copies) {
+            if (i >= x->shape.rank)
+                op_mismatch(op, "the new shape copies dimension %d, which the input lacks", i);
+            size = size_of(x, i);
+        }
+        append_dim(b, &shape, size);
+    }
+    if (b->error)
+        return NULL;
+
+    Dim elements = shape_elements(&x->shape), known = shape_elements(&shape);
+    if (inferred >= 0 && dim_is(known, 0))
+        return op_mismatch(op, "the -1 in %s could be any size", op_shape_text(op, &asked));
+    if (inferred >= 0)
+        shape.dims[inferred] = dim_div(elements, known);
+    if (!ir_require_equal(b, elements, shape_elements(&shape)))
+        return op_mismatch(op,
+                           "cannot reshape %s (%s elements) to %s\n"
+                           "  hint: the model may work only at the input shapes that it was "
+                           "exported with; check --input_shape",
+                           op_shape_text(op, &x->shape), op_dim_text(op, elements),
+                           op_shape_text(op, &asked));
+    return ir_reshape(b, x, &shape);
+}
+
+static Value *lower_flatten(Builder *b, const Call *op)
+{
+    const Shape *shape = &op->in[0]->shape;
+    int rank = shape->rank;
+    int axis = op_int(op, "axis", 1) == rank ? rank : op_axis(op, 1, rank);
+    return ir_reshape(b, op->in[0],
+                      SHAPE(shape_product(shape, 0, axis), shape_product(shape, axis, rank)));
+}
+
+static Value *lower_squeeze(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    AxisList listed = op_axes(op, "axes", x->shape.rank);
+    AxisSet axes = listed.set;
+    for (int i = 0; i < x->shape.rank; i++) {
+        Dim size = x->shape.dims[i];
+        if (listed.count == 0 && op_static(op, size) == 1)
+            axes |= AXIS_BIT(i);
+        if ((axes & AXIS_BIT(i)) && !ir_require_equal(b, size, dim_of(1)))
+            return op_mismatch(op, "axis %d has size %s, but only a size of 1 can be removed", i,
+                               op_dim_text(op, size));
+    }
+    return drop_axes(b, x, axes);
+}
+
+static Value *lower_unsqueeze(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    Shape shape = x->shape;
+    for (int count = op_dims(op, "axes").count; count > 0; count--)
+        append_dim(b, &shape, dim_of(1));
+    AxisSet axes = op_axes(op, "axes", shape.rank).set;
+    for (int i = 0, next = 0; i < shape.rank; i++)
+        shape.dims[i] = axes & AXIS_BIT(i) ? dim_of(1) : size_of(x, next++);
+    return ir_reshape(b, x, &shape);
+}
+
+static Value *lower_transpose(Builder *b, const Call *op)
+{
+    Perm perm = { .rank = op->in[0]->shape.rank };
+    AxisList axes = op_axes(op, "perm", perm.rank);
+    if (op_has(op, "perm") && !op_require_count(op, "perm", axes.count, perm.rank))
+        return NULL;
+    for (int i = 0; i < perm.rank; i++)
+        perm.axes[i] = axes.count ? axes.items[i] : perm.rank - 1 - i;
+    return ir_transpose(b, op->in[0], &perm);
+}
+
+static Value *lower_expand(Builder *b, const Call *op)
+{
+    Shape asked = op_shape(op, "shape");
+    Shape shape = ir_broadcast_shapes(b, &op->in[0]->shape, &asked);
+    return ir_broadcast(b, op->in[0], &shape);
+}
+
+static Value *lower_tile(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    Shape repeats = op_shape(op, "repeats");
+    op_require_count(op, "repeats", repeats.rank, x->shape.rank);
+    for (int axis = 0; axis < repeats.rank; axis++) {
+        if (dim_is(repeats.dims[axis], 1))
+            continue;
+        x = insert_axis(b, x, axis);
+        Shape shape = x->shape;
+        shape.dims[axis] = repeats.dims[axis];
+        x = merge_axes(b, ir_broadcast(b, x, &shape), axis, axis + 2);
+    }
+    return x;
+}
+
+static Value *lower_depth_to_space(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    Dim block = dim_of(op_count(op, "blocksize", 0));
+    Dim n = size_of(x, 0), h = size_of(x, 2), w = size_of(x, 3);
+    Dim c = op_divide(op, size_of(x, 1), dim_mul(block, block), "the number of channels");
+    if (op_choice(op, "mode", "DCR CRD"))
+        x = ir_transpose(b, ir_reshape(b, x, SHAPE(n, c, block, block, h, w)),
+                         PERM(0, 1, 4, 2, 5, 3));
+    else
+        x = ir_transpose(b, ir_reshape(b, x, SHAPE(n, block, block, c, h, w)),
+                         PERM(0, 3, 4, 1, 5, 2));
+    return ir_reshape(b, x, SHAPE(n, c, dim_mul(h, block), dim_mul(w, block)));
+}
+
+static Value *lower_space_to_depth(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    Dim block = dim_of(op_count(op, "blocksize", 0));
+    Dim h = op_divide(op, size_of(x, 2), block, "the height");
+    Dim w = op_divide(op, size_of(x, 3), block, "the width");
+    x = ir_reshape(b, x, SHAPE(size_of(x, 0), size_of(x, 1), h, block, w, block));
+    return merge_axes(b, ir_transpose(b, x, PERM(0, 3, 5, 1, 2, 4)), 1, 4);
+}
+
+const OpDef reshape_ops[] = {
+    { "DepthToSpace", 1, ALL_TYPES, "input[4]", lower_depth_to_space, "blocksize mode?@11..",
+      .keeps_halves = true },
+    { "Expand", 8, ALL_TYPES, "input shape:index", lower_expand, .keeps_halves = true },
+    { "Flatten", 1, ALL_TYPES, "input", lower_flatten, "axis?", .keeps_halves = true },
+    { "Reshape", 5, ALL_TYPES, "data shape:index", lower_reshape, "allowzero?@14..",
+      .keeps_halves = true },
+    { "SpaceToDepth", 1, ALL_TYPES, "input[4]", lower_space_to_depth, "blocksize",
+      .keeps_halves = true },
+    { "Squeeze", 1, ALL_TYPES, "data axes?:index@13..", lower_squeeze, "axes?@..12",
+      .keeps_halves = true },
+    { "Tile", 6, ALL_TYPES, "input repeats:index", lower_tile, .keeps_halves = true },
+    { "Transpose", 1, ALL_TYPES, "data", lower_transpose, "perm?", .keeps_halves = true },
+    { "Unsqueeze", 1, ALL_TYPES, "data axes:index@13..", lower_unsqueeze, "axes@..12",
+      .keeps_halves = true },
+    { 0 },
+};
