@@ -30,6 +30,11 @@ INLINE int64_t index_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+INLINE bool index_within(int64_t index, int64_t size)
+{
+    return (uint64_t)index < (uint64_t)size;
+}
+
 /* Dividing by 0 gives 0, as it does for a Dim. */
 INLINE int64_t floor_div(int64_t a, int64_t b)
 {

@@ -22,6 +22,14 @@
 typedef uint32_t vu32 __attribute__((vector_size(sizeof(vf32))));
 typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(4), may_alias));
 
+/* For making a vector one lane at a time. */
+typedef union LaneArray {
+    vf32 as_vf32;
+    vbool as_vbool;
+    float floats[LANES];
+    int32_t bools[LANES];
+} LaneArray;
+
 INLINE vf32 vf32_splat(float value)
 {
     /* Subtracting, unlike adding, keeps the sign of a zero. */
@@ -69,14 +77,15 @@ INLINE vbool vbool_splat(bool value)
     return -(int32_t)value - (vbool){ 0 };
 }
 
-INLINE vbool vbool_first(int64_t count)
-{
-    return LANE_NUMBERS < (int32_t)index_min(count, LANES);
-}
-
 INLINE vf32 vf32_where(vbool condition, vf32 if_true, vf32 if_false)
 {
     return (vf32)((condition & (vbool)if_true) | (~condition & (vbool)if_false));
+}
+
+/* The first `count` lanes of `value`, and the others of `rest`. */
+INLINE vf32 vf32_first(vf32 value, int64_t count, vf32 rest)
+{
+    return count >= LANES ? value : vf32_where(LANE_NUMBERS < (int32_t)count, value, rest);
 }
 
 #define VECTOR_OPERATOR(result, type, name, expression) \

@@ -1,0 +1,126 @@
+/* The expression for one element of a value, down to what lies in memory. */
+#include "backend/index.h"
+#include "backend/stage.h"
+
+Expr *new_expr(StageBuilder *builder, Expr expr)
+{
+    Expr *copy = program_alloc(builder->planner->program, sizeof *copy);
+    *copy = expr;
+    return copy;
+}
+
+static Access *add_source(StageBuilder *builder, Buffer *buffer, Dim offset, const Value *value)
+{
+    Access *access = program_alloc(builder->planner->program, sizeof *access);
+    *access = (Access){ buffer, offset, value, false };
+    g_ptr_array_add(builder->stage->sources, access);
+    return access;
+}
+
+Access *strided_access(StageBuilder *builder, const Value *value, const Shape *index)
+{
+    Place place;
+    const Value *source = NULL;
+    bool has_strides = strided_place(builder->planner, value, &place, &source);
+    g_assert(has_strides);
+    return add_source(builder, place.buffer,
+                      dim_add(place.offset, index_offset(index, &place.strides)), source);
+}
+
+static Expr *load_expr(StageBuilder *builder, const Value *value, const Shape *index)
+{
+    if (value_is(value, IR_CONSTANT) && dim_is(shape_elements(&value->shape), 1)) {
+        return new_expr(builder, (Expr){ .kind = EXPR_LITERAL,
+                                         .type = value->type,
+                                         .literal = value->node->params.tensor });
+    }
+    const Place *place = place_of(builder->planner, value);
+    Dim offset = dim_add(place->offset, index_offset(index, &place->strides));
+    for (guint i = 0; i < builder->loads->len; i++) {
+        Expr *load = builder->loads->pdata[i];
+        if (load->access->value == value && dim_equal(load->access->offset, offset))
+            return load;
+    }
+    Access *access = add_source(builder, place->buffer, offset, value);
+    Expr *load =
+        new_expr(builder, (Expr){ .kind = EXPR_LOAD, .type = value->type, .access = access });
+    g_ptr_array_add(builder->loads, load);
+    return load;
+}
+
+static Expr *index_expr(StageBuilder *builder, Dim index)
+{
+    return new_expr(builder, (Expr){ .kind = EXPR_INDEX, .type = OM2_I64, .index = index });
+}
+
+static Expr *elementwise_expr(StageBuilder *builder, const Node *node, const Shape *index)
+{
+    Expr call = { EXPR_CALL, node->out[0]->type, node->params.function,
+                  .arg_count = node->input_count };
+    for (int i = 0; i < node->input_count; i++) {
+        Shape operand_index = index_broadcast(index, &node->in[i]->shape);
+        call.args[i] = value_expr(builder, node->in[i], &operand_index);
+    }
+    return call.function == FN_COPY ? call.args[0] : new_expr(builder, call);
+}
+
+static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *index)
+{
+    const Value *table = node->in[0], *indices = node->in[1];
+    int axis = node->params.axis;
+    Shape in_table = { .rank = table->shape.rank }, in_indices = { .rank = indices->shape.rank };
+    for (int i = 0; i < index->rank; i++) {
+        if (i < axis)
+            in_table.dims[i] = index->dims[i];
+        else if (i < axis + in_indices.rank)
+            in_indices.dims[i - axis] = index->dims[i];
+        else
+            in_table.dims[i - in_indices.rank + 1] = index->dims[i];
+    }
+
+    /* After a fault the load goes ahead with entry 0, so that has to exist. */
+    Dim size = table->shape.dims[axis];
+    if (dim_is(size, 0)) {
+        builder->planner->builder.origin = node->origin;
+        ir_fail(&builder->planner->builder, COMPILE_ERROR_SHAPE,
+                "axis %d is empty, so every index is out of range\n"
+                "  hint: check the shapes of the model's inputs",
+                axis);
+    }
+    Expr entry = { EXPR_CALL, OM2_I64, FN_WRAP_INDEX, 2,
+                   .args = { value_expr(builder, indices, &in_indices),
+                             index_expr(builder, size) } };
+
+    Place place;
+    const Value *source = NULL;
+    strided_place(builder->planner, table, &place, &source);
+    Access *access = strided_access(builder, table, &in_table);
+    access->is_scattered = true;
+    return new_expr(builder, (Expr){ EXPR_LOAD, table->type, .arg_count = 1,
+                                     .args = { new_expr(builder, entry) },
+                                     .index = place.strides.dims[axis], .access = access });
+}
+
+Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)
+{
+    /* Fusion lets a stage compute a value only if it always wants the same element. */
+    Expr *expr = g_hash_table_lookup(builder->exprs, value);
+    if (expr)
+        return expr;
+    if (value != builder->group->root && plan_of(builder->planner, value)->in_memory)
+        return load_expr(builder, value, index);
+
+    const Node *node = value->node;
+    if (op_is_view(node->op)) {
+        Shape operand_index = index_into_operand(node, index);
+        return value_expr(builder, node->in[0], &operand_index);
+    }
+    if (node->op == IR_IOTA)
+        expr = index_expr(builder, index->dims[0]);
+    else if (node->op == IR_GATHER)
+        expr = gather_expr(builder, node, index);
+    else
+        expr = elementwise_expr(builder, node, index);
+    g_hash_table_insert(builder->exprs, (Value *)value, expr);
+    return expr;
+}

@@ -1,0 +1,123 @@
+/* Groups nodes into stages.
+ *
+ * Walking from the outputs, a node joins its reader's group if it is read once per element, by
+ * that group alone. Views always join, as index arithmetic. A group has at most one anchor, whose
+ * result must map one to one onto the root's, so that everything after it becomes its epilogue.
+ */
+#include "backend/packing.h"
+#include "backend/planner.h"
+
+/* Keeps expressions within what cc compiles quickly. */
+enum { MAX_GROUP_NODES = 64 };
+
+static bool is_anchor(const Node *node)
+{
+    return !op_is_view(node->op) && node->op != IR_ELEMENTWISE && node->op != IR_GATHER &&
+           node->op != IR_IOTA;
+}
+
+static void note_reading(Planner *planner, const Value *value, Reading reading)
+{
+    ValuePlan *plan = plan_of(planner, value);
+    if (!plan->is_read)
+        plan->reading = reading;
+    plan->is_read = true;
+    plan->reading.is_repeated |= reading.is_repeated || reading.group != plan->reading.group ||
+                                 reading.through != plan->reading.through;
+}
+
+/* How `node` reads one of its operands, given how its own result is read. */
+static Reading operand_reading(const Node *node, int operand, Reading reading)
+{
+    const Value *result = node->out[0];
+    bool same_count =
+        dim_equal(shape_elements(&node->in[operand]->shape), shape_elements(&result->shape));
+    if (node->op != IR_ELEMENTWISE)
+        reading.through = result;
+    switch (node->op) {
+    case IR_RESHAPE:
+    case IR_TRANSPOSE:
+        break;
+    case IR_ELEMENTWISE:
+        reading.is_repeated |= !shape_equal(&node->in[operand]->shape, &result->shape);
+        break;
+    case IR_SLICE:
+    case IR_REDUCE:
+        reading.is_one_to_one = false;
+        break;
+    case IR_GATHER:
+        reading.is_one_to_one = false;
+        reading.is_repeated |= operand == 0 || !same_count;
+        break;
+    default:
+        reading.is_repeated = true;
+    }
+    return reading;
+}
+
+static bool can_join(Planner *planner, const Node *node)
+{
+    const ValuePlan *plan = plan_of(planner, node->out[0]);
+    const Reading *reading = &plan->reading;
+    if (plan->in_memory)
+        return false;
+    if (op_is_view(node->op))
+        return true;
+    if (reading->is_repeated || reading->group->nodes->len >= MAX_GROUP_NODES ||
+        plan->recurrence != plan_of(planner, reading->group->root)->recurrence)
+        return false;
+    return !is_anchor(node) || (reading->is_one_to_one && !reading->group->anchor &&
+                                stage_kind(planner, node) != STAGE_ROUTINE);
+}
+
+static Reading start_group(Planner *planner, Value *root)
+{
+    Group *group = program_alloc(planner->program, sizeof *group);
+    *group = (Group){ .root = root, .nodes = program_list(planner->program) };
+    ValuePlan *plan = plan_of(planner, root);
+    plan->in_memory = true;
+    plan->group = group;
+    return (Reading){ .group = group, .is_one_to_one = true };
+}
+
+static void assign_node(Planner *planner, const Node *node)
+{
+    const ValuePlan *plan = plan_of(planner, node->out[0]);
+    bool wanted = plan->is_read || (plan->in_memory && plan->is_live);
+    if (!wanted || plan->is_weight || node->op == IR_CONCAT || node->op == IR_RECURRENCE ||
+        dim_is(shape_elements(&node->out[0]->shape), 0))
+        return;
+
+    Reading reading = can_join(planner, node) ? plan->reading : start_group(planner, node->out[0]);
+    g_ptr_array_add(reading.group->nodes, (Node *)node);
+    if (is_anchor(node))
+        reading.group->anchor = node;
+    for (int i = 0; i < node->input_count; i++)
+        note_reading(planner, node->in[i], operand_reading(node, i, reading));
+}
+
+/* A group runs where its root stands, or, if it is part of a recurrence, where that does. */
+static void order_groups(Planner *planner)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (guint i = 0; i < planner->graph->nodes->len; i++) {
+        const Node *node = graph_node(planner->graph, i);
+        const ValuePlan *plan = plan_of(planner, node->out[0]);
+        if (plan->group)
+            g_ptr_array_add(plan->recurrence ? waiting : planner->groups, plan->group);
+        for (guint j = 0; node->op == IR_RECURRENCE && j < waiting->len;) {
+            const Group *group = waiting->pdata[j];
+            if (plan_of(planner, group->root)->recurrence == node)
+                g_ptr_array_add(planner->groups, g_ptr_array_steal_index(waiting, j));
+            else
+                j++;
+        }
+    }
+}
+
+void fuse_nodes(Planner *planner)
+{
+    for (guint i = planner->graph->nodes->len; i-- > 0;)
+        assign_node(planner, graph_node(planner->graph, i));
+    order_groups(planner);
+}

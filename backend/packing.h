@@ -1,0 +1,36 @@
+/* The layout in which a product reads its right operand: [batch..., panels, depth, panel width].
+ *
+ * Packing is said in primitives. Weights are therefore packed by the evaluator as they are written
+ * out, and a run-time matrix by the stage that makes it, with no code for either.
+ */
+#ifndef BACKEND_PACKING_H
+#define BACKEND_PACKING_H
+
+#include "backend/planner.h"
+
+/* The fewest neighbouring terms of a sum that are worth setting up row pointers for. */
+enum { MIN_RUN = 16 };
+
+/* These choose a panel width, and replace the node's second operand by its packed form. */
+void pack_matmul(Planner *planner, Node *node);
+void pack_conv(Planner *planner, Node *node);
+
+/* How many successive rows of the result share one right operand. */
+Dim matmul_period(const Node *node);
+/* How a stage computes this anchor, which may be NULL. */
+StageKind stage_kind(Planner *planner, const Node *anchor);
+
+static inline bool window_axis_is_padded(const WindowAxis *axis)
+{
+    return !dim_is(axis->pad_before, 0) || !dim_is(axis->pad_after, 0);
+}
+
+static inline bool window_is_padded(const Window *window)
+{
+    bool padded = false;
+    for (int i = 0; i < window->rank; i++)
+        padded |= window_axis_is_padded(&window->axes[i]);
+    return padded;
+}
+
+#endif

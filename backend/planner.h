@@ -1,0 +1,81 @@
+/* What the backend's steps share while they plan. backend.c gives their order. */
+#ifndef BACKEND_PLANNER_H
+#define BACKEND_PLANNER_H
+
+#include "backend/program.h"
+#include "graph/builder.h"
+
+/* Element `index` is at offset + index . strides. */
+typedef struct Place {
+    Buffer *buffer;
+    Dim offset;
+    Shape strides;
+} Place;
+
+/* The nodes that one stage computes. Only the root is written to memory. */
+typedef struct Group {
+    Value *root;
+    const Node *anchor;
+    GPtrArray *nodes; /* consumers first */
+} Group;
+
+/* How a value is read by what follows it. */
+typedef struct Reading {
+    Group *group;
+    const Value *through; /* the nearest node on the way that changes the index, or NULL */
+    bool is_one_to_one;   /* each element ends up in exactly one element of the group's root */
+    bool is_repeated;     /* computing it on demand would compute some element twice */
+} Reading;
+
+/* How a matmul or convolution is computed, once its weights have been packed for that. */
+typedef struct Packing {
+    int vectors;    /* the width of a panel; 0 if the weights are as they were */
+    bool is_planar; /* channels are the outermost axis of the sum, not the innermost */
+    Value *zeros;
+} Packing;
+
+typedef struct ValuePlan {
+    bool is_weight;          /* evaluated now and stored in the package */
+    int64_t source_elements; /* of a constant: how many of the model's numbers it is made from */
+    bool is_live;
+    bool in_memory;
+    Place *place;
+    const Value *container; /* the value whose memory this one fills part of */
+    const Node *recurrence; /* the one with whose step it changes */
+    bool is_read;
+    Reading reading;
+    Group *group; /* if it is a root */
+    Packing packing;
+} ValuePlan;
+
+typedef struct Planner {
+    Program *program;
+    const Machine *machine;
+    Graph *graph;
+    Builder builder;
+    GPtrArray *plans;  /* ValuePlan, by the value's id */
+    GPtrArray *groups; /* in an order in which they can run */
+} Planner;
+
+ValuePlan *plan_of(Planner *planner, const Value *value);
+
+/* A rule may change its node's operands, or return a value to take the place of its result. */
+typedef Value *Rewrite(Planner *planner, Node *node);
+/* Applies `rewrite` to each `op` that runs with the model, and sorts the graph again. */
+void rewrite_nodes(Planner *planner, Op op, Rewrite *rewrite);
+
+/* The steps. */
+void inline_recurrences(Planner *planner);
+void legalize_graph(Planner *planner);
+void place_values(Planner *planner);
+void fuse_nodes(Planner *planner);
+void form_kernels(Planner *planner);
+void plan_memory(Program *program);
+
+/* placement.c. A value that was given no place gets a dense buffer of its own. */
+const Place *place_of(Planner *planner, const Value *value);
+/* The same for a value that may be a view; `source` is what lies in memory. False if strides
+ * cannot describe the view. */
+bool strided_place(Planner *planner, const Value *value, Place *place, const Value **source);
+
+#endif

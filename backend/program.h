@@ -1,0 +1,179 @@
+/* A Program: every decision about how a model runs on one target, ready to be printed as C.
+ *
+ * A program is a list of tasks. A task runs one kernel: stages that share a loop over bands of
+ * rows, so that what one stage leaves for the next stays in cache. A stage fills a rows x columns
+ * space with an expression, around at most one product or fold. Addresses are Dims over the loop
+ * variables, counted in elements.
+ */
+#ifndef BACKEND_PROGRAM_H
+#define BACKEND_PROGRAM_H
+
+#include "backend/machine.h"
+#include "graph/graph.h"
+#include "kernels/tasks.h"
+
+typedef struct Buffer {
+    Space space;
+    Om2Type type;
+    Dim elements;
+    int64_t position;        /* which input or output; in the other spaces, a byte offset */
+    const Value *contents;   /* of weights: a constant, to be evaluated when it is written out */
+    int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
+} Buffer;
+
+typedef struct Access {
+    Buffer *buffer;
+    Dim offset;
+    const Value *value; /* whose elements these are */
+    bool is_scattered;  /* reaches further than `offset` says */
+} Access;
+
+/* `variable` runs over [begin, end). */
+typedef struct Loop {
+    Dim variable, begin, end;
+} Loop;
+
+typedef struct Loops {
+    int count;
+    Loop at[MAX_RANK]; /* outermost first */
+} Loops;
+
+typedef enum ExprKind {
+    EXPR_LITERAL,
+    EXPR_INDEX, /* the value of `index` */
+    EXPR_LOAD,  /* from `access`, moved on by args[0] * index if there is an argument */
+    EXPR_CALL,  /* function(args...) */
+    EXPR_FOLD,  /* args[0], folded with `function` over `loops`, starting from args[1] */
+    EXPR_SUM,   /* what the stage's product gave for this row and column */
+} ExprKind;
+
+typedef struct Expr Expr;
+struct Expr {
+    ExprKind kind;
+    Om2Type type;
+    Function function;
+    int arg_count;
+    Expr *args[3];
+    const Tensor *literal;
+    Dim index;
+    Access *access;
+    const Loops *loops;
+};
+
+/* A position in the input that may be padding: real if 0 <= index < size. */
+typedef struct Bound {
+    Dim index, size;
+} Bound;
+
+/* Sums left * right over `taps` and `run`, a register tile at a time. */
+typedef struct Product {
+    int tile_rows, tile_vectors;
+    Loops taps;
+    Loop run; /* the innermost loop, which kernels/ does */
+    Access *left, *right;
+    Access *zeros; /* read in place of `left` outside the bounds */
+    int bound_count;
+    Bound bounds[MAX_WINDOW_RANK];
+    Dim depth;             /* terms per sum */
+    int64_t prefetch_step; /* bytes of the next panel to fetch per term, or 0 */
+    bool shares_panel_across_bands;
+    bool has_whole_tiles; /* every band is a multiple of the tile */
+    bool unroll_epilogue;
+
+    /* Depthwise only: a tile is neighbouring pixels of one line of the output. */
+    Dim line;
+    int64_t stride;
+} Product;
+
+typedef enum StageKind {
+    STAGE_NEST,
+    STAGE_PRODUCT,   /* matmul and convolution: rows of `left` by panels of `right` */
+    STAGE_DEPTHWISE, /* each column is a channel with its own weights */
+    STAGE_ROUTINE,   /* a call into kernels/routines.h */
+} StageKind;
+
+/* Which loop steps a whole vector at a time. */
+typedef enum Lanes { LANES_NONE, LANES_COLUMNS, LANES_FOLD } Lanes;
+
+typedef struct Stage {
+    StageKind kind;
+    const Value *value; /* what it computes */
+    const Node *anchor; /* its product, fold or routine, or NULL */
+    Dim rows, columns;
+    Dim period;      /* a band never spans a multiple of this many rows */
+    Dim row, column; /* the loop variables */
+    Lanes lanes;
+    Expr *result;
+    Access *target;
+    GPtrArray *sources; /* every Access that it reads */
+    GPtrArray *nodes;   /* every Node that it implements, producers first */
+    Product product;
+    double vector_cost; /* cycles per vector of `result`, without the product */
+} Stage;
+
+/* The unit of parallel work is one band of rows by one block of columns. */
+typedef struct Kernel {
+    GPtrArray *stages;
+    GPtrArray *operands; /* each Buffer that it is handed: all but scratch */
+    Dim rows, period;
+    int64_t band;
+    int64_t block;      /* 0 for all columns, as it is whenever there are several stages */
+    bool columns_first; /* neighbouring units share a block rather than a band */
+    Dim bands, blocks;
+    bool is_parallel;
+    const Node *recurrence; /* the one whose every step runs this, or NULL */
+} Kernel;
+
+typedef struct Program {
+    const Machine *machine;
+    Graph *graph;
+    GPtrArray *tasks;   /* Kernel, in order; those of one recurrence are adjacent */
+    GPtrArray *weights; /* Buffer, by rising position, which is the order of first use */
+    int64_t weight_bytes, arena_bytes, scratch_bytes;
+    GPtrArray *memory, *lists; /* what program_free() releases */
+} Program;
+
+Program *program_new(const Machine *machine, Graph *graph);
+void program_free(Program *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* Zeroed memory and empty lists that live as long as the program. */
+void *program_alloc(Program *program, size_t size);
+GPtrArray *program_list(Program *program);
+
+int64_t buffer_bytes(const Buffer *buffer);
+bool expr_mentions(const Expr *expr, Dim variable);
+/* The distance in `offset` between the lanes of a vector that starts where `variable` is a
+ * multiple of `lanes`. False if they are not evenly spaced. */
+bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
+
+/* The first row of the band being worked on, by which scratch is addressed. */
+Dim first_row_variable(void);
+/* The current step of a recurrence. */
+Dim step_variable(Dim steps);
+Dim recurrence_steps(const Node *recurrence);
+/* One past the last task that repeats together with task `first`. */
+guint task_group_end(const Program *program, guint first);
+
+/* A stage's sources, and then its target. */
+static inline guint stage_access_count(const Stage *stage)
+{
+    return stage->sources->len + 1;
+}
+
+static inline Access *stage_access(const Stage *stage, guint position)
+{
+    return position < stage->sources->len ? stage->sources->pdata[position] : stage->target;
+}
+
+static inline Stage *kernel_stage(const Kernel *kernel, guint position)
+{
+    return g_ptr_array_index(kernel->stages, position);
+}
+
+static inline Kernel *program_task(const Program *program, guint position)
+{
+    return g_ptr_array_index(program->tasks, position);
+}
+
+#endif

@@ -1,0 +1,157 @@
+#include "backend/stage.h"
+
+#include "backend/index.h"
+#include "backend/packing.h"
+#include "backend/tiles.h"
+
+Shape set_space(Stage *stage, const Shape *shape, int split)
+{
+    stage->rows = stage->period = shape_product(shape, 0, split);
+    stage->columns = shape_product(shape, split, shape->rank);
+    stage->row = index_variable("row", stage->rows);
+    stage->column = index_variable("column", stage->columns);
+    Shape index;
+    index_unflatten(&index, stage->row, shape, 0, split);
+    index_unflatten(&index, stage->column, shape, split, shape->rank);
+    return index;
+}
+
+static const Shape *domain(const Group *group)
+{
+    return group->anchor ? &group->anchor->out[0]->shape : &group->root->shape;
+}
+
+/* Follows an element of the anchor through the group's views to the root. */
+static Shape root_index(Planner *planner, const Group *group, Shape index)
+{
+    const Value *value = group->anchor ? group->anchor->out[0] : group->root;
+    while (value != group->root && (value = plan_of(planner, value)->reading.through))
+        index = index_into_view(value->node, &index);
+    return index;
+}
+
+static Access *target_access(Planner *planner, const Value *value, const Shape *index)
+{
+    const Place *place = place_of(planner, value);
+    Access *access = program_alloc(planner->program, sizeof *access);
+    *access = (Access){ place->buffer, dim_add(place->offset, index_offset(index, &place->strides)),
+                        value, false };
+    return access;
+}
+
+static void build_routine(StageBuilder *builder)
+{
+    const Node *node = builder->group->anchor;
+    Stage *stage = builder->stage;
+    set_space(stage, &(Shape){ .rank = 0 }, 0);
+    for (int i = 0; i < node->input_count; i++) {
+        Shape start = { .rank = node->in[i]->shape.rank };
+        strided_access(builder, node->in[i], &start)->is_scattered = true;
+    }
+    stage->target = target_access(builder->planner, node->out[0], &(Shape){ .rank = 0 });
+    stage->target->is_scattered = true;
+    stage->vector_cost = (double)dim_value(shape_elements(&node->out[0]->shape));
+}
+
+/* How many of the stage's sources run along memory as `variable` rises, less those that jump. */
+static int contiguity(const Stage *stage, Dim variable, int lanes)
+{
+    int score = 0;
+    for (guint i = 0; i < stage->sources->len; i++) {
+        const Access *access = stage->sources->pdata[i];
+        Dim stride;
+        if (dim_mentions(access->offset, variable))
+            score +=
+                lane_stride(access->offset, variable, lanes, &stride) && dim_is(stride, 1) ? 1 : -1;
+    }
+    return score;
+}
+
+static Lanes choose_lanes(const Stage *stage, const Expr *fold, int lanes)
+{
+    bool has_columns = !dim_is(stage->columns, 1);
+    if (fold && fold->type == OM2_F32 && fold->loops->count > 0 && stage->anchor->op == IR_REDUCE) {
+        const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+        if (!has_columns ||
+            contiguity(stage, inner->variable, lanes) > contiguity(stage, stage->column, lanes))
+            return LANES_FOLD;
+    }
+    return has_columns ? LANES_COLUMNS : LANES_NONE;
+}
+
+static Stage *build_split_stage(Planner *planner, const Group *group, int split)
+{
+    Program *program = planner->program;
+    const Node *anchor = group->anchor;
+    Stage *stage = program_alloc(program, sizeof *stage);
+    *stage = (Stage){ .kind = stage_kind(planner, anchor),
+                      .value = group->root,
+                      .anchor = anchor,
+                      .sources = program_list(program),
+                      .nodes = program_list(program) };
+    for (guint i = group->nodes->len; i-- > 0;)
+        g_ptr_array_add(stage->nodes, group->nodes->pdata[i]);
+
+    g_autoptr(GHashTable) exprs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) loads = g_ptr_array_new();
+    StageBuilder builder = { planner, group, stage, exprs, loads };
+    if (stage->kind == STAGE_ROUTINE) {
+        build_routine(&builder);
+        return stage;
+    }
+
+    Shape index;
+    Expr *anchor_expr = NULL;
+    if (stage->kind == STAGE_NEST) {
+        index = set_space(stage, domain(group), split);
+        anchor_expr = anchor ? fold_expr(&builder, anchor, &index) : NULL;
+        stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
+    } else {
+        index = stage->kind == STAGE_PRODUCT ? build_product(&builder) : build_depthwise(&builder);
+        anchor_expr = new_expr(&builder, (Expr){ .kind = EXPR_SUM, .type = OM2_F32 });
+        stage->lanes = LANES_COLUMNS;
+    }
+    if (anchor)
+        g_hash_table_insert(exprs, anchor->out[0], anchor_expr);
+
+    index = root_index(planner, group, index);
+    stage->result = value_expr(&builder, group->root, &index);
+    stage->target = target_access(planner, group->root, &index);
+    stage->vector_cost = expression_cycles(planner->machine, stage);
+    return stage;
+}
+
+Stage *build_stage(Planner *planner, const Group *group)
+{
+    return build_split_stage(planner, group, MAX(domain(group)->rank - 1, 0));
+}
+
+/* Whether each access that changes along a row moves by one element per column. */
+static bool columns_are_contiguous(const Stage *stage)
+{
+    for (guint i = 0; i < stage_access_count(stage); i++) {
+        const Access *access = stage_access(stage, i);
+        Dim stride;
+        if (!dim_stride(access->offset, stage->column, &stride) ||
+            !(dim_is(stride, 0) || dim_is(stride, 1)))
+            return false;
+    }
+    return true;
+}
+
+Stage *widen_stage(Planner *planner, Stage *stage)
+{
+    /* A window's bounds change from pixel to pixel. */
+    if (stage->kind != STAGE_NEST || (stage->anchor && stage->anchor->op != IR_REDUCE))
+        return stage;
+    const Group *group = plan_of(planner, stage->value)->group;
+    for (int split = domain(group)->rank - 2; split >= 0; split--) {
+        if (dim_is(domain(group)->dims[split], 1))
+            continue;
+        Stage *wider = build_split_stage(planner, group, split);
+        if (!columns_are_contiguous(wider))
+            break;
+        stage = wider;
+    }
+    return stage;
+}

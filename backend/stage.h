@@ -1,0 +1,43 @@
+/* Turns a group of nodes into a stage: loops, addresses and an expression. */
+#ifndef BACKEND_STAGE_H
+#define BACKEND_STAGE_H
+
+#include "backend/planner.h"
+
+/* Its columns are the last axis and its rows the others, so that it may share a kernel. */
+Stage *build_stage(Planner *planner, const Group *group);
+/* The same stage with as many axes in its columns as lie in order in memory, for running alone. */
+Stage *widen_stage(Planner *planner, Stage *stage);
+
+/* The rest is shared by the files that build stages. */
+
+typedef struct StageBuilder {
+    Planner *planner;
+    const Group *group;
+    Stage *stage;
+    GHashTable *exprs; /* Value to Expr, for the values that the stage computes */
+    GPtrArray *loads;
+} StageBuilder;
+
+/* expression.c: element `index` of `value`. */
+Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index);
+Expr *new_expr(StageBuilder *builder, Expr expr);
+/* Element `index` of an operand that placement has given strides, as a source of the stage. */
+Access *strided_access(StageBuilder *builder, const Value *value, const Shape *index);
+
+/* fold.c: element `index` of a reduction, a pool or a convolution that has no tiles. */
+Expr *fold_expr(StageBuilder *builder, const Node *node, const Shape *index);
+/* The position that tap `tap` of output `position` reads, which may be padding. */
+Dim window_position(const WindowAxis *axis, Dim position, Dim tap);
+/* A loop over the taps of window axis `number` that are not padding. */
+Loop window_loop(const Node *node, int number, Dim position);
+/* Adds a loop over [0, extent), unless that is one step. Returns its variable. */
+Dim add_loop(Loops *loops, Dim extent);
+
+/* product.c: these set the stage's space and product, and return the anchor's index. */
+Shape build_product(StageBuilder *builder);
+Shape build_depthwise(StageBuilder *builder);
+/* stage.c: sets the space to `shape`, with the axes from `split` on as columns. */
+Shape set_space(Stage *stage, const Shape *shape, int split);
+
+#endif

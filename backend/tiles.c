@@ -1,0 +1,170 @@
+#include "backend/tiles.h"
+
+#include "kernels/product.h"
+
+#include <math.h>
+
+enum {
+    MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
+    MAX_DEPTHWISE_SPAN = 32,
+    FMA_LATENCY = 4,
+    L2_BYTES_PER_CYCLE = 32,
+    L3_BYTES_PER_CYCLE = 12,
+    TILE_SETUP_CYCLES = 20,
+};
+
+static bool tile_fits(const Machine *machine, int rows, int vectors)
+{
+    /* A lone row uses each weight once, straight from memory. */
+    return rows * vectors + (rows > 1 ? vectors : 0) + 1 <= machine->registers;
+}
+
+static double tile_cycles(const Machine *machine, const ProductSize *size, int rows, int vectors)
+{
+    double step_bytes = (double)vectors * machine->lanes * sizeof(float);
+    double panel_bytes = step_bytes * (double)size->depth;
+    double fetch = panel_bytes <= 0.5 * (double)machine->l1_bytes ? 0
+                   : panel_bytes <= 0.6 * (double)machine->l2_bytes
+                       ? step_bytes / L2_BYTES_PER_CYCLE
+                       : step_bytes / L3_BYTES_PER_CYCLE;
+    double multiply = rows * vectors / 2.0, load = (rows + vectors) / 2.0;
+    /* The units overlap, but never perfectly. */
+    double step = fmax(fmax(multiply, load), fmax(FMA_LATENCY, fetch)) + 0.1 * (load + fetch) + 0.2;
+    return (double)size->depth * step + (double)(size->taps * rows) + TILE_SETUP_CYCLES;
+}
+
+/* How many tiles cover `period` rows that are cut into bands first. */
+static int64_t tiles_in_bands(int64_t period, int64_t band, int tile_rows)
+{
+    return period / band * ceil_div(band, tile_rows) + ceil_div(period % band, tile_rows);
+}
+
+static double product_cycles(const Machine *machine, const ProductSize *size, int vectors,
+                             int64_t band, int *tile_rows)
+{
+    double best = INFINITY;
+    int64_t panels = ceil_div(size->columns, (int64_t)vectors * machine->lanes);
+    for (int rows = 1; rows <= MAX_TILE_ROWS && tile_fits(machine, rows, vectors); rows++) {
+        double tiles = (double)(panels * tiles_in_bands(size->rows, band, rows));
+        double cycles = tiles * tile_cycles(machine, size, rows, vectors);
+        if (cycles < best) {
+            best = cycles;
+            *tile_rows = rows;
+        }
+    }
+    return best;
+}
+
+int choose_panel_vectors(const Machine *machine, const ProductSize *size)
+{
+    int best = 1, rows = 0;
+    double best_cycles = INFINITY;
+    for (int vectors = 1; vectors <= MAX_PANEL_VECTORS; vectors++) {
+        double cycles = product_cycles(machine, size, vectors, size->rows, &rows);
+        if (cycles < best_cycles) {
+            best_cycles = cycles;
+            best = vectors;
+        }
+    }
+    return best;
+}
+
+/* Per vector of channels, for all rows. */
+static double depthwise_cycles(const Machine *machine, const Stage *stage, int64_t band,
+                               int *tile_rows)
+{
+    const Product *product = &stage->product;
+    int64_t rows = dim_value(stage->rows), line = dim_value(product->line);
+    int64_t taps = dim_value(product->run.end), runs = dim_value(product->depth) / taps;
+    int64_t broken_lines = band % line == 0 || band >= rows ? 0 : rows / band;
+    double best = INFINITY;
+    for (int pixels = 1; pixels + taps + 2 <= machine->registers; pixels++) {
+        int64_t span = (pixels - 1) * product->stride + taps;
+        if (pixels > 1 && span > MAX_DEPTHWISE_SPAN)
+            break;
+        double run = fmax(fmax((double)(pixels * taps) / 2, (double)(span + taps)),
+                          (double)(taps * FMA_LATENCY));
+        int64_t tiles = rows / line * ceil_div(line, pixels) + broken_lines;
+        double cycles = (double)tiles * ((double)runs * run + TILE_SETUP_CYCLES / 2.0);
+        if (cycles < best) {
+            best = cycles;
+            *tile_rows = pixels;
+        }
+    }
+    return best;
+}
+
+static double call_cycles(const Expr *call)
+{
+    switch (call->function) {
+    case FN_EXP:
+    case FN_SIGMOID:
+    case FN_TANH:
+    case FN_ERF:
+        return 8;
+    case FN_DIV:
+    case FN_SQRT:
+        return 4;
+    default:
+        return call->function >= FN_EXPM1 && call->function <= FN_ATANH ? 100 : 0.5;
+    }
+}
+
+static double expr_cycles(const Machine *machine, const Stage *stage, const Expr *expr,
+                          GHashTable *seen)
+{
+    if (!g_hash_table_add(seen, (Expr *)expr))
+        return 0;
+    double cycles = expr->kind == EXPR_CALL ? call_cycles(expr) : 0;
+    if (expr->kind == EXPR_LOAD) {
+        Dim stride;
+        bool is_vector =
+            stage->lanes != LANES_COLUMNS ||
+            (lane_stride(expr->access->offset, stage->column, machine->lanes, &stride) &&
+             (dim_is(stride, 0) || dim_is(stride, 1)));
+        cycles = is_vector ? 1 : machine->lanes;
+    }
+    for (int i = 0; i < expr->arg_count; i++)
+        cycles += expr_cycles(machine, stage, expr->args[i], seen);
+    if (expr->kind != EXPR_FOLD)
+        return cycles;
+
+    double steps = 1;
+    for (int i = 0; i < expr->loops->count; i++)
+        steps *= (double)dim_range(expr->loops->at[i].variable).high + 1;
+    if (stage->lanes == LANES_FOLD)
+        steps = ceil(steps / machine->lanes);
+    return steps * (cycles + 1) + TILE_SETUP_CYCLES;
+}
+
+double expression_cycles(const Machine *machine, const Stage *stage)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return 1 + expr_cycles(machine, stage, stage->result, seen);
+}
+
+double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows)
+{
+    const Product *product = &stage->product;
+    int64_t rows = dim_value(stage->rows), columns = dim_value(stage->columns);
+    int64_t vectors = stage->lanes == LANES_COLUMNS ? ceil_div(columns, machine->lanes) : columns;
+    double cycles = (double)rows * (double)vectors * stage->vector_cost;
+    *tile_rows = 1;
+    if (stage->kind == STAGE_DEPTHWISE)
+        return cycles + (double)vectors * depthwise_cycles(machine, stage, band, tile_rows);
+    if (stage->kind != STAGE_PRODUCT)
+        return cycles;
+
+    int64_t depth = dim_value(product->depth), period = dim_value(stage->period);
+    ProductSize size = { period, columns, depth, depth / dim_value(product->run.end) };
+    int64_t matrices = rows / period;
+    return cycles + (double)matrices *
+                        product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
+}
+
+int64_t stage_panel_bytes(const Stage *stage)
+{
+    if (stage->kind != STAGE_PRODUCT)
+        return 0;
+    return dim_value(stage->product.depth) * dim_value(stage->columns) * (int64_t)sizeof(float);
+}

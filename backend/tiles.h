@@ -1,0 +1,40 @@
+/* The cost model, and the sizes that follow from it: register tiles, bands and blocks.
+ *
+ * Costs are cycles of a core that does two vector FMAs and two loads per cycle. They depend on
+ * shapes and the Machine alone, never on the number of threads.
+ */
+#ifndef BACKEND_TILES_H
+#define BACKEND_TILES_H
+
+#include "backend/program.h"
+
+/* Below this, handing work to other threads takes longer than it saves. */
+enum { MIN_PARALLEL_CYCLES = 12000 };
+
+typedef struct ProductSize {
+    int64_t rows, columns, depth;
+    int64_t taps; /* how often a tile's row pointers are set up */
+} ProductSize;
+
+/* tiles.c */
+int choose_panel_vectors(const Machine *machine, const ProductSize *size);
+double expression_cycles(const Machine *machine, const Stage *stage);
+/* For all the stage's rows in bands of `band`, with the best tile, whose height it also gives. */
+double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows);
+/* What one band reads of a product's right operand. */
+int64_t stage_panel_bytes(const Stage *stage);
+
+/* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
+void divide_kernel(const Machine *machine, Kernel *kernel);
+
+static inline int64_t ceil_div(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+static inline int64_t round_up(int64_t a, int64_t multiple)
+{
+    return ceil_div(a, multiple) * multiple;
+}
+
+#endif

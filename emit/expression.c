@@ -1,0 +1,345 @@
+/* Prints expressions, one statement per operation, for single elements or whole vectors.
+ *
+ * Vectors hold f32 or bool. Any other operation, and any access that is not evenly spaced, is
+ * printed in its scalar form inside a loop over the lanes, so every expression has both forms.
+ */
+#include "emit/printer.h"
+
+#include <math.h>
+
+/* Enough to hide the latency of an addition. */
+enum { FOLD_ACCUMULATORS = 4 };
+
+static const char *scalar(Printer *printer, const Expr *expr);
+static const char *vector(Printer *printer, const Expr *expr);
+
+static const char *find_binding(const Printer *printer, const Expr *expr, bool is_vector)
+{
+    for (guint i = printer->bindings->len; i-- > 0;) {
+        const Binding *binding = &g_array_index(printer->bindings, Binding, i);
+        if (binding->expr == expr && binding->is_vector == is_vector)
+            return binding->name;
+    }
+    return NULL;
+}
+
+static const char *bind(Printer *printer, const Expr *expr, bool is_vector, const char *name)
+{
+    Binding binding = { expr, name, is_vector };
+    g_array_append_val(printer->bindings, binding);
+    return name;
+}
+
+static const char *temporary(Printer *printer)
+{
+    return piece(printer->text, "t%d", printer->temporaries++);
+}
+
+static const char *vector_type(Om2Type type)
+{
+    return type == OM2_F32 ? "vf32" : type == OM2_BOOL ? "vbool" : NULL;
+}
+
+static const char *define(Printer *printer, const Expr *expr, bool is_vector, const char *value)
+{
+    const char *name = temporary(printer);
+    text_line(printer->text, "const %s %s = %s;",
+              is_vector ? vector_type(expr->type) : c_type(expr->type), name, value);
+    return bind(printer, expr, is_vector, name);
+}
+
+/* What was named inside a block is forgotten when it closes. */
+typedef struct Scope {
+    int depth;
+    guint bindings;
+} Scope;
+
+static Scope enter(const Printer *printer)
+{
+    return (Scope){ printer->text->depth, printer->bindings->len };
+}
+
+static void leave(Printer *printer, Scope scope)
+{
+    text_close_to(printer->text, scope.depth);
+    g_array_set_size(printer->bindings, scope.bindings);
+}
+
+static Om2Type operand_type(const Expr *call)
+{
+    return call->args[call->arg_count - 1]->type;
+}
+
+static const char *call_text(Printer *printer, const char *function, const Expr *call,
+                             const char *(*operand)(Printer *, const Expr *), const char *extra)
+{
+    const char *arguments = operand(printer, call->args[0]);
+    for (int i = 1; i < call->arg_count; i++)
+        arguments = piece(printer->text, "%s, %s", arguments, operand(printer, call->args[i]));
+    return piece(printer->text, "%s(%s%s)", function, arguments, extra);
+}
+
+static const char *scalar_call(Printer *printer, const Expr *call)
+{
+    const char *from = om2_type_name(operand_type(call));
+    const char *function =
+        call->function == FN_CAST
+            ? piece(printer->text, "%s_from_%s", om2_type_name(call->type), from)
+            : piece(printer->text, "%s_%s", from, function_info(call->function)->name);
+    bool can_fault = function_can_fault(call->function, operand_type(call));
+    printer->can_fault |= can_fault;
+    return call_text(printer, function, call, scalar, can_fault ? ", fault" : "");
+}
+
+/* The offset of a load, with the entry that it gathers. */
+static const char *load_offset(Printer *printer, const Expr *load)
+{
+    Text *text = printer->text;
+    const char *offset = c_dim(text, load->access->offset);
+    if (load->arg_count == 0)
+        return offset;
+    return piece(text, "%s + %s * (%s)", offset, scalar(printer, load->args[0]),
+                 c_dim(text, load->index));
+}
+
+/* One accumulator, of a single element or of a vector of columns. */
+static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
+{
+    const char *(*operand)(Printer *, const Expr *) = is_vector ? vector : scalar;
+    const char *name = temporary(printer);
+    text_line(printer->text, "%s %s = %s;", is_vector ? "vf32" : c_type(fold->type), name,
+              operand(printer, fold->args[1]));
+    Scope scope = enter(printer);
+    open_loops(printer, fold->loops, fold->loops->count);
+    text_line(printer->text, "%s = %s%s_%s(%s, %s);", name, is_vector ? "v" : "",
+              om2_type_name(fold->type), function_info(fold->function)->name, name,
+              operand(printer, fold->args[0]));
+    leave(printer, scope);
+    return bind(printer, fold, is_vector, name);
+}
+
+/* Vectors along the innermost loop, whose lanes are folded at the end. */
+static const char *fold_across_lanes(Printer *printer, const Expr *fold)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *function = function_info(fold->function)->name, *parts = temporary(printer);
+    const char *identity = vector(printer, fold->args[1]), *end = c_dim(text, inner->end);
+    const char *variable = c_dim(text, inner->variable);
+    text_line(text, "vf32 %s[] = { %s, %s, %s, %s };", parts, identity, identity, identity,
+              identity);
+
+    Scope scope = enter(printer);
+    open_loops(printer, fold->loops, fold->loops->count - 1);
+    text_open(text, "for (int64_t start = 0; start < %s; start += %d * LANES)", end,
+              FOLD_ACCUMULATORS);
+    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
+    text_line(text, "const int64_t %s = start + part * LANES;", variable);
+    text_line(text, "if (%s >= %s) continue;", variable, end);
+    declare_count(printer, inner->variable, inner->end);
+    printer->along = inner->variable;
+    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts, function,
+              parts, vector(printer, fold->args[0]), identity);
+    printer->along = dim_of(0);
+    leave(printer, scope);
+
+    const char *low = piece(text, "vf32_%s(%s[0], %s[1])", function, parts, parts);
+    const char *high = piece(text, "vf32_%s(%s[2], %s[3])", function, parts, parts);
+    return define(printer, fold, false,
+                  piece(text, "vf32_%s_lanes(vf32_%s(%s, %s))", function, function, low, high));
+}
+
+static const char *scalar(Printer *printer, const Expr *expr)
+{
+    Text *text = printer->text;
+    const char *name = find_binding(printer, expr, false);
+    if (name)
+        return name;
+    name = printer->in_lane ? find_binding(printer, expr, true) : NULL;
+    if (name)
+        return piece(text, expr->type == OM2_BOOL ? "(%s[lane] & 1)" : "%s[lane]", name);
+
+    switch (expr->kind) {
+    case EXPR_LITERAL:
+        return c_literal(text, expr->literal);
+    case EXPR_INDEX:
+        return c_dim(text, expr->index);
+    case EXPR_LOAD: {
+        const char *element = piece(text, "%s[%s]", buffer_name(printer, expr->access->buffer),
+                                    load_offset(printer, expr));
+        return define(printer, expr, false, element);
+    }
+    case EXPR_CALL:
+        return define(printer, expr, false, scalar_call(printer, expr));
+    case EXPR_FOLD:
+        return printer->stage->lanes == LANES_FOLD ? fold_across_lanes(printer, expr)
+                                                   : fold_in_order(printer, expr, false);
+    default:
+        g_assert_not_reached();
+    }
+}
+
+static bool varies(const Printer *printer, const Expr *expr)
+{
+    return !dim_is_static(printer->along) && expr_mentions(expr, printer->along);
+}
+
+static bool spacing(const Printer *printer, const Access *access, Dim *stride)
+{
+    return access->buffer->type == OM2_F32 &&
+           lane_stride(access->offset, printer->along, printer->machine->lanes, stride);
+}
+
+static bool call_has_vector_form(const Expr *call)
+{
+    static const Function on_floats[] = {
+        FN_NEG,     FN_ABS,  FN_FLOOR, FN_CEIL, FN_ROUND,      FN_SQRT,  FN_EXP,
+        FN_SIGMOID, FN_TANH, FN_ERF,   FN_ADD,  FN_SUB,        FN_MUL,   FN_DIV,
+        FN_MAX,     FN_MIN,  FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE,
+    };
+    Function function = call->function;
+    if (operand_type(call) == OM2_BOOL)
+        return function == FN_NOT || function == FN_AND || function == FN_OR || function == FN_XOR;
+    for (size_t i = 0; i < G_N_ELEMENTS(on_floats) && operand_type(call) == OM2_F32; i++) {
+        if (function == on_floats[i])
+            return true;
+    }
+    return false;
+}
+
+static bool has_vector_form(const Printer *printer, const Expr *expr)
+{
+    Dim stride;
+    switch (expr->kind) {
+    case EXPR_LOAD:
+        return spacing(printer, expr->access, &stride) &&
+               (expr->arg_count == 0 || !varies(printer, expr->args[0]));
+    case EXPR_CALL:
+        return call_has_vector_form(expr);
+    case EXPR_FOLD:
+        return expr->type == OM2_F32;
+    default:
+        return expr->kind == EXPR_SUM;
+    }
+}
+
+/* Computes, ahead of a loop over lanes, those operands of `expr` that need no such loop. */
+static void hoist_operands(Printer *printer, const Expr *expr, GHashTable *seen)
+{
+    for (int i = 0; i < expr->arg_count && expr->kind != EXPR_FOLD; i++) {
+        const Expr *operand = expr->args[i];
+        if (!g_hash_table_add(seen, (Expr *)operand))
+            continue;
+        if (!varies(printer, operand))
+            scalar(printer, operand);
+        else if (has_vector_form(printer, operand) && operand->kind != EXPR_LOAD)
+            vector(printer, operand);
+        else
+            hoist_operands(printer, operand, seen);
+    }
+}
+
+/* Prints `assignment` followed by each lane's value. Inside the loop, the vector's variable stands
+ * for one lane. */
+static void lane_by_lane(Printer *printer, const Expr *expr, const char *assignment)
+{
+    Text *text = printer->text;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    hoist_operands(printer, expr, seen);
+
+    Scope scope = enter(printer);
+    const char *variable = c_dim(text, printer->along);
+    text_open(text, "for (int64_t lane = 0, base = %s; lane < index_min(count, LANES); lane++)",
+              variable);
+    text_line(text, "const int64_t %s = base + lane;", variable);
+    printer->in_lane = true;
+    text_line(text, "%s%s;", assignment, scalar(printer, expr));
+    printer->in_lane = false;
+    leave(printer, scope);
+}
+
+static const char *vector_from_lanes(Printer *printer, const Expr *expr)
+{
+    bool is_bool = expr->type == OM2_BOOL;
+    const char *lanes = temporary(printer);
+    text_line(printer->text, "LaneArray %s = { { 0 } };", lanes);
+    lane_by_lane(printer, expr,
+                 piece(printer->text,
+                       is_bool ? "%s.bools[lane] = -(int32_t)" : "%s.floats[lane] = ", lanes));
+    return bind(printer, expr, true,
+                piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
+}
+
+static const char *vector_load(Printer *printer, const Expr *load)
+{
+    Text *text = printer->text;
+    Dim stride;
+    spacing(printer, load->access, &stride);
+    const char *first = piece(text, "%s + (%s)", buffer_name(printer, load->access->buffer),
+                              load_offset(printer, load));
+    return dim_is(stride, 1)
+               ? piece(text, "vf32_load(%s, count)", first)
+               : piece(text, "vf32_load_strided(%s, %s, count)", first, c_dim(text, stride));
+}
+
+static const char *vector_call(Printer *printer, const Expr *call)
+{
+    const char *name = function_info(call->function)->name;
+    /* Against a number, one instruction keeps a NaN. */
+    const Expr *bound = call->args[call->arg_count - 1];
+    if ((call->function == FN_MAX || call->function == FN_MIN) && bound->kind == EXPR_LITERAL &&
+        !isnan(tensor_get_float(bound->literal, 0)))
+        name = call->function == FN_MAX ? "at_least" : "at_most";
+    return call_text(printer, piece(printer->text, "%s_%s", vector_type(operand_type(call)), name),
+                     call, vector, "");
+}
+
+static const char *vector(Printer *printer, const Expr *expr)
+{
+    const char *name = find_binding(printer, expr, true);
+    if (name)
+        return name;
+    if (!varies(printer, expr))
+        return piece(printer->text, "%s_splat(%s)", vector_type(expr->type), scalar(printer, expr));
+    if (!has_vector_form(printer, expr))
+        return vector_from_lanes(printer, expr);
+
+    switch (expr->kind) {
+    case EXPR_LOAD:
+        return define(printer, expr, true, vector_load(printer, expr));
+    case EXPR_CALL:
+        return define(printer, expr, true, vector_call(printer, expr));
+    case EXPR_FOLD:
+        return fold_in_order(printer, expr, true);
+    default:
+        return bind(printer, expr, true, "sum");
+    }
+}
+
+void print_result(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Access *target = stage->target;
+    const char *element =
+        piece(text, "%s[%s] = ", buffer_name(printer, target->buffer), c_dim(text, target->offset));
+    if (stage->lanes != LANES_COLUMNS) {
+        text_line(text, "%s%s;", element, scalar(printer, stage->result));
+        return;
+    }
+
+    printer->along = stage->column;
+    declare_count(printer, stage->column, stage->columns);
+    Dim stride;
+    const char *first = address(printer, target->buffer, target->offset);
+    if (!spacing(printer, target, &stride)) {
+        if (has_vector_form(printer, stage->result))
+            vector(printer, stage->result);
+        lane_by_lane(printer, stage->result, element);
+    } else if (dim_is(stride, 1)) {
+        text_line(text, "vf32_store(%s, %s, count);", first, vector(printer, stage->result));
+    } else {
+        text_line(text, "vf32_store_strided(%s, %s, %s, count);", first, c_dim(text, stride),
+                  vector(printer, stage->result));
+    }
+}

@@ -1,0 +1,82 @@
+/* Prints a kernel: the loop that takes each unit of work through the stages. */
+#include "emit/describe.h"
+#include "emit/printer.h"
+
+#include <inttypes.h>
+
+static const char *buffer_argument(Text *text, const Kernel *kernel, const Buffer *buffer)
+{
+    guint position = 0;
+    if (g_ptr_array_find(kernel->operands, buffer, &position))
+        return piece(text, "call->operands[%u]", position);
+    return piece(text, "(%s *)((char *)scratch + %" PRId64 ")", c_type(buffer->type),
+                 buffer->position);
+}
+
+static const char *stage_call(Text *text, const Kernel *kernel, const Stage *stage,
+                              const char *name, bool can_fault)
+{
+    g_autoptr(GPtrArray) buffers = stage_buffers(stage);
+    const char *arguments = "";
+    for (guint i = 0; i < buffers->len; i++)
+        arguments =
+            piece(text, "%s%s, ", arguments, buffer_argument(text, kernel, buffers->pdata[i]));
+    const char *columns =
+        kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
+    return piece(text, "%s(%srows, %s%s%s);", name, arguments, columns,
+                 kernel->recurrence ? ", call->step" : "", can_fault ? ", &fault" : "");
+}
+
+static void print_unit(Text *text, const Kernel *kernel)
+{
+    const char *band = "unit";
+    if (kernel->block) {
+        const char *inner = c_dim(text, kernel->columns_first ? kernel->bands : kernel->blocks);
+        const char *slow = piece(text, "unit / %s", inner),
+                   *fast = piece(text, "unit %% %s", inner);
+        band = kernel->columns_first ? fast : slow;
+        text_line(text, "const Range columns = band_at(%s, %" PRId64 ", %s);",
+                  kernel->columns_first ? slow : fast, kernel->block,
+                  c_dim(text, kernel_stage(kernel, 0)->columns));
+    }
+    if (dim_is(kernel->bands, 1))
+        text_line(text, "const Range rows = { 0, %s };", c_dim(text, kernel->rows));
+    else
+        text_line(text, "const Range rows = band_at(%s, %" PRId64 ", %s);", band, kernel->band,
+                  c_dim(text, kernel->period));
+}
+
+void print_kernel(Text *text, const Program *program, const Kernel *kernel, const char *name,
+                  bool comments)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    bool any_can_fault = false;
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        const char *stage_name = piece(text, "%s_stage%u", name, i);
+        text_line(text, "%s", "");
+        if (comments) {
+            g_autofree char *description = describe_stage(program, stage);
+            text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(stage)->name),
+                      description);
+        }
+        bool can_fault = print_stage(text, program->machine, kernel, stage, stage_name);
+        g_ptr_array_add(calls, (char *)stage_call(text, kernel, stage, stage_name, can_fault));
+        any_can_fault |= can_fault;
+    }
+
+    text_line(text, "%s", "");
+    text_open(text, "void %s(const void *arguments, int64_t begin, int64_t end, void *scratch)",
+              name);
+    text_line(text, "const Call *call = arguments;");
+    if (any_can_fault)
+        text_line(text, "int fault = OM2_FAULT_NONE;");
+    text_open(text, "for (int64_t unit = begin; unit < end; unit++)");
+    print_unit(text, kernel);
+    for (guint i = 0; i < calls->len; i++)
+        text_line(text, "%s", (const char *)calls->pdata[i]);
+    text_close(text);
+    if (any_can_fault)
+        text_line(text, "report_fault(call, fault);");
+    text_close(text);
+}

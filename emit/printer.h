@@ -1,0 +1,55 @@
+/* Prints a kernel and its stages as C functions. */
+#ifndef EMIT_PRINTER_H
+#define EMIT_PRINTER_H
+
+#include "backend/program.h"
+#include "emit/text.h"
+
+/* Appends the Om2Work function `name`, after a function for each stage. Without `comments`, the
+ * text says nothing of the model, so kernels that do the same work print alike. */
+void print_kernel(Text *text, const Program *program, const Kernel *kernel, const char *name,
+                  bool comments);
+
+/* The rest is shared by the files that print stages. */
+
+/* An expression that has been given a name in the C block being printed, or one around it. */
+typedef struct Binding {
+    const Expr *expr;
+    const char *name;
+    bool is_vector;
+} Binding;
+
+typedef struct Printer {
+    Text *text;
+    const Machine *machine;
+    const Stage *stage;
+    GPtrArray *buffers; /* those that the stage touches, in the order of its parameters */
+    GArray *bindings;
+    int temporaries;
+    bool can_fault;
+    /* The variable that steps a vector at a time, if any. `count` lanes of it are in range. */
+    Dim along;
+    bool in_lane; /* inside a loop over those lanes */
+} Printer;
+
+/* stage.c: appends the stage's function. Returns whether that takes a last `int *fault`. */
+bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
+                 const char *name);
+/* The buffers that the function takes, in order. */
+GPtrArray *stage_buffers(const Stage *stage);
+const char *buffer_name(Printer *printer, const Buffer *buffer);
+const char *address(Printer *printer, const Buffer *buffer, Dim offset);
+void open_loops(Printer *printer, const Loops *loops, int count);
+/* Declares `count`: the lanes left from `variable` to `end`. */
+void declare_count(Printer *printer, Dim variable, Dim end);
+
+/* expression.c: computes the stage's result at `row` and `column`, and stores it. */
+void print_result(Printer *printer);
+/* product.c */
+void print_product(Printer *printer);
+void print_depthwise(Printer *printer);
+/* routine.c: the definition goes before the stage's function, and the call in it. */
+void print_routine_definition(Text *text, const Stage *stage, const char *name);
+void print_routine_call(Printer *printer, const char *name);
+
+#endif

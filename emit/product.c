@@ -1,0 +1,152 @@
+/* Prints the loops around the register tiles of kernels/product.h. */
+#include "emit/printer.h"
+
+#include <inttypes.h>
+
+static const char *epilogue_pragma(const Product *product)
+{
+    return product->unroll_epilogue ? "UNROLL" : "NO_UNROLL";
+}
+
+static void declare_tile(Text *text, int size)
+{
+    text_line(text, "vf32 tile[%d];", size);
+    text_line(text, "tile_clear(tile, %d);", size);
+}
+
+/* A loop indexes its array, which would keep the tile itself out of registers. */
+static const char *finished_tile(Text *text, const Product *product, int size)
+{
+    if (product->unroll_epilogue)
+        return "tile";
+    text_line(text, "vf32 sums[%d];", size);
+    text_line(text, "tile_copy(sums, tile, %d);", size);
+    return "sums";
+}
+
+static const char *run_stride(Text *text, const Product *product, const Access *access)
+{
+    Dim stride;
+    dim_stride(access->offset, product->run.variable, &stride);
+    return c_dim(text, stride);
+}
+
+static const char *run_start(Printer *printer, const Access *access)
+{
+    Dim variable = printer->stage->product.run.variable;
+    return address(printer, access->buffer, dim_substitute(access->offset, variable, dim_of(0)));
+}
+
+/* Rows past the band's end repeat its last, and are not stored. */
+static void print_row_pointers(Printer *printer)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    const char *pointer = run_start(printer, product->left);
+    text_line(text, "const float *left[%d];", product->tile_rows);
+    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", product->tile_rows);
+    text_line(text, "const int64_t row = %s;",
+              product->has_whole_tiles ? "top + i" : "index_min(top + i, rows.end - 1)");
+    if (product->bound_count > 0) {
+        const char *inside = "";
+        for (int i = 0; i < product->bound_count; i++) {
+            inside =
+                piece(text, "%s%sindex_within(%s, %s)", inside, i ? " & " : "",
+                      c_dim(text, product->bounds[i].index), c_dim(text, product->bounds[i].size));
+        }
+        text_line(text, "const bool inside = %s;", inside);
+        pointer = piece(text, "inside ? %s : %s", pointer, run_start(printer, product->zeros));
+    }
+    text_line(text, "left[i] = %s;", pointer);
+    text_close(text);
+}
+
+static void declare_prefetch(Printer *printer)
+{
+    const Stage *stage = printer->stage;
+    const Product *product = &stage->product;
+    Dim offset = product->right->offset;
+    for (int i = 0; i < product->taps.count; i++)
+        offset = dim_substitute(offset, product->taps.at[i].variable, dim_of(0));
+    offset = dim_add(offset, dim_mul(product->depth, dim_of((int64_t)product->tile_vectors *
+                                                            printer->machine->lanes)));
+    if (product->prefetch_step == 0) {
+        text_line(printer->text, "Prefetch next = { 0, 0 };");
+        return;
+    }
+    text_line(printer->text, "Prefetch next = prefetch_share(%s, (%s) / %d, %s, %" PRId64 ");",
+              address(printer, product->right->buffer, offset),
+              product->shares_panel_across_bands ? "top" : "top - rows.begin", product->tile_rows,
+              c_dim(printer->text, product->depth), product->prefetch_step);
+}
+
+void print_product(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Product *product = &stage->product;
+    int rows = product->tile_rows, vectors = product->tile_vectors;
+
+    text_open(text, "for (int64_t panel = columns.begin; panel < columns.end; panel += %d * LANES)",
+              vectors);
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
+    int depth = text->depth;
+    text_line(text, "const int64_t row = top, column = panel;");
+    declare_tile(text, rows * vectors);
+    declare_prefetch(printer);
+    open_loops(printer, &product->taps, product->taps.count);
+    print_row_pointers(printer);
+    text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
+              run_stride(text, product, product->left), run_start(printer, product->right),
+              c_dim(text, product->run.end));
+    text_close_to(text, depth);
+
+    const char *sums = finished_tile(text, product, rows * vectors);
+    text_open(text, "%s for (int i = 0; i < %d; i++)", epilogue_pragma(product), rows);
+    if (!product->has_whole_tiles)
+        text_line(text, "if (top + i >= rows.end) continue;");
+    text_open(text, "UNROLL for (int j = 0; j < %d; j++)", vectors);
+    text_line(text, "const int64_t row = top + i, column = panel + j * LANES;");
+    Dim vector_count = dim_ceil_div(stage->columns, dim_of(printer->machine->lanes));
+    if (!dim_is(dim_mod(vector_count, dim_of(vectors)), 0))
+        text_line(text, "if (column >= %s) continue;", c_dim(text, stage->columns));
+    text_line(text, "const vf32 sum = %s[i * %d + j];", sums, vectors);
+    print_result(printer);
+}
+
+void print_depthwise(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Product *product = &stage->product;
+    const char *line = c_dim(text, product->line);
+    int pixels = product->tile_rows;
+
+    text_open(text, "for (int64_t top = rows.begin, end; top < rows.end; top = end)");
+    if (product->has_whole_tiles)
+        text_line(text, "end = top + %d;", pixels);
+    else
+        text_line(text, "end = index_min(index_min(top + %d, rows.end), (top / %s + 1) * %s);",
+                  pixels, line, line);
+    text_open(text, "for (int64_t column = columns.begin; column < columns.end; column += LANES)");
+    int depth = text->depth;
+    text_line(text, "const int64_t row = top;");
+    declare_count(printer, stage->column, stage->columns);
+    declare_tile(text, pixels);
+    open_loops(printer, &product->taps, product->taps.count);
+    text_line(text, "const Line line = { %s, %s, %s };", run_start(printer, product->left),
+              run_stride(text, product, product->left), c_dim(text, product->bounds[0].size));
+    text_line(text, "tile_slide(tile, %d, line, %s, %" PRId64 ", %s, %s, %s, count);", pixels,
+              c_dim(text, product->bounds[0].index), product->stride,
+              run_start(printer, product->right), run_stride(text, product, product->right),
+              c_dim(text, product->run.end));
+    text_close_to(text, depth);
+
+    const char *sums = finished_tile(text, product, pixels);
+    text_open(text, "%s for (int i = 0; i < %d; i++)", epilogue_pragma(product), pixels);
+    text_line(text, "const int64_t row = top + i;");
+    if (!product->has_whole_tiles)
+        text_line(text, "if (row >= end) continue;");
+    text_line(text, "const vf32 sum = %s[i];", sums);
+    print_result(printer);
+}

@@ -1,0 +1,43 @@
+/* Prints the stages that are calls into kernels/routines.h. */
+#include "emit/printer.h"
+
+void print_routine_definition(Text *text, const Stage *stage, const char *name)
+{
+    const Node *node = stage->anchor;
+    Om2Type type = node->in[0]->type;
+    Function function = node->params.function;
+    const char *combine = function == FN_COPY ? "REPLACE"
+                                              : piece(text, "%s_%s", om2_type_name(type),
+                                                      function_info(function)->name);
+    if (node->op == IR_SORT)
+        text_line(text, "DEFINE_SORT(%s, %s)", name, c_type(type));
+    else
+        text_line(text, "DEFINE_%s(%s, %s, %s)", node->op == IR_SCAN ? "SCAN" : "SCATTER", name,
+                  c_type(type), combine);
+}
+
+void print_routine_call(Printer *printer, const char *name)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Node *node = stage->anchor;
+    const Shape *shape = &node->in[0]->shape;
+
+    const char *arguments = address(printer, stage->target->buffer, stage->target->offset);
+    for (guint i = 0; i < stage->sources->len; i++) {
+        const Access *source = stage->sources->pdata[i];
+        arguments =
+            piece(text, "%s, %s", arguments, address(printer, source->buffer, source->offset));
+    }
+    if (node->op == IR_SCATTER) {
+        printer->can_fault = true;
+        text_line(text, "%s(%s, %s, %s, %s, fault);", name, arguments, c_dim(text, shape->dims[0]),
+                  c_dim(text, shape->dims[1]), c_dim(text, shape_elements(&node->in[1]->shape)));
+        return;
+    }
+    int axis = node->params.axis;
+    const char *order = node->op != IR_SORT ? "" : node->params.descending ? ", true" : ", false";
+    text_line(text, "%s(%s, %s, %s, %s%s);", name, arguments,
+              c_dim(text, shape_product(shape, 0, axis)), c_dim(text, shape->dims[axis]),
+              c_dim(text, shape_product(shape, axis + 1, shape->rank)), order);
+}

@@ -1,0 +1,117 @@
+/* Prints a stage as a function of its buffers, a band of rows and a block of columns. */
+#include "emit/printer.h"
+
+GPtrArray *stage_buffers(const Stage *stage)
+{
+    GPtrArray *buffers = g_ptr_array_new();
+    for (guint i = 0; i < stage_access_count(stage); i++) {
+        Buffer *buffer = stage_access(stage, i)->buffer;
+        if (!g_ptr_array_find(buffers, buffer, NULL))
+            g_ptr_array_add(buffers, buffer);
+    }
+    return buffers;
+}
+
+const char *buffer_name(Printer *printer, const Buffer *buffer)
+{
+    guint position = 0;
+    g_ptr_array_find(printer->buffers, buffer, &position);
+    if (buffer == printer->stage->target->buffer)
+        return "y";
+    return piece(printer->text, "%s%u", buffer->space == SPACE_WEIGHTS ? "w" : "x", position);
+}
+
+const char *address(Printer *printer, const Buffer *buffer, Dim offset)
+{
+    const char *name = buffer_name(printer, buffer);
+    return dim_is(offset, 0)
+               ? name
+               : piece(printer->text, "%s + (%s)", name, c_dim(printer->text, offset));
+}
+
+void open_loops(Printer *printer, const Loops *loops, int count)
+{
+    Text *text = printer->text;
+    for (int i = 0; i < count; i++) {
+        const Loop *loop = &loops->at[i];
+        const char *variable = c_dim(text, loop->variable);
+        /* Around a tile, unrolling would multiply the largest code that there is. */
+        text_open(text, "%sfor (int64_t %s = %s; %s < %s; %s++)",
+                  printer->stage->kind == STAGE_NEST ? "" : "NO_UNROLL ", variable,
+                  c_dim(text, loop->begin), variable, c_dim(text, loop->end), variable);
+    }
+}
+
+void declare_count(Printer *printer, Dim variable, Dim end)
+{
+    bool whole_vectors = dim_is(dim_mod(end, dim_of(printer->machine->lanes)), 0);
+    text_line(printer->text, "const int64_t count = %s;",
+              whole_vectors ? "LANES" : c_dim(printer->text, dim_sub(end, variable)));
+}
+
+static void print_nest(Printer *printer)
+{
+    text_open(printer->text, "for (int64_t row = rows.begin; row < rows.end; row++)");
+    text_open(printer->text, "for (int64_t column = columns.begin; column < columns.end; %s)",
+              printer->stage->lanes == LANES_COLUMNS ? "column += LANES" : "column++");
+    print_result(printer);
+}
+
+static bool uses_scratch(const GPtrArray *buffers)
+{
+    for (guint i = 0; i < buffers->len; i++) {
+        if (((const Buffer *)buffers->pdata[i])->space == SPACE_SCRATCH)
+            return true;
+    }
+    return false;
+}
+
+static void print_body(Printer *printer, const char *routine)
+{
+    if (uses_scratch(printer->buffers))
+        text_line(printer->text, "const int64_t first_row = rows.begin;");
+    switch (printer->stage->kind) {
+    case STAGE_NEST:
+        print_nest(printer);
+        break;
+    case STAGE_PRODUCT:
+        print_product(printer);
+        break;
+    case STAGE_DEPTHWISE:
+        print_depthwise(printer);
+        break;
+    case STAGE_ROUTINE:
+        print_routine_call(printer, routine);
+        break;
+    }
+    text_close_to(printer->text, 1);
+}
+
+bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
+                 const char *name)
+{
+    g_autoptr(Text) body = text_new();
+    g_autoptr(GPtrArray) buffers = stage_buffers(stage);
+    g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
+    Printer printer = {
+        .text = body, .machine = machine, .stage = stage, .buffers = buffers, .bindings = bindings
+    };
+    const char *routine = piece(text, "%s_routine", name);
+    body->depth = 1;
+    print_body(&printer, routine);
+
+    const char *parameters = "";
+    for (guint i = 0; i < buffers->len; i++) {
+        const Buffer *buffer = buffers->pdata[i];
+        parameters = piece(text, "%s%s%s *restrict %s, ", parameters,
+                           buffer == stage->target->buffer ? "" : "const ", c_type(buffer->type),
+                           buffer_name(&printer, buffer));
+    }
+    if (stage->kind == STAGE_ROUTINE)
+        print_routine_definition(text, stage, routine);
+    text_open(text, "STAGE void %s(%sRange rows, Range columns%s%s)", name, parameters,
+              kernel->recurrence ? ", int64_t step" : "", printer.can_fault ? ", int *fault" : "");
+    g_string_append(text->string, body->string->str);
+    text_close(text);
+    return printer.can_fault;
+}

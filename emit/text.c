@@ -1,0 +1,124 @@
+#include "emit/text.h"
+
+#include "graph/types.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 80 };
+
+Text *text_new(void)
+{
+    Text *text = g_new(Text, 1);
+    *text = (Text){ g_string_new(NULL), 0, g_string_chunk_new(1024) };
+    return text;
+}
+
+void text_free(Text *text)
+{
+    g_string_free(text->string, TRUE);
+    g_string_chunk_free(text->pieces);
+    g_free(text);
+}
+
+G_GNUC_PRINTF(3, 0)
+static void append_line(Text *text, const char *end, const char *format, va_list arguments)
+{
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    g_string_append_printf(text->string, "%*s%s%s\n", *line ? text->depth * INDENT : 0, "", line,
+                           end);
+}
+
+void text_line(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_line(text, "", format, arguments);
+    va_end(arguments);
+}
+
+void text_open(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_line(text, text->depth == 0 ? "\n{" : " {", format, arguments);
+    va_end(arguments);
+    text->depth++;
+}
+
+void text_close(Text *text)
+{
+    text->depth--;
+    text_line(text, "}");
+}
+
+void text_close_to(Text *text, int depth)
+{
+    while (text->depth > depth)
+        text_close(text);
+}
+
+const char *piece(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *fragment = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_string_chunk_insert(text->pieces, fragment);
+}
+
+const char *c_dim(Text *text, Dim dim)
+{
+    g_autofree char *expression = dim_to_c(dim);
+    return piece(text, "%s", expression);
+}
+
+static const char *float_literal(Text *text, double value, bool is_f32)
+{
+    const char *sign = signbit(value) ? "-" : "", *suffix = is_f32 ? "f" : "";
+    if (isnan(value))
+        return piece(text, "%s__builtin_nan%s(\"\")", sign, suffix);
+    if (isinf(value))
+        return piece(text, "%s__builtin_inf%s()", sign, suffix);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, is_f32 ? "%.9g" : "%.17g", value);
+    return piece(text, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix);
+}
+
+const char *c_literal(Text *text, const Tensor *scalar)
+{
+    if (type_in(scalar->type, FULL_FLOATS))
+        return float_literal(text, tensor_get_float(scalar, 0), scalar->type == OM2_F32);
+    if (type_in(scalar->type, HALF_FLOATS))
+        return piece(text, "%#" PRIx16, *(const uint16_t *)scalar->data);
+    if (scalar->type == OM2_U64)
+        return piece(text, "%" PRIu64 "u", *(const uint64_t *)scalar->data);
+    int64_t value = tensor_get_int(scalar, 0);
+    return value == INT64_MIN ? "INT64_MIN" : piece(text, "%" PRId64, value);
+}
+
+const char *identifier_from(Text *text, const char *name)
+{
+    g_autoptr(GString) identifier = g_string_new(NULL);
+    for (const char *next = name ? name : ""; *next; next++) {
+        if (g_ascii_isalnum(*next))
+            g_string_append_c(identifier, *next);
+        else if (identifier->len > 0 && identifier->str[identifier->len - 1] != '_' && next[1])
+            g_string_append_c(identifier, '_');
+    }
+    /* Paths of modules differ at their ends. */
+    return piece(text, "%s",
+                 identifier->str + identifier->len - MIN(identifier->len, MAX_IDENTIFIER));
+}
+
+const char *comment_from(Text *text, const char *name)
+{
+    g_autofree char *safe = g_strndup(name ? name : "", MAX_COMMENT_NAME);
+    return piece(text, "%s",
+                 g_strcanon(safe, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS " _-+.:/", '_'));
+}
+
+const char *c_type(Om2Type type)
+{
+    return type == OM2_BOOL ? "boolean" : om2_type_name(type);
+}

@@ -1,0 +1,36 @@
+/* Indented C text. A model's names get in only through identifier_from() and comment_from(). */
+#ifndef EMIT_TEXT_H
+#define EMIT_TEXT_H
+
+#include "graph/tensor.h"
+
+typedef struct Text {
+    GString *string;
+    int depth;
+    GStringChunk *pieces; /* holds what the functions below return */
+} Text;
+
+Text *text_new(void);
+void text_free(Text *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
+
+void text_line(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A line that ends in " {". What follows is indented until text_close(). */
+void text_open(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void text_close(Text *text);
+/* Closes blocks until `depth` is reached. */
+void text_close_to(Text *text, int depth);
+
+/* These return fragments that last as long as the text. */
+const char *piece(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *c_dim(Text *text, Dim dim);
+const char *c_literal(Text *text, const Tensor *scalar);
+/* Letters, digits and underscores, in moderation. */
+const char *identifier_from(Text *text, const char *name);
+/* Cannot end a comment or a line. */
+const char *comment_from(Text *text, const char *name);
+
+/* The typedef in kernels/scalar.h. */
+const char *c_type(Om2Type type);
+
+#endif

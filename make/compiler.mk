@@ -1,0 +1,21 @@
+# libatc and the atc command.
+all: $(BUILD)/lib/libatc.so $(BUILD)/bin/atc
+
+# Generated code includes these, so atc carries them and needs no installation.
+EMBEDDED_FILES := $(sort $(wildcard kernels/*.h)) include/om2_abi.h
+COMPILER_OBJECTS += $(BUILD)/gen/embedded_files.o
+
+$(BUILD)/gen/embedded_files.c: $(EMBEDDED_FILES) make/compiler.mk
+	@mkdir -p $(@D)
+	@{ echo '#include "emit/source.h"'; echo 'const EmbeddedFile embedded_files[] = {'; \
+	for file in $(EMBEDDED_FILES); do \
+		echo "{ \"$${file#include/}\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
+	done; echo '{ 0 } };'; } > $@
+
+$(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libatc.so -Wl,--whole-archive $< \
+		-Wl,--no-whole-archive $(COMPILER_LIBS) -o $@
+
+$(BUILD)/bin/atc: $(BUILD)/obj/atc/main.o $(BUILD)/lib/libatc.so
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,-rpath,'$$ORIGIN/../lib' $(shell pkg-config --libs glib-2.0) -pthread -o $@

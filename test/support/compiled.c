@@ -1,0 +1,140 @@
+#include "test/support/compiled.h"
+
+#include "backend/backend.h"
+#include "emit/cc.h"
+#include "emit/package.h"
+
+#include <check.h>
+
+#define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
+
+const char *test_compiler(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return "cc -fsanitize=address,undefined -fno-sanitize-recover=all";
+#else
+    return "cc";
+#endif
+}
+
+static void run_program(const char *folder, const char *const *argv)
+{
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL,
+                     &status, &error))
+        g_spawn_check_wait_status(status, &error);
+    assert_no_error(error);
+}
+
+ScratchFolder *scratch_folder_new(void)
+{
+    char *folder = g_dir_make_tmp("atc-test-XXXXXX", NULL);
+    ck_assert_ptr_nonnull(folder);
+    return folder;
+}
+
+void scratch_folder_free(ScratchFolder *folder)
+{
+    run_program(NULL, (const char *[]){ "rm", "-r", folder, NULL });
+    g_free(folder);
+}
+
+static Program *write_package(Graph *graph, const char *target, const char *compiler,
+                              const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    Program *program = plan_program(graph, machine_for_target(target), &error);
+    assert_no_error(error);
+    g_autoptr(Sources) sources = generate_sources(program);
+    g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
+    assert_no_error(error);
+    emit_package(path, program, sources, library, NULL, NULL, &error);
+    assert_no_error(error);
+    return program;
+}
+
+void compile_graph(Graph *graph, const char *target, const char *compiler, const char *path)
+{
+    program_free(write_package(graph, target, compiler, path));
+}
+
+static size_t tensor_bytes(const Tensor *tensor)
+{
+    return (size_t)tensor_elements(tensor) * om2_type_size(tensor->type);
+}
+
+GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads)
+{
+    Om2Model *model = NULL;
+    Om2Context *context = NULL;
+    ck_assert_msg(om2_load_file(path, &model) == OM2_OK, "%s", om2_last_error());
+    ck_assert_msg(om2_context_create(model, threads, &context) == OM2_OK, "%s", om2_last_error());
+    ck_assert_uint_eq(om2_input_count(model), inputs->len);
+
+    g_autofree Om2Tensor *tensors = g_new(Om2Tensor, inputs->len + om2_output_count(model));
+    for (guint i = 0; i < inputs->len; i++) {
+        const Tensor *input = inputs->pdata[i];
+        ck_assert_uint_eq(om2_input(model, i)->bytes, tensor_bytes(input));
+        tensors[i] = om2_tensor(om2_input(model, i), input->data);
+    }
+    GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    for (size_t i = 0; i < om2_output_count(model); i++) {
+        const Om2Port *port = om2_output(model, i);
+        Tensor *output = tensor_new(port->type, port->rank, port->shape, NULL);
+        g_ptr_array_add(outputs, output);
+        tensors[inputs->len + i] = om2_tensor(port, output->data);
+    }
+    /* The second run finds the arena and the outputs dirty. */
+    for (int run = 0; run < 2; run++)
+        ck_assert_msg(om2_run(context, tensors, tensors + inputs->len) == OM2_OK, "%s",
+                      om2_last_error());
+    om2_context_destroy(context);
+    om2_unload(model);
+    return outputs;
+}
+
+static char *tensor_path(const char *folder, const char *kind, guint number)
+{
+    return g_strdup_printf("%s/%s%u", folder, kind, number);
+}
+
+static void save_tensors(const char *folder, const char *kind, const GPtrArray *tensors)
+{
+    for (guint i = 0; i < tensors->len; i++) {
+        const Tensor *tensor = tensors->pdata[i];
+        g_autofree char *path = tensor_path(folder, kind, i);
+        ck_assert(g_file_set_contents_full(path, tensor->data, (gssize)tensor_bytes(tensor),
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    }
+}
+
+GPtrArray *run_on_aarch64(Graph *graph, const char *compiler, const GPtrArray *inputs)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    g_autofree char *package = g_build_filename(folder, "model.om2", NULL);
+    g_autofree char *script = g_canonicalize_filename("test/bare/run.sh", NULL);
+    g_autoptr(Program) program = write_package(graph, "aarch64", compiler, package);
+
+    GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    for (guint i = 0; i < graph->outputs->len; i++) {
+        const Value *output = graph_output(graph, i);
+        int64_t sizes[MAX_RANK];
+        for (int axis = 0; axis < output->shape.rank; axis++)
+            sizes[axis] = dim_value(output->shape.dims[axis]);
+        g_ptr_array_add(outputs, tensor_new(output->type, output->shape.rank, sizes, NULL));
+    }
+    save_tensors(folder, "input", inputs);
+    save_tensors(folder, "output", outputs);
+    g_autofree char *bytes =
+        g_strdup_printf("%" G_GINT64_FORMAT, MAX(program->arena_bytes, program->scratch_bytes));
+    run_program(folder, (const char *[]){ script, bytes, NULL });
+
+    for (guint i = 0; i < outputs->len; i++) {
+        Tensor *output = outputs->pdata[i];
+        g_autofree char *path = tensor_path(folder, "output", i), *contents = NULL;
+        ck_assert(g_file_get_contents(path, &contents, NULL, NULL));
+        memcpy(output->data, contents, tensor_bytes(output));
+    }
+    return outputs;
+}
