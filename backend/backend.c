@@ -101,8 +101,7 @@ Program *plan_program(Graph *graph, const Machine *machine, GError **error)
     g_autoptr(Program) program = program_new(machine, graph);
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);
     Planner planner = { program, machine, graph, { .graph = graph }, plans, program_list(program) };
-    guint input_count = graph->inputs->len;
-    for (guint i = 0; i < input_count; i++) {
+    for (guint i = 0; i < graph->inputs->len; i++) {
         Buffer *buffer = place_of(&planner, graph_input(graph, i))->buffer;
         buffer->space = SPACE_INPUT;
         buffer->position = i;
@@ -110,8 +109,6 @@ Program *plan_program(Graph *graph, const Machine *machine, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(steps) && !planner.builder.error; i++)
         steps[i](&planner);
-    /* Recurrences add inputs, to stand for their states. */
-    g_ptr_array_set_size(graph->inputs, (int)input_count);
     if (!builder_finish(&planner.builder, error))
         return NULL;
     plan_memory(program);

@@ -49,7 +49,10 @@ static Value *inline_body(Planner *planner, Node *node)
         Value *history = loop->out[i] = node->out[i];
         history->node = loop;
         loop->in[i] = node->in[i];
-        loop->in[2 * states + i] = graph_add_input(graph, NULL, history->type, &history->shape);
+        graph_add_result(graph, node, i, NULL);
+        Value *seen_by_body = loop->in[2 * states + i] = graph_add_value(graph, NULL);
+        seen_by_body->type = history->type;
+        seen_by_body->shape = history->shape;
     }
 
     g_autofree Value **copies = g_new0(Value *, body->value_count);
