@@ -65,8 +65,9 @@ static void add_readers(Former *former, Draft *draft, const Stage *stage)
 /* The distance between the rows that a stage writes, if they do not interleave. */
 static bool row_pitch(const Stage *stage, Dim *pitch)
 {
-    if (stage->target->is_scattered || !dim_stride(stage->target->offset, stage->row, pitch) ||
-        !dim_is_static(*pitch) || dim_value(*pitch) <= 0)
+    if (stage->target->is_scattered || stage->kind == STAGE_WINOGRAD_OUTPUT ||
+        !dim_stride(stage->target->offset, stage->row, pitch) || !dim_is_static(*pitch) ||
+        dim_value(*pitch) <= 0)
         return false;
     Dim skew = dim_sub(dim_div(stage->target->offset, *pitch), stage->row);
     return !dim_mentions(skew, stage->row) && !dim_mentions(skew, stage->column);
@@ -85,11 +86,6 @@ static double whole_cycles(const Machine *machine, const Stage *stage)
     return stage_cycles(machine, stage, dim_value(stage->period), &tile_rows);
 }
 
-static int64_t result_row_bytes(const Stage *stage)
-{
-    return dim_value(stage->columns) * (int64_t)om2_type_size(stage->value->type);
-}
-
 static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage *stage)
 {
     if (draft->cycles + whole_cycles(machine, stage) < MIN_PARALLEL_CYCLES)
@@ -99,9 +95,10 @@ static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage
         return rows >= MIN_SHARED_ROWS;
     /* Every band reads all the panels again, which must cost less than the trip that it saves. */
     int64_t period = MIN(dim_value(stage->period), dim_value(draft->kernel->period));
-    int64_t saved = period * MAX(draft->widest_row_bytes, result_row_bytes(stage));
+    int64_t saved = period * MAX(draft->widest_row_bytes, stage_row_bytes(stage));
     return rows >= MIN_SHARED_PRODUCT_ROWS &&
-           (panels <= machine->l2_bytes / 3 || saved > 4 * panels);
+           (panels <= machine->l2_bytes / 3 || saved > 4 * panels ||
+            stage->kind == STAGE_WINOGRAD_INPUT);
 }
 
 static bool can_share(Former *former, const Draft *draft, const Stage *stage,
@@ -162,7 +159,7 @@ static void place_stage(Former *former, Stage *stage, guint position)
     kernel->period = dim_equal(stage->period, stage->rows) ? kernel->period : stage->period;
     draft->cycles += whole_cycles(former->planner->machine, stage);
     draft->panel_bytes += stage_panel_bytes(stage);
-    draft->widest_row_bytes = MAX(draft->widest_row_bytes, result_row_bytes(stage));
+    draft->widest_row_bytes = MAX(draft->widest_row_bytes, stage_row_bytes(stage));
     add_readers(former, draft, stage);
 }
 

@@ -1,6 +1,6 @@
 /* Rewrites primitives into the few forms that stages compute. */
 #include "backend/packing.h"
-#include "backend/planner.h"
+#include "backend/winograd.h"
 
 /* Below this many rows, packing a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
@@ -75,8 +75,12 @@ static Value *legalize_conv(Planner *planner, Node *node)
         return NULL;
     if (channels == 1 && node->params.groups > 1) {
         repeat_channels(&planner->builder, node);
+        plan_of(planner, node->out[0])->method.kind = STAGE_DEPTHWISE;
         return NULL;
     }
+    Value *faster = conv_as_winograd(planner, node);
+    if (faster)
+        return faster;
     /* Testing for padding at every tap would take longer than so short a run of products. */
     if (channels < MIN_RUN && node->params.groups == 1)
         make_padding_explicit(&planner->builder, node);

@@ -99,6 +99,8 @@ static int64_t plan_scratch(const Kernel *kernel)
             if (access->buffer->space == SPACE_SCRATCH)
                 note_use(buffers, access->buffer, i, i);
         }
+        if (stage->workspace)
+            note_use(buffers, stage->workspace, i, i);
     }
     return share_memory(buffers);
 }

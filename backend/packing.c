@@ -2,15 +2,11 @@
 
 #include "backend/tiles.h"
 
-/* Takes matrices[..., depth, columns], of which each meets `rows` rows. */
-static void pack_panels(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
+Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 {
     Builder *b = &planner->builder;
     int last = matrices->shape.rank - 1;
     Dim columns = matrices->shape.dims[last];
-    ProductSize size = { dim_value(rows), dim_value(columns),
-                         dim_value(matrices->shape.dims[last - 1]), taps };
-    int vectors = choose_panel_vectors(planner->machine, &size);
     Dim width = dim_of((int64_t)vectors * planner->machine->lanes);
     Dim panels = dim_ceil_div(columns, width);
 
@@ -21,8 +17,18 @@ static void pack_panels(Planner *planner, Node *node, Value *matrices, Dim rows,
     split.dims[last] = panels;
     split.dims[split.rank++] = width;
     Perm panels_outside = perm_move_axis(split.rank, last, last - 1);
-    node->in[1] = ir_transpose(b, ir_reshape(b, matrices, &split), &panels_outside);
-    plan_of(planner, node->out[0])->packing.vectors = vectors;
+    return ir_transpose(b, ir_reshape(b, matrices, &split), &panels_outside);
+}
+
+/* Each of the matrices meets `rows` rows. */
+static void pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
+{
+    const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
+    ProductSize size = { dim_value(rows), dim_value(sizes[1]), dim_value(sizes[0]), taps };
+    Method *method = &plan_of(planner, node->out[0])->method;
+    method->kind = STAGE_PRODUCT;
+    method->vectors = choose_panel_vectors(planner->machine, &size);
+    node->in[1] = pack_panels(planner, matrices, method->vectors);
 }
 
 Dim matmul_period(const Node *node)
@@ -41,13 +47,13 @@ void pack_matmul(Planner *planner, Node *node)
                 "a product may have at most %d axes\n  hint: merge its leading axes", MAX_RANK - 1);
         return;
     }
-    pack_panels(planner, node, node->in[1], matmul_period(node), 1);
+    pack_operand(planner, node, node->in[1], matmul_period(node), 1);
 }
 
 void pack_conv(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
-    Packing *packing = &plan_of(planner, node->out[0])->packing;
+    Method *method = &plan_of(planner, node->out[0])->method;
     const Window *window = &node->params.window;
     Value *weights = node->in[1];
     int last = weights->shape.rank - 1;
@@ -55,23 +61,23 @@ void pack_conv(Planner *planner, Node *node)
     int64_t taps = dim_value(shape_product(&weights->shape, 0, last - 1));
 
     /* A picture's planes are read where they lie, with the longest run along its lines. */
-    packing->is_planar = value_is(node->in[0], IR_TRANSPOSE) && !window_is_padded(window) &&
-                         dim_value(channels) <= window->axes[window->rank - 1].size;
-    if (packing->is_planar) {
+    method->is_planar = value_is(node->in[0], IR_TRANSPOSE) && !window_is_padded(window) &&
+                        dim_value(channels) <= window->axes[window->rank - 1].size;
+    if (method->is_planar) {
         Perm channels_first = perm_move_axis(last + 1, last - 1, 0);
         weights = ir_transpose(b, weights, &channels_first);
     }
     if (window_is_padded(window)) {
         g_autoptr(Tensor) zeros = tensor_new(OM2_F32, 1, &channels.constant, &b->error);
-        packing->zeros = zeros ? ir_constant(b, zeros) : NULL;
+        method->zeros = zeros ? ir_constant(b, zeros) : NULL;
     }
 
     Shape grouped = { 3,
                       { shape_product(&weights->shape, 0, last), groups,
                         dim_div(weights->shape.dims[last], groups) } };
     Perm groups_first = perm_move_axis(3, 1, 0);
-    pack_panels(planner, node, ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
-                shape_product(&node->out[0]->shape, 0, last), packing->zeros ? taps : 1);
+    pack_operand(planner, node, ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
+                 shape_product(&node->out[0]->shape, 0, last), method->zeros ? taps : 1);
 }
 
 StageKind stage_kind(Planner *planner, const Node *anchor)
@@ -80,7 +86,5 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
         return STAGE_NEST;
     if (anchor->op == IR_SCATTER || anchor->op == IR_SCAN || anchor->op == IR_SORT)
         return STAGE_ROUTINE;
-    if (plan_of(planner, anchor->out[0])->packing.vectors > 0)
-        return STAGE_PRODUCT;
-    return anchor->op == IR_CONV && anchor->out[0]->type == OM2_F32 ? STAGE_DEPTHWISE : STAGE_NEST;
+    return plan_of(planner, anchor->out[0])->method.kind;
 }

@@ -11,6 +11,8 @@
 /* The fewest neighbouring terms of a sum that are worth setting up row pointers for. */
 enum { MIN_RUN = 16 };
 
+/* Takes [..., depth, columns]. */
+Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 /* These choose a panel width, and replace the node's second operand by its packed form. */
 void pack_matmul(Planner *planner, Node *node);
 void pack_conv(Planner *planner, Node *node);

@@ -6,7 +6,7 @@
  */
 #include "backend/index.h"
 #include "backend/packing.h"
-#include "backend/planner.h"
+#include "backend/winograd.h"
 
 /* Index expressions grow with each view that they pass through. */
 enum { MAX_VIEW_DEPTH = 12 };
@@ -224,8 +224,8 @@ static bool needs_dense_rows(Planner *planner, const Node *product)
     const Shape *left = &product->in[0]->shape, *packed = &product->in[1]->shape;
     bool is_long = dim_value(left->dims[left->rank - 1]) >= MIN_RUN;
     bool is_reread = dim_value(packed->dims[packed->rank - 3]) > 1;
-    const Packing *packing = &plan_of(planner, product->out[0])->packing;
-    return packing->zeros || (is_long && is_reread && !packing->is_planar);
+    const Method *method = &plan_of(planner, product->out[0])->method;
+    return method->zeros || (is_long && is_reread && !method->is_planar);
 }
 
 static void place_operands(Planner *planner, Node *node)
@@ -239,6 +239,13 @@ static void place_operands(Planner *planner, Node *node)
     case STAGE_DEPTHWISE:
         require_strides(planner, node, 0, last);
         require_strides(planner, node, 1, last);
+        break;
+    case STAGE_WINOGRAD_INPUT:
+        require_strides(planner, node, 0, last);
+        break;
+    case STAGE_WINOGRAD_OUTPUT:
+        node->in[WINOGRAD_IMAGE] = node->in[WINOGRAD_POINTS]->node->in[0];
+        require_strides(planner, node, WINOGRAD_PANELS, 0);
         break;
     case STAGE_ROUTINE:
         for (int i = 0; i < node->input_count; i++)

@@ -27,12 +27,14 @@ typedef struct Reading {
     bool is_repeated;     /* computing it on demand would compute some element twice */
 } Reading;
 
-/* How a matmul or convolution is computed, once its weights have been packed for that. */
-typedef struct Packing {
-    int vectors;    /* the width of a panel; 0 if the weights are as they were */
+/* How a matmul or convolution is computed, once its operands have been prepared for that. */
+typedef struct Method {
+    StageKind kind;
+    int vectors;    /* the width of a panel */
     bool is_planar; /* channels are the outermost axis of the sum, not the innermost */
     Value *zeros;
-} Packing;
+    int square; /* the side of Winograd's */
+} Method;
 
 typedef struct ValuePlan {
     bool is_weight;          /* evaluated now and stored in the package */
@@ -45,7 +47,7 @@ typedef struct ValuePlan {
     bool is_read;
     Reading reading;
     Group *group; /* if it is a root */
-    Packing packing;
+    Method method;
 } ValuePlan;
 
 typedef struct Planner {

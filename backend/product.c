@@ -76,7 +76,7 @@ static Shape build_conv(StageBuilder *builder)
     Product *product = &stage->product;
     const Node *node = stage->anchor;
     const Window *window = &node->params.window;
-    const Packing *packing = &plan_of(builder->planner, node->out[0])->packing;
+    const Method *method = &plan_of(builder->planner, node->out[0])->method;
     const Shape *result = &node->out[0]->shape, *input = &node->in[0]->shape;
     int last = result->rank - 1;
 
@@ -91,8 +91,8 @@ static Shape build_conv(StageBuilder *builder)
     index.dims[last] = dim_add(dim_mul(group, stage->columns), position.dims[2]);
 
     Shape in_x = index;
-    product->run = run_loop(packing->is_planar ? dim_of(1) : channels);
-    Dim channel = packing->is_planar ? add_loop(&product->taps, channels) : product->run.variable;
+    product->run = run_loop(method->is_planar ? dim_of(1) : channels);
+    Dim channel = method->is_planar ? add_loop(&product->taps, channels) : product->run.variable;
     in_x.dims[last] = dim_add(dim_mul(group, channels), channel);
     for (int i = 0; i < window->rank; i++) {
         const WindowAxis *axis = &window->axes[i];
@@ -103,8 +103,8 @@ static Shape build_conv(StageBuilder *builder)
                 (Bound){ in_x.dims[1 + i], input->dims[1 + i] };
     }
     product->left = strided_access(builder, node->in[0], &in_x);
-    if (packing->zeros)
-        product->zeros = strided_access(builder, packing->zeros, &(Shape){ .rank = 1 });
+    if (method->zeros)
+        product->zeros = strided_access(builder, method->zeros, &(Shape){ .rank = 1 });
     extend_run(product);
 
     Dim term = dim_of(0);
@@ -119,7 +119,7 @@ Shape build_product(StageBuilder *builder)
     const Node *node = builder->stage->anchor;
     const Shape *packed = &node->in[1]->shape;
     Product *product = &builder->stage->product;
-    product->tile_vectors = plan_of(builder->planner, node->out[0])->packing.vectors;
+    product->tile_vectors = plan_of(builder->planner, node->out[0])->method.vectors;
     product->depth = packed->dims[packed->rank - 2];
     return node->op == IR_MATMUL ? build_matmul(builder) : build_conv(builder);
 }

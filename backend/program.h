@@ -85,11 +85,24 @@ typedef struct Product {
     int64_t stride;
 } Product;
 
+/* What the Winograd stages know of the square of outputs that is their current row. */
+typedef struct Squares {
+    int size;
+    Access *image;   /* its first pixel */
+    Dim pitches[2];  /* between the image's lines, and its pixels */
+    Bound corner[2]; /* of the square's input */
+    Bound first_output[2];
+    Access *plain_weights;
+    Dim sum_pitch; /* between squares in the workspace */
+} Squares;
+
 typedef enum StageKind {
     STAGE_NEST,
     STAGE_PRODUCT,   /* matmul and convolution: rows of `left` by panels of `right` */
     STAGE_DEPTHWISE, /* each column is a channel with its own weights */
-    STAGE_ROUTINE,   /* a call into kernels/routines.h */
+    STAGE_WINOGRAD_INPUT,
+    STAGE_WINOGRAD_OUTPUT,
+    STAGE_ROUTINE, /* a call into kernels/routines.h */
 } StageKind;
 
 /* Which loop steps a whole vector at a time. */
@@ -108,6 +121,8 @@ typedef struct Stage {
     GPtrArray *sources; /* every Access that it reads */
     GPtrArray *nodes;   /* every Node that it implements, producers first */
     Product product;
+    Squares squares;
+    Buffer *workspace;  /* scratch of its own, or NULL */
     double vector_cost; /* cycles per vector of `result`, without the product */
 } Stage;
 

@@ -3,6 +3,7 @@
 #include "backend/index.h"
 #include "backend/packing.h"
 #include "backend/tiles.h"
+#include "backend/winograd.h"
 
 Shape set_space(Stage *stage, const Shape *shape, int split)
 {
@@ -30,7 +31,7 @@ static Shape root_index(Planner *planner, const Group *group, Shape index)
     return index;
 }
 
-static Access *target_access(Planner *planner, const Value *value, const Shape *index)
+Access *target_access(Planner *planner, const Value *value, const Shape *index)
 {
     const Place *place = place_of(planner, value);
     Access *access = program_alloc(planner->program, sizeof *access);
@@ -99,6 +100,10 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
         build_routine(&builder);
         return stage;
     }
+    if (stage->kind == STAGE_WINOGRAD_INPUT) {
+        build_winograd_input(&builder);
+        return stage;
+    }
 
     Shape index;
     Expr *anchor_expr = NULL;
@@ -107,7 +112,9 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
         anchor_expr = anchor ? fold_expr(&builder, anchor, &index) : NULL;
         stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
     } else {
-        index = stage->kind == STAGE_PRODUCT ? build_product(&builder) : build_depthwise(&builder);
+        index = stage->kind == STAGE_PRODUCT     ? build_product(&builder)
+                : stage->kind == STAGE_DEPTHWISE ? build_depthwise(&builder)
+                                                 : build_winograd_output(&builder);
         anchor_expr = new_expr(&builder, (Expr){ .kind = EXPR_SUM, .type = OM2_F32 });
         stage->lanes = LANES_COLUMNS;
     }

@@ -37,7 +37,9 @@ Dim add_loop(Loops *loops, Dim extent);
 /* product.c: these set the stage's space and product, and return the anchor's index. */
 Shape build_product(StageBuilder *builder);
 Shape build_depthwise(StageBuilder *builder);
+
 /* stage.c: sets the space to `shape`, with the axes from `split` on as columns. */
 Shape set_space(Stage *stage, const Shape *shape, int split);
+Access *target_access(Planner *planner, const Value *value, const Shape *index);
 
 #endif

@@ -10,7 +10,12 @@ enum {
     FMA_LATENCY = 4,
     L2_BYTES_PER_CYCLE = 32,
     L3_BYTES_PER_CYCLE = 12,
+    MEMORY_BYTES_PER_CYCLE = 6,
     TILE_SETUP_CYCLES = 20,
+    /* Per point and vector of channels. */
+    WINOGRAD_TRANSFORM_CYCLES = 4,
+    /* Larger transformed weights would strain the compiler's memory, and the package's size. */
+    MAX_WINOGRAD_BYTES = 48 << 20,
 };
 
 static bool tile_fits(const Machine *machine, int rows, int vectors)
@@ -67,6 +72,37 @@ int choose_panel_vectors(const Machine *machine, const ProductSize *size)
         }
     }
     return best;
+}
+
+static double best_product_cycles(const Machine *machine, const ProductSize *size)
+{
+    int rows = 0;
+    return product_cycles(machine, size, choose_panel_vectors(machine, size), size->rows, &rows);
+}
+
+/* Fetching overlaps with multiplying, though not fully. */
+static double with_fetching(double cycles, double weight_bytes)
+{
+    double fetch = weight_bytes / MEMORY_BYTES_PER_CYCLE;
+    return fmax(cycles, fetch) + 0.2 * fmin(cycles, fetch);
+}
+
+double direct_conv_cycles(const Machine *machine, const ProductSize *size)
+{
+    return with_fetching(best_product_cycles(machine, size),
+                         (double)(size->depth * size->columns) * sizeof(float));
+}
+
+double winograd_conv_cycles(const Machine *machine, const ProductSize *size, int square)
+{
+    double points = winograd_points(square),
+           bytes = points * (double)(size->depth * size->columns) * sizeof(float);
+    int64_t vectors =
+        ceil_div(size->depth, machine->lanes) + ceil_div(size->columns, machine->lanes);
+    if (bytes > MAX_WINOGRAD_BYTES)
+        return INFINITY;
+    return with_fetching(points * best_product_cycles(machine, size), bytes) +
+           points * (double)(size->rows * vectors) * WINOGRAD_TRANSFORM_CYCLES;
 }
 
 /* Per vector of channels, for all rows. */
@@ -149,22 +185,36 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
     int64_t rows = dim_value(stage->rows), columns = dim_value(stage->columns);
     int64_t vectors = stage->lanes == LANES_COLUMNS ? ceil_div(columns, machine->lanes) : columns;
     double cycles = (double)rows * (double)vectors * stage->vector_cost;
+    int square = stage->squares.size;
+    if (square > 0)
+        cycles = cycles * square * square +
+                 (double)(rows * vectors) * winograd_points(square) * WINOGRAD_TRANSFORM_CYCLES;
     *tile_rows = 1;
     if (stage->kind == STAGE_DEPTHWISE)
         return cycles + (double)vectors * depthwise_cycles(machine, stage, band, tile_rows);
-    if (stage->kind != STAGE_PRODUCT)
+    if (!stage_has_panels(stage))
         return cycles;
 
     int64_t depth = dim_value(product->depth), period = dim_value(stage->period);
     ProductSize size = { period, columns, depth, depth / dim_value(product->run.end) };
-    int64_t matrices = rows / period;
+    int64_t matrices = square > 0 ? winograd_points(square) : rows / period;
     return cycles + (double)matrices *
                         product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
 }
 
 int64_t stage_panel_bytes(const Stage *stage)
 {
-    if (stage->kind != STAGE_PRODUCT)
+    if (!stage_has_panels(stage))
         return 0;
-    return dim_value(stage->product.depth) * dim_value(stage->columns) * (int64_t)sizeof(float);
+    int64_t matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
+    return matrices * dim_value(stage->product.depth) * dim_value(stage->columns) *
+           (int64_t)sizeof(float);
+}
+
+int64_t stage_row_bytes(const Stage *stage)
+{
+    int64_t elements =
+        ceil_div(dim_value(shape_elements(&stage->value->shape)), dim_value(stage->rows));
+    return (elements + dim_value(stage->squares.sum_pitch)) *
+           (int64_t)om2_type_size(stage->value->type);
 }

@@ -18,14 +18,30 @@ typedef struct ProductSize {
 
 /* tiles.c */
 int choose_panel_vectors(const Machine *machine, const ProductSize *size);
+/* For choosing between them, with the weights coming from memory. Winograd's `size` is that of the
+ * product at each point. */
+double direct_conv_cycles(const Machine *machine, const ProductSize *size);
+double winograd_conv_cycles(const Machine *machine, const ProductSize *size, int square);
 double expression_cycles(const Machine *machine, const Stage *stage);
 /* For all the stage's rows in bands of `band`, with the best tile, whose height it also gives. */
 double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows);
 /* What one band reads of a product's right operand. */
 int64_t stage_panel_bytes(const Stage *stage);
+/* What it writes for each row, its workspace included. */
+int64_t stage_row_bytes(const Stage *stage);
 
 /* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
 void divide_kernel(const Machine *machine, Kernel *kernel);
+
+static inline bool stage_has_panels(const Stage *stage)
+{
+    return stage->kind == STAGE_PRODUCT || stage->kind == STAGE_WINOGRAD_OUTPUT;
+}
+
+static inline int winograd_points(int square)
+{
+    return (square + 2) * (square + 2);
+}
 
 static inline int64_t ceil_div(int64_t a, int64_t b)
 {

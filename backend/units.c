@@ -9,24 +9,19 @@ enum {
     NEST_UNIT_CYCLES = 2000,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
-    CACHE_LINE_BYTES = 64,
+
     /* An epilogue of more cycles than this stays a loop, which cc compiles much faster. */
     MAX_UNROLLED_EPILOGUE_CYCLES = 7,
 };
 
-static int64_t row_bytes(const Stage *stage)
-{
-    return dim_value(stage->columns) * (int64_t)om2_type_size(stage->value->type);
-}
-
 /* What a product reads of its left operand per row, not counting what its neighbours read too. */
 static int64_t left_row_bytes(const Stage *stage)
 {
-    if (stage->kind != STAGE_PRODUCT)
+    if (!stage_has_panels(stage))
         return 0;
     int64_t elements = dim_value(shape_elements(&stage->anchor->in[0]->shape));
-    int64_t depth = dim_value(stage->product.depth);
-    return MIN(depth, ceil_div(elements, dim_value(stage->rows))) * (int64_t)sizeof(float);
+    return MIN(stage_panel_bytes(stage) / dim_value(stage->columns),
+               ceil_div(elements, dim_value(stage->rows)) * (int64_t)sizeof(float));
 }
 
 static double kernel_cycles(const Machine *machine, const Kernel *kernel, int64_t band)
@@ -46,9 +41,9 @@ static double miss_cycles(const Machine *machine, const Kernel *kernel, int64_t 
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
         panels += (double)stage_panel_bytes(stage);
-        widest =
-            fmax(widest, (double)(row_bytes(stage) + MAX(row_bytes(stage), left_row_bytes(stage))));
-        all_rows += (double)row_bytes(stage);
+        widest = fmax(widest, (double)(stage_row_bytes(stage) +
+                                       MAX(stage_row_bytes(stage), left_row_bytes(stage))));
+        all_rows += (double)stage_row_bytes(stage);
     }
     double rows = (double)dim_value(kernel->rows), in_use = (double)band * widest;
     double l1 = (double)machine->l1_bytes, l2 = (double)machine->l2_bytes;
@@ -92,7 +87,7 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
     int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
     int64_t panels = ceil_div(dim_value(stage->columns), width), weights = stage_panel_bytes(stage);
     int64_t left = left_row_bytes(stage) * dim_value(stage->period);
-    kernel->columns_first = weights > left && left <= machine->l2_bytes && panels > 1 &&
+    kernel->columns_first = weights > left && left <= 2 * machine->l2_bytes && panels > 1 &&
                             dim_equal(stage->period, stage->rows);
     if (!kernel->columns_first && weights <= machine->l2_bytes / 3) {
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
@@ -144,15 +139,16 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
                        dim_of(product->tile_rows)),
                0) &&
         dim_is(dim_mod(kernel->period, dim_of(product->tile_rows)), 0);
-    product->shares_panel_across_bands = kernel->columns_first;
+    product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;
     product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     /* The tiles that use one panel share the fetching of the next. */
-    int64_t rows = kernel->columns_first ? dim_value(stage->rows) : kernel->band;
+    int64_t rows = product->shares_panel_across_bands ? dim_value(stage->rows) : kernel->band;
     int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes * (int64_t)sizeof(float);
-    int64_t step = ceil_div(step_bytes, ceil_div(rows, product->tile_rows));
-    product->prefetch_step = step <= CACHE_LINE_BYTES ? step : 0;
+    int64_t tiles = ceil_div(rows, product->tile_rows);
+    /* A lone tile reads steadily, which the hardware follows by itself. */
+    product->prefetch_step = tiles > 1 ? ceil_div(step_bytes, tiles) : 0;
 }
 
 void divide_kernel(const Machine *machine, Kernel *kernel)
@@ -161,7 +157,7 @@ void divide_kernel(const Machine *machine, Kernel *kernel)
     bool is_alone = kernel->stages->len == 1;
     kernel->band = dim_value(kernel->period);
     kernel->is_parallel = kernel_cycles(machine, kernel, kernel->band) >= MIN_PARALLEL_CYCLES;
-    if (kernel->is_parallel && is_alone && first->kind == STAGE_PRODUCT)
+    if (kernel->is_parallel && is_alone && stage_has_panels(first))
         divide_product(machine, kernel, first);
     else if (kernel->is_parallel && is_alone && first->kind == STAGE_NEST)
         divide_nest(machine, kernel, first);
@@ -174,7 +170,9 @@ void divide_kernel(const Machine *machine, Kernel *kernel)
         kernel->block ? dim_ceil_div(first->columns, dim_of(kernel->block)) : dim_of(1);
     for (guint i = 0; i < kernel->stages->len; i++) {
         Stage *stage = kernel_stage(kernel, i);
-        if (stage->kind == STAGE_PRODUCT || stage->kind == STAGE_DEPTHWISE)
+        if (stage->product.left)
             finish_product(machine, kernel, stage);
+        if (stage->workspace)
+            stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));
     }
 }

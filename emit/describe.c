@@ -24,6 +24,9 @@ char *describe_stage(const Program *program, const Stage *stage)
 {
     const Product *product = &stage->product;
     GString *text = g_string_new(stage->kind == STAGE_DEPTHWISE ? "depthwise " : "");
+    if (stage->squares.size > 0)
+        g_string_printf(text, "F(%d,3) %s", stage->squares.size,
+                        stage->kind == STAGE_WINOGRAD_INPUT ? "input of " : "");
     append_primitives(text, stage);
     g_autofree char *shape = shape_to_string(&stage->value->shape);
     g_string_append_printf(text, " to %s%s", om2_type_name(stage->value->type), shape);

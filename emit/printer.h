@@ -40,6 +40,7 @@ GPtrArray *stage_buffers(const Stage *stage);
 const char *buffer_name(Printer *printer, const Buffer *buffer);
 const char *address(Printer *printer, const Buffer *buffer, Dim offset);
 void open_loops(Printer *printer, const Loops *loops, int count);
+void open_rows_and_columns(Printer *printer);
 /* Declares `count`: the lanes left from `variable` to `end`. */
 void declare_count(Printer *printer, Dim variable, Dim end);
 
@@ -48,6 +49,13 @@ void print_result(Printer *printer);
 /* product.c */
 void print_product(Printer *printer);
 void print_depthwise(Printer *printer);
+/* Opens the loop over a band's tiles, and leaves the finished sums in `tile`. */
+void print_tile(Printer *printer, const Loops *taps);
+void open_panels(Printer *printer);
+const char *epilogue_pragma(const Product *product);
+/* winograd.c */
+void print_winograd_input(Printer *printer);
+void print_winograd_output(Printer *printer);
 /* routine.c: the definition goes before the stage's function, and the call in it. */
 void print_routine_definition(Text *text, const Stage *stage, const char *name);
 void print_routine_call(Printer *printer, const char *name);

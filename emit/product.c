@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static const char *epilogue_pragma(const Product *product)
+const char *epilogue_pragma(const Product *product)
 {
     return product->unroll_epilogue ? "UNROLL" : "NO_UNROLL";
 }
@@ -61,13 +61,13 @@ static void print_row_pointers(Printer *printer)
     text_close(text);
 }
 
-static void declare_prefetch(Printer *printer)
+static void declare_prefetch(Printer *printer, const Loops *taps)
 {
     const Stage *stage = printer->stage;
     const Product *product = &stage->product;
     Dim offset = product->right->offset;
-    for (int i = 0; i < product->taps.count; i++)
-        offset = dim_substitute(offset, product->taps.at[i].variable, dim_of(0));
+    for (int i = 0; i < taps->count; i++)
+        offset = dim_substitute(offset, taps->at[i].variable, dim_of(0));
     offset = dim_add(offset, dim_mul(product->depth, dim_of((int64_t)product->tile_vectors *
                                                             printer->machine->lanes)));
     if (product->prefetch_step == 0) {
@@ -80,26 +80,39 @@ static void declare_prefetch(Printer *printer)
               c_dim(printer->text, product->depth), product->prefetch_step);
 }
 
+void open_panels(Printer *printer)
+{
+    text_open(printer->text,
+              "for (int64_t panel = columns.begin; panel < columns.end; panel += %d * LANES)",
+              printer->stage->product.tile_vectors);
+}
+
+void print_tile(Printer *printer, const Loops *taps)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    int rows = product->tile_rows, vectors = product->tile_vectors;
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
+    int depth = text->depth;
+    text_line(text, "const int64_t row = top, column = panel;");
+    declare_tile(text, rows * vectors);
+    declare_prefetch(printer, taps);
+    open_loops(printer, taps, taps->count);
+    print_row_pointers(printer);
+    text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
+              run_stride(text, product, product->left), run_start(printer, product->right),
+              c_dim(text, product->run.end));
+    text_close_to(text, depth);
+}
+
 void print_product(Printer *printer)
 {
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     const Product *product = &stage->product;
     int rows = product->tile_rows, vectors = product->tile_vectors;
-
-    text_open(text, "for (int64_t panel = columns.begin; panel < columns.end; panel += %d * LANES)",
-              vectors);
-    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
-    int depth = text->depth;
-    text_line(text, "const int64_t row = top, column = panel;");
-    declare_tile(text, rows * vectors);
-    declare_prefetch(printer);
-    open_loops(printer, &product->taps, product->taps.count);
-    print_row_pointers(printer);
-    text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
-              run_stride(text, product, product->left), run_start(printer, product->right),
-              c_dim(text, product->run.end));
-    text_close_to(text, depth);
+    open_panels(printer);
+    print_tile(printer, &product->taps);
 
     const char *sums = finished_tile(text, product, rows * vectors);
     text_open(text, "%s for (int i = 0; i < %d; i++)", epilogue_pragma(product), rows);

@@ -12,7 +12,8 @@ enum { BYTES_PER_FILE = 12000, MAX_FILES = 16 };
 static const char includes[] = "#include \"kernels/product.h\"\n"
                                "#include \"kernels/routines.h\"\n"
                                "#include \"kernels/scalar.h\"\n"
-                               "#include \"kernels/tasks.h\"\n";
+                               "#include \"kernels/tasks.h\"\n"
+                               "#include \"kernels/winograd.h\"\n";
 
 static void add_file(Sources *sources, const char *name, const char *text)
 {

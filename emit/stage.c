@@ -9,6 +9,8 @@ GPtrArray *stage_buffers(const Stage *stage)
         if (!g_ptr_array_find(buffers, buffer, NULL))
             g_ptr_array_add(buffers, buffer);
     }
+    if (stage->workspace)
+        g_ptr_array_add(buffers, stage->workspace);
     return buffers;
 }
 
@@ -18,6 +20,8 @@ const char *buffer_name(Printer *printer, const Buffer *buffer)
     g_ptr_array_find(printer->buffers, buffer, &position);
     if (buffer == printer->stage->target->buffer)
         return "y";
+    if (buffer == printer->stage->workspace)
+        return "workspace";
     return piece(printer->text, "%s%u", buffer->space == SPACE_WEIGHTS ? "w" : "x", position);
 }
 
@@ -49,12 +53,11 @@ void declare_count(Printer *printer, Dim variable, Dim end)
               whole_vectors ? "LANES" : c_dim(printer->text, dim_sub(end, variable)));
 }
 
-static void print_nest(Printer *printer)
+void open_rows_and_columns(Printer *printer)
 {
     text_open(printer->text, "for (int64_t row = rows.begin; row < rows.end; row++)");
     text_open(printer->text, "for (int64_t column = columns.begin; column < columns.end; %s)",
               printer->stage->lanes == LANES_COLUMNS ? "column += LANES" : "column++");
-    print_result(printer);
 }
 
 static bool uses_scratch(const GPtrArray *buffers)
@@ -72,13 +75,20 @@ static void print_body(Printer *printer, const char *routine)
         text_line(printer->text, "const int64_t first_row = rows.begin;");
     switch (printer->stage->kind) {
     case STAGE_NEST:
-        print_nest(printer);
+        open_rows_and_columns(printer);
+        print_result(printer);
         break;
     case STAGE_PRODUCT:
         print_product(printer);
         break;
     case STAGE_DEPTHWISE:
         print_depthwise(printer);
+        break;
+    case STAGE_WINOGRAD_INPUT:
+        print_winograd_input(printer);
+        break;
+    case STAGE_WINOGRAD_OUTPUT:
+        print_winograd_output(printer);
         break;
     case STAGE_ROUTINE:
         print_routine_call(printer, routine);
@@ -103,9 +113,10 @@ bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const
     const char *parameters = "";
     for (guint i = 0; i < buffers->len; i++) {
         const Buffer *buffer = buffers->pdata[i];
-        parameters = piece(text, "%s%s%s *restrict %s, ", parameters,
-                           buffer == stage->target->buffer ? "" : "const ", c_type(buffer->type),
-                           buffer_name(&printer, buffer));
+        parameters =
+            piece(text, "%s%s%s *restrict %s, ", parameters,
+                  buffer == stage->target->buffer || buffer == stage->workspace ? "" : "const ",
+                  c_type(buffer->type), buffer_name(&printer, buffer));
     }
     if (stage->kind == STAGE_ROUTINE)
         print_routine_definition(text, stage, routine);

@@ -8,11 +8,11 @@
 
 #include "kernels/vector.h"
 
-enum { MAX_PANEL_VECTORS = 8, MAX_DEPTHWISE_TAPS = 7 };
+enum { MAX_PANEL_VECTORS = 8, MAX_DEPTHWISE_TAPS = 7, CACHE_LINE_BYTES = 64 };
 
 /* Memory to bring into L2 while a tile is being multiplied: `step` bytes further for each term. */
 typedef struct Prefetch {
-    uintptr_t address;
+    uintptr_t address; /* not a pointer, since it may lie past the weights */
     int64_t step;
 } Prefetch;
 
@@ -27,6 +27,16 @@ INLINE void tile_copy(vf32 *target, const vf32 *tile, int size)
     UNROLL
     for (int i = 0; i < size; i++)
         target[i] = tile[i];
+}
+
+INLINE void tile_store(float *target, int64_t pitch, const vf32 *tile, int rows, int vectors,
+                       int64_t row_count)
+{
+    UNROLL
+    for (int i = 0; i < rows * vectors; i++) {
+        if (i / vectors < row_count)
+            vf32_store(target + i / vectors * pitch + i % vectors * LANES, tile[i], LANES);
+    }
 }
 
 INLINE void tile_clear(vf32 *tile, int size)
@@ -46,12 +56,10 @@ INLINE void tile_multiply(vf32 *tile, int rows, int vectors, const float *const 
         UNROLL
         for (int j = 0; j < vectors; j++)
             right[j] = vf32_load(panel + (k * vectors + j) * LANES, LANES);
-        if (next->step != 0) {
-            /* The address may lie past the weights, so it is never formed as a pointer sum. */
-            __builtin_prefetch((const void *)next->address, 0,
-                               2); // NOLINT(performance-no-int-to-ptr)
-            next->address += next->step;
-        }
+        UNROLL
+        for (int line = 0; line < next->step; line += CACHE_LINE_BYTES)
+            __builtin_prefetch((const void *)(next->address + line), 0, 2);
+        next->address += next->step;
         UNROLL
         for (int i = 0; i < rows; i++) {
             vf32 factor = vf32_splat(left[i][k * stride]);
