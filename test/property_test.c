@@ -10,13 +10,12 @@
 
 typedef struct Setup {
     Target target;
-    const char *compiler; /* NULL for test_compiler() */
+    const char *compiler;
 } Setup;
 
 static const Setup setups[] = {
-    { TARGET_X86_64_V4, NULL },    { TARGET_X86_64_V3, NULL },
-    { TARGET_X86_64, NULL },       { TARGET_X86_64_V4, "clang" },
-    { TARGET_X86_64_V3, "clang" }, { TARGET_AARCH64, "aarch64-linux-gnu-gcc" },
+    { TARGET_X86_64_V4, NULL },    { TARGET_X86_64_V3, NULL },    { TARGET_X86_64, NULL },
+    { TARGET_X86_64_V4, "clang" }, { TARGET_X86_64_V3, "clang" }, { TARGET_AARCH64, NULL },
 };
 
 static int number_from_environment(const char *name, int otherwise)
@@ -36,28 +35,10 @@ static double largest_error(const Tensor *expected, const Tensor *actual)
     return error / scale;
 }
 
-static GPtrArray *run_here(Graph *graph, const Setup *setup, const GPtrArray *inputs, guint32 seed)
-{
-    g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
-    compile_graph(graph, target_name(setup->target),
-                  setup->compiler ? setup->compiler : test_compiler(), path);
-    g_autoptr(GPtrArray) threaded = run_package(path, inputs, 3);
-    GPtrArray *outputs = run_package(path, inputs, 1);
-    for (guint i = 0; i < outputs->len; i++)
-        ck_assert_msg(tensor_equal(outputs->pdata[i], threaded->pdata[i]),
-                      "seed %u: threads change output %u", seed, i);
-    return outputs;
-}
-
 START_TEST(generated_code_matches_the_evaluator)
 {
     guint32 seed = _i;
     const Setup *setup = &setups[seed % G_N_ELEMENTS(setups)];
-    /* A machine that lacks a target tests the best that it has instead. */
-    Setup usable = { target_native(), setup->compiler };
-    if (setup->target != TARGET_AARCH64 && !target_runs_here(setup->target, NULL))
-        setup = &usable;
 
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
@@ -70,9 +51,7 @@ START_TEST(generated_code_matches_the_evaluator)
         !error && optimise ? run_passes(source, NULL, NULL, &error) : graph_ref(source);
     ck_assert_msg(!error, "seed %u: %s", seed, error ? error->message : "");
 
-    g_autoptr(GPtrArray) actual = setup->target == TARGET_AARCH64
-                                      ? run_on_aarch64(graph, setup->compiler, inputs)
-                                      : run_here(graph, setup, inputs, seed);
+    g_autoptr(GPtrArray) actual = run_graph(graph, setup->target, setup->compiler, inputs);
     for (guint i = 0; i < expected->len; i++) {
         double difference = largest_error(expected->pdata[i], actual->pdata[i]);
         ck_assert_msg(difference <= 1e-4, "seed %u: output %u is off by %g", seed, i, difference);

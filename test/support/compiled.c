@@ -8,37 +8,11 @@
 
 #define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
 
-const char *test_compiler(void)
-{
 #ifdef __SANITIZE_ADDRESS__
-    return "cc -fsanitize=address,undefined -fno-sanitize-recover=all";
+static const char default_compiler[] = "cc -fsanitize=address,undefined -fno-sanitize-recover=all";
 #else
-    return "cc";
+static const char default_compiler[] = "cc";
 #endif
-}
-
-static void run_program(const char *folder, const char *const *argv)
-{
-    g_autoptr(GError) error = NULL;
-    int status = 0;
-    if (g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL,
-                     &status, &error))
-        g_spawn_check_wait_status(status, &error);
-    assert_no_error(error);
-}
-
-ScratchFolder *scratch_folder_new(void)
-{
-    char *folder = g_dir_make_tmp("atc-test-XXXXXX", NULL);
-    ck_assert_ptr_nonnull(folder);
-    return folder;
-}
-
-void scratch_folder_free(ScratchFolder *folder)
-{
-    run_program(NULL, (const char *[]){ "rm", "-r", folder, NULL });
-    g_free(folder);
-}
 
 static Program *write_package(Graph *graph, const char *target, const char *compiler,
                               const char *path)
@@ -52,11 +26,6 @@ static Program *write_package(Graph *graph, const char *target, const char *comp
     emit_package(path, program, sources, library, NULL, NULL, &error);
     assert_no_error(error);
     return program;
-}
-
-void compile_graph(Graph *graph, const char *target, const char *compiler, const char *path)
-{
-    program_free(write_package(graph, target, compiler, path));
 }
 
 static size_t tensor_bytes(const Tensor *tensor)
@@ -109,12 +78,9 @@ static void save_tensors(const char *folder, const char *kind, const GPtrArray *
     }
 }
 
-GPtrArray *run_on_aarch64(Graph *graph, const char *compiler, const GPtrArray *inputs)
+static GPtrArray *run_emulated(const char *folder, const Program *program, const GPtrArray *inputs)
 {
-    g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    g_autofree char *package = g_build_filename(folder, "model.om2", NULL);
-    g_autofree char *script = g_canonicalize_filename("test/bare/run.sh", NULL);
-    g_autoptr(Program) program = write_package(graph, "aarch64", compiler, package);
+    const Graph *graph = program->graph;
 
     GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     for (guint i = 0; i < graph->outputs->len; i++) {
@@ -126,9 +92,9 @@ GPtrArray *run_on_aarch64(Graph *graph, const char *compiler, const GPtrArray *i
     }
     save_tensors(folder, "input", inputs);
     save_tensors(folder, "output", outputs);
-    g_autofree char *bytes =
-        g_strdup_printf("%" G_GINT64_FORMAT, MAX(program->arena_bytes, program->scratch_bytes));
-    run_program(folder, (const char *[]){ script, bytes, NULL });
+    g_autofree char *script = g_strdup_printf("\"$ROOT\"/test/bare/run.sh %" G_GINT64_FORMAT,
+                                              MAX(program->arena_bytes, program->scratch_bytes));
+    shell_succeeds(folder, script);
 
     for (guint i = 0; i < outputs->len; i++) {
         Tensor *output = outputs->pdata[i];
@@ -136,5 +102,26 @@ GPtrArray *run_on_aarch64(Graph *graph, const char *compiler, const GPtrArray *i
         ck_assert(g_file_get_contents(path, &contents, NULL, NULL));
         memcpy(output->data, contents, tensor_bytes(output));
     }
+    return outputs;
+}
+
+GPtrArray *run_graph(Graph *graph, Target target, const char *compiler, const GPtrArray *inputs)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
+    bool is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
+    if (!is_emulated && !target_runs_here(target, NULL))
+        target = target_native();
+    if (!compiler)
+        compiler = is_emulated ? "aarch64-linux-gnu-gcc" : default_compiler;
+    g_autoptr(Program) program = write_package(graph, target_name(target), compiler, path);
+    if (is_emulated)
+        return run_emulated(folder, program, inputs);
+
+    g_autoptr(GPtrArray) threaded = run_package(path, inputs, 3);
+    GPtrArray *outputs = run_package(path, inputs, 1);
+    for (guint i = 0; i < outputs->len; i++)
+        ck_assert_msg(tensor_equal(outputs->pdata[i], threaded->pdata[i]),
+                      "threads change output %u", i);
     return outputs;
 }

@@ -3,21 +3,14 @@
 #define TEST_SUPPORT_COMPILED_H
 
 #include "emit/source.h"
+#include "test/support/shell.h"
 
-/* The C compiler for generated code: with the sanitisers, if the tests themselves have them. */
-const char *test_compiler(void);
-
-/* Compiles a sorted graph of primitives, which it uses up, to a package at `path`. */
-void compile_graph(Graph *graph, const char *target, const char *compiler, const char *path);
-/* Returns the outputs, as Tensors that the array owns. */
+/* Compiles a sorted graph of primitives, which it uses up, and returns its outputs as Tensors.
+ *
+ * A target that this machine lacks is replaced by its best, except aarch64, which runs under qemu.
+ * A NULL compiler is cc, with the sanitisers if the tests have them. Results must be the same at
+ * 1 and 3 threads. */
+GPtrArray *run_graph(Graph *graph, Target target, const char *compiler, const GPtrArray *inputs);
 GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads);
-/* The same for aarch64, under qemu, with a few lines of C in place of the runtime. */
-GPtrArray *run_on_aarch64(Graph *graph, const char *compiler, const GPtrArray *inputs);
-
-/* A new folder, which is removed with all that is in it when the pointer goes out of scope. */
-typedef char ScratchFolder;
-ScratchFolder *scratch_folder_new(void);
-void scratch_folder_free(ScratchFolder *folder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchFolder, scratch_folder_free)
 
 #endif

@@ -223,12 +223,14 @@ static Value *make_conv(Maker *m, Value *x)
 /* The kind that Winograd's method takes, with a residual. */
 static Value *make_plain_conv(Maker *m, Value *x)
 {
-    if (x->shape.rank != 4 || MIN(size_of(x, 1), size_of(x, 2)) < 3 || elements(x) * 9 * 48 > MAX_TERMS)
+    if (x->shape.rank != 4 || MIN(size_of(x, 1), size_of(x, 2)) < 3 ||
+        elements(x) * 9 * 48 > MAX_TERMS)
         return x;
     Window window = { .rank = 2 };
     for (int i = 0; i < 2; i++)
         window.axes[i] = (WindowAxis){ 3, 1, 1, dim_of(pick(m, 0, 1)), dim_of(pick(m, 0, 2)) };
-    Shape shape = { 4, { dim_of(3), dim_of(3), x->shape.dims[3], dim_of(PICK_FROM(m, 16, 24, 48)) } };
+    Shape shape = { 4,
+                    { dim_of(3), dim_of(3), x->shape.dims[3], dim_of(PICK_FROM(m, 16, 24, 48)) } };
     return make_binary(m, ir_conv(m->b, x, weights(m, &shape, 9L * size_of(x, 3)), &window, 1));
 }
 
@@ -293,10 +295,11 @@ static Value *first_value(Maker *m)
 Graph *random_graph(guint32 seed, GPtrArray *inputs)
 {
     static Value *(*const makers[])(Maker *, Value *) = {
-        make_unary,   make_binary,  make_binary,     make_choice, make_transpose, make_transpose,
-        make_reshape, make_slice,   make_concat,     make_pad,    make_gather,    make_reduce,
-        make_softmax, make_matmul,  make_matmul,     make_conv,   make_conv,      make_conv,
-        make_pool,    make_routine, make_recurrence, make_plain_conv, make_plain_conv,
+        make_unary,      make_binary,     make_binary,     make_choice, make_transpose,
+        make_transpose,  make_reshape,    make_slice,      make_concat, make_pad,
+        make_gather,     make_reduce,     make_softmax,    make_matmul, make_matmul,
+        make_conv,       make_conv,       make_conv,       make_pool,   make_routine,
+        make_recurrence, make_plain_conv, make_plain_conv,
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GPtrArray) values = g_ptr_array_new();

@@ -1,7 +1,7 @@
 #include "test/support/sample_package.h"
 
 #include <check.h>
-#include <ftw.h>
+
 #include <stdio.h>
 
 static const float weights[] = { 1, 2, 3, 4, 5, 6 };
@@ -59,7 +59,7 @@ static GBytes *compile_library(const char *folder, const char *cc_flags)
 Sample *sample_new(const char *cc_flags)
 {
     Sample *sample = g_new0(Sample, 1);
-    sample->folder = g_dir_make_tmp("om2-test-XXXXXX", NULL);
+    sample->folder = scratch_folder_new();
     sample->path = g_build_filename(sample->folder, "sample.om2", NULL);
     sample->source = (PackageSource){ "model.c", g_bytes_new_static("int x;\n", 7) };
     sample->contents = (PackageContents){
@@ -85,18 +85,12 @@ Sample *sample_new(const char *cc_flags)
     return sample;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *position)
-{
-    return remove(path);
-}
-
 void sample_free(Sample *sample)
 {
-    nftw(sample->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+
     g_bytes_unref(sample->contents.library);
     g_bytes_unref(sample->source.bytes);
-    g_free(sample->folder);
+    scratch_folder_free(sample->folder);
     g_free(sample->path);
     g_free(sample);
 }

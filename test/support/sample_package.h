@@ -9,9 +9,10 @@
 #define TEST_SUPPORT_SAMPLE_PACKAGE_H
 
 #include "package/writer.h"
+#include "test/support/shell.h"
 
 typedef struct Sample {
-    char *folder;
+    ScratchFolder *folder;
     char *path;
     PackageContents contents; /* a test may change these and write them again */
     PackageSource source;
@@ -37,8 +38,5 @@ void sample_run_init(SampleRun *run, const Om2Model *model);
 bool sample_run_is_right(const SampleRun *run, float bias);
 
 size_t count_folder_entries(const char *folder);
-
-#define assert_contains(text, part) \
-    ck_assert_msg(strstr(text, part), "\"%s\" is not in: %s", part, text)
 
 #endif

@@ -1,0 +1,53 @@
+#include "test/support/shell.h"
+
+#include <gio/gio.h>
+
+static const char *shell(const char *folder, const char *script, int expected_status)
+{
+    static char *output;
+    const char *build = g_getenv("ATC_BUILD");
+    g_autofree char *root = g_get_current_dir();
+    g_autofree char *absolute = g_canonicalize_filename(build ? build : "build", NULL);
+    g_autofree char *path = g_strdup_printf("%s/bin:%s", absolute, g_getenv("PATH"));
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
+    g_subprocess_launcher_set_cwd(launcher, folder);
+    g_subprocess_launcher_setenv(launcher, "PATH", path, TRUE);
+    g_subprocess_launcher_setenv(launcher, "ROOT", root, TRUE);
+
+    g_autoptr(GSubprocess) process =
+        g_subprocess_launcher_spawn(launcher, NULL, "sh", "-ec", script, NULL);
+    g_autoptr(GBytes) printed = NULL;
+    ck_assert(process && g_subprocess_communicate(process, NULL, NULL, &printed, NULL, NULL));
+    g_free(output);
+    output = g_strndup(g_bytes_get_size(printed) ? g_bytes_get_data(printed, NULL) : "",
+                       g_bytes_get_size(printed));
+    ck_assert_msg(g_subprocess_get_if_exited(process) &&
+                      g_subprocess_get_exit_status(process) == expected_status,
+                  "%.500s: status %#x: %.2000s", script, g_subprocess_get_status(process), output);
+    return output;
+}
+
+const char *shell_succeeds(const char *folder, const char *script)
+{
+    return shell(folder, script, 0);
+}
+
+const char *shell_fails(const char *folder, const char *script)
+{
+    return shell(folder, script, 1);
+}
+
+ScratchFolder *scratch_folder_new(void)
+{
+    char *folder = g_dir_make_tmp("atc-test-XXXXXX", NULL);
+    ck_assert_ptr_nonnull(folder);
+    return folder;
+}
+
+void scratch_folder_free(ScratchFolder *folder)
+{
+    ck_assert(g_spawn_sync(NULL, (char *[]){ "rm", "-r", folder, NULL }, NULL, G_SPAWN_SEARCH_PATH,
+                           NULL, NULL, NULL, NULL, NULL, NULL));
+    g_free(folder);
+}
