@@ -210,7 +210,7 @@ static void require_strides(Planner *planner, Node *node, int operand, int dense
 {
     Value *value = node->in[operand];
     const Value *source = NULL;
-    Place place;
+    Place place = { 0 };
     if (strided_place(planner, value, &place, &source) &&
         is_dense(&place, &value->shape, MAX(dense_from, 0)))
         return;

@@ -62,7 +62,8 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
     /* Even bands first, since a short last one would waste tiles. */
     for (int64_t band = 1; band <= limit;
          band = band == limit ? limit + 1 : MIN(band + 1 + band / 512 * band / 8, limit)) {
-        double units = (double)(rows / period * ceil_div(period, band) * blocks);
+        int64_t bands = rows / period * ceil_div(period, band);
+        double units = (double)(bands * blocks);
         double cycles = kernel_cycles(machine, kernel, band);
         /* Threads finish up to one unit apart. */
         double imbalance = cycles * (double)band / (double)(rows * blocks);
@@ -70,8 +71,7 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
         if (kernel->block == 0)
             cycles += miss_cycles(machine, kernel, band);
         else if (!kernel->columns_first)
-            cycles +=
-                units / (double)blocks * (double)stage_panel_bytes(kernel_stage(kernel, 0)) / 16;
+            cycles += (double)bands * (double)stage_panel_bytes(kernel_stage(kernel, 0)) / 16;
         if (cycles < best_cycles) {
             best_cycles = cycles;
             best = band;

@@ -119,6 +119,7 @@ static Dim lone(const Atom *atom)
 
 static const Atom *atom_of(Dim dim)
 {
+    g_assert(dim.sum);
     return dim.sum->terms[0].atom;
 }
 

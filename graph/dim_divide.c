@@ -55,6 +55,7 @@ static bool divide_by_range(Split parts, int64_t divisor, Dim *quotient)
 /* For `dim` with no term that `divisor` divides. */
 static Dim divide_rest(Dim dim, int64_t divisor)
 {
+    g_assert(dim.sum);
     /* (g*a + b) / (g*c) = a / c, if 0 <= b < g. */
     for (int i = 0; i < dim_term_count(dim); i++) {
         int64_t common = divisor;

@@ -149,7 +149,8 @@ static Value *make_gather(Maker *m, Value *x)
 
 static Value *make_reduce(Maker *m, Value *x)
 {
-    AxisSet axes = AXIS_BIT(any_axis(m, x)) | AXIS_BIT(any_axis(m, x));
+    AxisSet axes = AXIS_BIT(any_axis(m, x));
+    axes |= AXIS_BIT(any_axis(m, x));
     Function function = PICK_FROM(m, FN_ADD, FN_MAX, FN_MIN);
     Value *result = ir_reduce(m->b, function, x, axes);
     if (function == FN_ADD)
