@@ -87,15 +87,58 @@ static Value *subtract_as_bias(Builder *b, const Node *node)
     return shift ? ir_add(b, node->in[0], ir_unary(b, FN_NEG, shift)) : NULL;
 }
 
+/* If `value` is a float times one finite number, gives that factor and the other. */
+static bool match_scaled(const Value *value, Value **x, double *scale)
+{
+    for (int i = 0; i < 2 && value_is_function(value, FN_MUL) && type_in(value->type, FLOATS);
+         i++) {
+        *x = value->node->in[i];
+        if (value_is_uniform(value->node->in[1 - i], scale) && isfinite(*scale) &&
+            shape_equal(&(*x)->shape, &value->shape))
+            return true;
+    }
+    return false;
+}
+
+/* reshape(x w + c) s = reshape((x w + c) s), as when attention scales its heads. */
+static Value *scale_before_reshape(Builder *b, const Node *node)
+{
+    Value *x = NULL;
+    double scale = 0;
+    Affine affine;
+    if (!match_scaled(node->out[0], &x, &scale) || !value_is(x, IR_RESHAPE) || x->uses != 1 ||
+        !match_affine(x->node->in[0], &affine))
+        return NULL;
+    return ir_reshape(b, ir_mul(b, x->node->in[0], ir_scalar(b, x->type, scale)), &x->shape);
+}
+
+/* Looks behind a transpose, if there is one. */
+static Value *untransposed(Value *x, Perm *perm)
+{
+    *perm = value_is(x, IR_TRANSPOSE) ? x->node->params.perm : perm_identity(x->shape.rank);
+    return value_is(x, IR_TRANSPOSE) ? x->node->in[0] : x;
+}
+
+/* x (y s) = (x s) y unless x is the larger, so that attention reads its keys where they lie. */
+static Value *scale_smaller_factor(Builder *b, const Node *matmul)
+{
+    Perm perm;
+    Value *x = matmul->in[0], *y = NULL;
+    const Value *scaled = untransposed(matmul->in[1], &perm);
+    double scale = 0;
+    if (scaled->is_constant || scaled->uses != 1 || matmul->in[1]->uses != 1 ||
+        !match_scaled(scaled, &y, &scale) ||
+        dim_range(dim_sub(shape_elements(&x->shape), shape_elements(&y->shape))).high > 0)
+        return NULL;
+    x = ir_mul(b, x, ir_scalar(b, x->type, scale));
+    return ir_matmul(b, x, ir_transpose(b, y, &perm));
+}
+
 /* The padding of a model's first convolution lies behind the transpose to channels-last. */
 static Value *pad_in_window(Builder *b, const Node *conv)
 {
-    Value *x = conv->in[0];
-    Perm perm = perm_identity(x->shape.rank);
-    if (value_is(x, IR_TRANSPOSE)) {
-        perm = x->node->params.perm;
-        x = x->node->in[0];
-    }
+    Perm perm;
+    const Value *x = untransposed(conv->in[0], &perm);
     double fill = 0;
     if (!value_is(x, IR_PAD) || !value_is_uniform(x->node->in[1], &fill) || fill != 0)
         return NULL;
@@ -117,6 +160,8 @@ bool fold_into_products(Graph *graph, GError **error)
         { IR_ELEMENTWISE, scale_weights },
         { IR_ELEMENTWISE, merge_biases },
         { IR_ELEMENTWISE, subtract_as_bias },
+        { IR_ELEMENTWISE, scale_before_reshape },
+        { IR_MATMUL, scale_smaller_factor },
         { IR_CONV, pad_in_window },
         { 0 },
     };

@@ -109,6 +109,14 @@ static Value *decide_where(Builder *b, const Node *node)
     return as_result(b, node, node->in[condition != 0 ? 1 : 2]);
 }
 
+/* where(not c, x, y) = where(c, y, x) */
+static Value *swap_branches(Builder *b, const Node *node)
+{
+    if (node->params.function != FN_WHERE || !value_is_function(node->in[0], FN_NOT))
+        return NULL;
+    return ir_where(b, node->in[0]->node->in[0], node->in[2], node->in[1]);
+}
+
 /* How many bits of an integer's size the type holds exactly. */
 static int exact_bits(Om2Type type)
 {
@@ -148,11 +156,8 @@ static Value *merge_casts(Builder *b, const Node *node)
 }
 
 const Rule arithmetic_rules[] = {
-    { IR_ELEMENTWISE, drop_identity },
-    { IR_ELEMENTWISE, broadcast_implicitly },
-    { IR_ELEMENTWISE, drop_neutral_operand },
-    { IR_ELEMENTWISE, expand_power },
-    { IR_ELEMENTWISE, decide_where },
-    { IR_ELEMENTWISE, merge_casts },
-    { 0 },
+    { IR_ELEMENTWISE, drop_identity },        { IR_ELEMENTWISE, broadcast_implicitly },
+    { IR_ELEMENTWISE, drop_neutral_operand }, { IR_ELEMENTWISE, expand_power },
+    { IR_ELEMENTWISE, decide_where },         { IR_ELEMENTWISE, swap_branches },
+    { IR_ELEMENTWISE, merge_casts },          { 0 },
 };

@@ -23,6 +23,26 @@ START_TEST(batch_normalisation_leaves_one_add)
 }
 END_TEST
 
+START_TEST(attention_scales_leave_the_keys_alone)
+{
+    assert_pass(fold_into_products,
+                "inputs: {x: {type: f32, shape: [1, 2]}, k: {type: f32, shape: [3, 2]}}\n"
+                "constants: {w: [[1.0, 2.0, 3.0, 4.0], [5.0, 6.0, 7.0, 8.0]], s: 0.5}\n"
+                "nodes:\n"
+                "- {out: p, op: matmul, in: [x, w]}\n"
+                "- {out: heads, op: reshape, in: [p], shape: [2, 2]}\n"
+                "- {out: q, op: mul, in: [heads, s]}\n"
+                "- {out: scaled, op: mul, in: [k, s]}\n"
+                "- {out: t, op: transpose, in: [scaled], perm: [1, 0]}\n"
+                "- {out: y, op: matmul, in: [q, t]}\n"
+                "outputs: [y]\n",
+                "- {out: _2, op: matmul, in: [x, _1]}\n"
+                "- {out: _3, op: reshape, in: [_2], shape: [2, 2]}\n"
+                "- {out: _4, op: transpose, in: [k], perm: [1, 0]}\n"
+                "- {out: y, op: matmul, in: [_3, _4]}\n");
+}
+END_TEST
+
 START_TEST(other_scales_stay_outside)
 {
     assert_pass_changes_nothing(fold_into_products,
@@ -74,6 +94,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, batch_normalisation_leaves_one_add);
+    tcase_add_test(tests, attention_scales_leave_the_keys_alone);
     tcase_add_test(tests, other_scales_stay_outside);
     tcase_add_test(tests, zero_padding_joins_the_window);
     tcase_add_test(tests, other_padding_stays);

@@ -100,6 +100,19 @@ START_TEST(a_constant_condition_picks_its_branch)
 }
 END_TEST
 
+START_TEST(a_negated_condition_swaps_the_branches)
+{
+    assert_pass(simplify,
+                "inputs: {c: {type: bool, shape: [9]}, x: {type: f32, shape: [9]}, z: {type: f32, "
+                "shape: []}}\n"
+                "nodes:\n"
+                "- {out: negated, op: not, in: [c]}\n"
+                "- {out: y, op: where, in: [negated, x, z]}\n"
+                "outputs: [y]\n",
+                "- {out: y, op: where, in: [c, z, x]}\n");
+}
+END_TEST
+
 START_TEST(broadcasts_move_down_until_they_are_implicit)
 {
     assert_pass(simplify,
@@ -247,6 +260,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_lossless_casts_are_skipped);
     tcase_add_test(tests, casts_that_round_or_saturate_stay);
     tcase_add_test(tests, a_constant_condition_picks_its_branch);
+    tcase_add_test(tests, a_negated_condition_swaps_the_branches);
     tcase_add_test(tests, broadcasts_move_down_until_they_are_implicit);
     tcase_add_test(tests, adjacent_transposes_merge_in_order);
     tcase_add_test(tests, slices_see_through_slices_and_concats);
