@@ -130,12 +130,17 @@ static void copy_primitive(Builder *b, const Node *node, Value *const *in, Value
             ir_fail(b, COMPILE_ERROR_INVALID,
                     "input %d is missing\n  hint: a primitive has no optional inputs", i);
     }
+    /* Passes change a body in place, so it cannot be the source's. */
+    Params params = node->params;
+    g_autoptr(Graph) body = NULL;
+    if (node->op == IR_RECURRENCE && !b->error)
+        params.recurrence.body = body = lower_operators(params.recurrence.body, &b->error);
     if (b->error)
         return;
     const Node *copy =
         node->op == IR_OPERATOR
             ? ir_named_node(b, node->origin.op_type, node->attrs, node->input_count, in)
-            : ir_node(b, node->op, &node->params, node->input_count, in);
+            : ir_node(b, node->op, &params, node->input_count, in);
     if (!copy)
         return;
     if (node->output_count > copy->output_count)
