@@ -133,8 +133,10 @@ static void copy_primitive(Builder *b, const Node *node, Value *const *in, Value
     /* Passes change a body in place, so it cannot be the source's. */
     Params params = node->params;
     g_autoptr(Graph) body = NULL;
-    if (node->op == IR_RECURRENCE && !b->error)
-        params.recurrence.body = body = lower_operators(params.recurrence.body, &b->error);
+    if (node->op == IR_RECURRENCE && !b->error) {
+        body = lower_operators(params.recurrence.body, &b->error);
+        params.recurrence.body = body;
+    }
     if (b->error)
         return;
     const Node *copy =
