@@ -4,7 +4,7 @@
 
 const char *canonical_domain(const char *domain)
 {
-    return g_intern_string(strcmp(domain, "ai.onnx") == 0 ? "" : domain);
+    return intern_text(strcmp(domain, "ai.onnx") == 0 ? "" : domain);
 }
 
 bool check_opset(const char *domain, int64_t version, GError **error)

@@ -135,7 +135,7 @@ const char *onnx_text(OnnxText text)
         if (!is_whole)
             g_string_append_printf(valid, "\\x%02x", text.data[done++]);
     }
-    return g_intern_string(valid->str);
+    return intern_text(valid->str);
 }
 
 bool onnx_text_equal(OnnxText a, OnnxText b)

@@ -1,6 +1,7 @@
 /* The inputs, initializers and nodes of an ONNX graph. */
 #include "frontend/onnx_input.h"
 #include "frontend/onnx_reader.h"
+#include "graph/primitives.h"
 
 Names *onnx_new_names(OnnxReader *reader, Names *outer)
 {
@@ -58,6 +59,11 @@ static bool read_operator(OnnxReader *reader, const OnnxScope *scope, const Onnx
     Node *node = graph_add_node(scope->graph, IR_OPERATOR, origin, (int)proto->n_input,
                                 (int)proto->n_output);
     node->domain = canonical_domain(onnx_text(proto->domain));
+    /* Lowering would take it for the primitive of that name, which is not ONNX's. */
+    if (!*node->domain && primitive_exists(origin.op_type))
+        return compile_error(
+            reader->error, COMPILE_ERROR_UNSUPPORTED,
+            "ONNX has no such operator\n  hint: its operators start with a capital");
     for (int port = 0; port < node->output_count; port++) {
         const OnnxText *name = &proto->output[port];
         if (name->len > 0 &&

@@ -37,7 +37,7 @@ static const char *describe(const Onnx__Tensor *proto)
     Shape shape = shape_of((int)proto->n_dims, proto->dims);
     g_autofree char *sizes = shape_to_string(&shape);
     g_autofree char *text = g_strconcat(om2_type_name(proto->data_type), sizes, NULL);
-    return g_intern_string(text);
+    return intern_text(text);
 }
 
 static bool check_size(const Onnx__Tensor *proto, size_t *bytes, GError **error)

@@ -44,7 +44,7 @@ const char *spelling_hint(const char *word, const char *const *known, const char
         }
     }
     if (!nearest)
-        return g_intern_string(otherwise);
+        return intern_text(otherwise);
     g_autofree char *hint = g_strdup_printf("did you mean \"%s\"?", escaped_name(nearest));
-    return g_intern_string(hint);
+    return intern_text(hint);
 }

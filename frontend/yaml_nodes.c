@@ -81,7 +81,7 @@ static void name_results(const YamlScope *scope, const YamlNode *node)
         definition->value = node->node->out[port];
         if (!definition->value)
             definition->value = graph_add_result(scope->graph, node->node, port, NULL);
-        definition->value->name = g_intern_string(name->text);
+        definition->value->name = intern_text(name->text);
     }
 }
 

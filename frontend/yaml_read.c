@@ -1,5 +1,6 @@
 /* The sections of a graph in the YAML form, and the names that they define. */
 #include "frontend/spelling.h"
+#include "frontend/typing_slips.h"
 #include "frontend/yaml.h"
 #include "frontend/yaml_reader.h"
 #include "graph/builder.h"
@@ -213,11 +214,12 @@ static Graph *read_text(const char *text, size_t size, const char *path, GError 
 {
     g_autoptr(GPtrArray) items = NULL;
     const Item *root = tree_parse(text, size, &items, error);
-    if (!root)
-        return NULL;
     g_autoptr(SideFiles) files = side_files_new(path);
-    return read_graph((YamlScope){ .opset = YAML_DEFAULT_OPSET, .files = files, .error = error },
-                      root);
+    YamlScope scope = { .opset = YAML_DEFAULT_OPSET, .files = files, .error = error };
+    Graph *graph = root ? read_graph(scope, root) : NULL;
+    if (!graph)
+        hint_at_typing_slip(text, size, error);
+    return graph;
 }
 
 Graph *yaml_parse(const char *text, GError **error)

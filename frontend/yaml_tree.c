@@ -62,11 +62,11 @@ static bool report_syntax(const TreeParser *parser)
     g_autofree char *context = yaml->context ? g_strdup_printf(" (%s from line %zu)", yaml->context,
                                                                yaml->context_mark.line + 1)
                                              : g_strdup("");
-    return item_error(parser->error, &place, "this is not valid YAML: %s%s\n  hint: %s", problem,
-                      context,
-                      memchr(parser->text, '\t', parser->size)
-                          ? "indent with spaces, not tabs, and check brackets and quotes"
-                          : "check the indentation and brackets, and quote names with punctuation");
+    return item_error(
+        parser->error, &place,
+        "this is not valid YAML: %s%s\n"
+        "  hint: check the indentation and brackets, and quote names with punctuation",
+        problem, context);
 }
 
 static bool advance(TreeParser *parser)

@@ -44,8 +44,8 @@ bool ir_require_equal(Builder *b, Dim x, Dim y)
         is_known = dim_equal(known, guard.zero) || dim_is(dim_add(known, guard.zero), 0);
     }
     if (!is_known) {
-        guard.origin.name = g_intern_string(guard.origin.name);
-        guard.origin.op_type = g_intern_string(guard.origin.op_type);
+        guard.origin.name = intern_text(guard.origin.name);
+        guard.origin.op_type = intern_text(guard.origin.op_type);
         g_array_append_val(guards, guard);
     }
     return true;

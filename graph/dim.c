@@ -1,5 +1,6 @@
 /* The polynomial ring: interning, sums, products, ranges and substitution. */
 #include "graph/dim_terms.h"
+#include "graph/intern.h"
 
 #include <string.h>
 
@@ -132,7 +133,7 @@ Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range)
 
 Dim dim_bounded_symbol(const char *name, Interval range)
 {
-    Atom atom = { ATOM_SYMBOL, 1, g_intern_string(name), dim_of(0), dim_of(0), range };
+    Atom atom = { ATOM_SYMBOL, 1, intern_text(name), dim_of(0), dim_of(0), range };
     return lone(intern(&atom, sizeof atom));
 }
 

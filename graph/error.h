@@ -6,6 +6,8 @@
 #ifndef GRAPH_ERROR_H
 #define GRAPH_ERROR_H
 
+#include "graph/intern.h"
+
 #include <glib.h>
 #include <stdbool.h>
 

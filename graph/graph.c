@@ -27,7 +27,7 @@ Graph *graph_new(const char *name)
 {
     Graph *graph = g_atomic_rc_box_new0(Graph);
     *graph = (Graph){
-        .name = g_intern_string(name),
+        .name = intern_text(name),
         .inputs = g_ptr_array_new(),
         .outputs = g_ptr_array_new(),
         .output_names = g_ptr_array_new(),
@@ -65,7 +65,7 @@ void graph_unref(Graph *graph)
 Value *graph_add_value(Graph *graph, const char *name)
 {
     Value *value = g_new(Value, 1);
-    *value = (Value){ .id = graph->value_count++, .name = g_intern_string(name), .shape.rank = -1 };
+    *value = (Value){ .id = graph->value_count++, .name = intern_text(name), .shape.rank = -1 };
     g_ptr_array_add(graph->owned_values, value);
     return value;
 }
@@ -83,7 +83,7 @@ Value *graph_add_input(Graph *graph, const char *name, Om2Type type, const Shape
 void graph_add_output(Graph *graph, const char *name, Value *value)
 {
     g_ptr_array_add(graph->outputs, value);
-    g_ptr_array_add(graph->output_names, (void *)g_intern_string(name));
+    g_ptr_array_add(graph->output_names, (void *)intern_text(name));
 }
 
 Node *graph_add_node(Graph *graph, Op op, Origin origin, int input_count, int output_count)
@@ -92,8 +92,8 @@ Node *graph_add_node(Graph *graph, Op op, Origin origin, int input_count, int ou
     node->id = (int)graph->owned_nodes->len;
     node->op = op;
     node->origin = origin;
-    node->origin.name = g_intern_string(origin.name);
-    node->origin.op_type = g_intern_string(origin.op_type);
+    node->origin.name = intern_text(origin.name);
+    node->origin.op_type = intern_text(origin.op_type);
     node->input_count = input_count;
     node->output_count = output_count;
     node->in = g_new0(Value *, input_count);

@@ -20,7 +20,7 @@ const char *escaped_name(const char *name)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     append_escaped(text, name);
-    return g_intern_string(text->str);
+    return intern_text(text->str);
 }
 
 char *origin_to_string(const Origin *origin)

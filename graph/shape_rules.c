@@ -9,7 +9,7 @@
 
 static const char *lasting(char *text)
 {
-    const char *interned = g_intern_string(text);
+    const char *interned = intern_text(text);
     g_free(text);
     return interned;
 }
