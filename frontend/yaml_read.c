@@ -181,9 +181,11 @@ static Graph *read_graph(YamlScope scope, const Item *item)
     if (!check_outline(item, scope.error))
         return NULL;
     const Item *name = map_find(item, "name"), *opset = map_find(item, "opset");
-    g_autoptr(Graph) graph = scope.graph = graph_new(name ? name->text : "");
-    g_autoptr(GHashTable) definitions = scope.definitions =
+    g_autoptr(Graph) graph = graph_new(name ? name->text : "");
+    g_autoptr(GHashTable) definitions =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    scope.graph = graph;
+    scope.definitions = definitions;
 
     bool ok = (!opset || yaml_read_opset(opset, "", &scope.opset, scope.error)) &&
               read_section(&scope, map_find(item, "inputs"), read_input) &&

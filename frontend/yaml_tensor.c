@@ -121,11 +121,12 @@ static bool flatten(const Item *item, int axis, Data *data, GError **error)
 
 static bool read_data(const Item *item, Data *data, GError **error)
 {
-    for (const Item *first = item; first && first->kind == ITEM_LIST;) {
+    for (const Item *first = item; first->kind == ITEM_LIST; first = list_at(first, 0)) {
         if (!check_rank(first, data->shape.rank + 1, error))
             return false;
         data->shape.dims[data->shape.rank++] = dim_of(list_length(first));
-        first = list_length(first) ? list_at(first, 0) : NULL;
+        if (list_length(first) == 0)
+            break;
     }
     return flatten(item, 0, data, error);
 }
