@@ -2,6 +2,8 @@
 #include "frontend/onnx.h"
 #include "frontend/yaml.h"
 #include "graph/builder.h"
+#include "graph/evaluate.h"
+#include "passes/pipeline.h"
 #include "test/support/graphs.h"
 #include "test/support/scratch.h"
 #include "test/support/suite.h"
@@ -108,6 +110,45 @@ START_TEST(the_model_cases_survive_a_dump)
 }
 END_TEST
 
+static bool dump_gives_the_same_bits(const char *pass, const Graph *graph, void *folder,
+                                     GError **error)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        g_autofree char *path =
+            g_strdup_printf("%s/test_data_set_0/input_%u.pb", (char *)folder, i);
+        g_ptr_array_add(inputs, onnx_read_tensor(path, NULL, NULL));
+    }
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Graph) read = write_and_read(graph, scratch);
+    const Tensor *const *in = (const Tensor *const *)inputs->pdata;
+    g_autoptr(GPtrArray) expected = evaluate_graph(graph, in, error);
+    g_autoptr(GPtrArray) found = expected ? evaluate_graph(read, in, error) : NULL;
+    for (guint i = 0; expected && found && i < expected->len; i++)
+        ck_assert_msg(tensor_equal(expected->pdata[i], found->pdata[i]), "%s after %s",
+                      (char *)folder, pass);
+    return found != NULL;
+}
+
+START_TEST(the_dump_after_each_pass_computes_the_same)
+{
+    glob_t found;
+    ck_assert_int_eq(
+        glob("test/cases/{untidy/*,field/{lstm,conv,resize,avgpool,slice}*}/model.onnx", GLOB_BRACE,
+             NULL, &found),
+        0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *folder = g_path_get_dirname(found.gl_pathv[i]);
+        g_autoptr(Graph) source = onnx_read(found.gl_pathv[i], &error);
+        g_autoptr(Graph) graph =
+            source ? run_passes(source, dump_gives_the_same_bits, folder, &error) : NULL;
+        ck_assert_msg(graph, "%s: %s", folder, error ? error->message : "");
+    }
+    globfree(&found);
+}
+END_TEST
+
 static const Om2Type types[] = { OM2_F32, OM2_F64, OM2_F16, OM2_BF16, OM2_I8, OM2_U32, OM2_U64 };
 
 /* Random bits hold denormals and NaNs with payloads. The last tensor is too large for the text. */
@@ -175,6 +216,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, text_survives_reading_and_writing, 0, G_N_ELEMENTS(texts));
     tcase_add_test(tests, the_model_cases_survive_a_dump);
+    tcase_add_test(tests, the_dump_after_each_pass_computes_the_same);
     tcase_add_loop_test(tests, any_bits_survive_a_dump, 0, G_N_ELEMENTS(types));
     tcase_add_test(tests, missing_and_repeated_names_become_distinct);
     tcase_add_loop_test(tests, a_missing_folder_is_an_error, 0, 2);
