@@ -14,11 +14,13 @@ typedef struct Taps {
 
 static double nearest(Rounding rounding, double x)
 {
+    /* A tie is still a tie after the scale has been rounded to f32. */
+    const double slack = 1e-6;
     switch (rounding) {
     case HALF_DOWN:
-        return ceil(x - 0.5);
+        return ceil(x - 0.5 - slack);
     case HALF_UP:
-        return floor(x + 0.5);
+        return floor(x + 0.5 + slack);
     case DOWN:
         return floor(x);
     default:
