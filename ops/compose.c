@@ -1,7 +1,5 @@
 #include "ops/compose.h"
 
-#include <math.h>
-
 Dim size_of(const Value *x, int axis)
 {
     axis += axis < 0 ? x->shape.rank : 0;
@@ -142,23 +140,7 @@ Value *reciprocal(Builder *b, Value *x)
 
 Value *power(Builder *b, Value *x, double exponent)
 {
-    if (exponent == 1)
-        return x;
-    if (exponent == 2 || exponent == 3)
-        return ir_mul(b, power(b, x, exponent - 1), x);
-    if (exponent == 4)
-        return power(b, power(b, x, 2), 2);
-    if (exponent == -1 && type_in(x->type, FLOATS))
-        return reciprocal(b, x);
-    if (exponent == -0.5)
-        return reciprocal(b, power(b, x, 0.5));
-    if (exponent == 0.5) {
-        /* Unlike sqrt(), pow() takes -0 and -infinity as positive. */
-        Value *is_lowest = ir_equal(b, x, like(b, x, -INFINITY));
-        Value *root = ir_unary(b, FN_ABS, ir_unary(b, FN_SQRT, x));
-        return ir_where(b, is_lowest, like(b, x, INFINITY), root);
-    }
-    return ir_binary(b, FN_POW, x, like(b, x, exponent));
+    return exponent == 1 ? x : ir_binary(b, FN_POW, x, like(b, x, exponent));
 }
 
 Value *floor_mod(Builder *b, Value *x, Value *y)

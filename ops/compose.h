@@ -49,7 +49,6 @@ Value *to_channels_first(Builder *b, Value *x);
 Value *is_nan(Builder *b, Value *x);
 Value *clamp(Builder *b, Value *x, Value *low, Value *high);
 Value *reciprocal(Builder *b, Value *x);
-/* Avoids pow() for the usual exponents. */
 Value *power(Builder *b, Value *x, double exponent);
 /* The integer remainder that has the divisor's sign. */
 Value *floor_mod(Builder *b, Value *x, Value *y);

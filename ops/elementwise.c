@@ -62,19 +62,22 @@ static Value *lower_mod(Builder *b, const Call *op)
     return floor_mod(b, op->in[0], op->in[1]);
 }
 
+/* The narrowest type that holds both the base and the exponent. */
+static Om2Type power_type(const Value *x, const Value *y)
+{
+    double exponent = 0;
+    if (x->type == y->type)
+        return x->type;
+    if (type_in(x->type, INTEGERS))
+        return type_in(y->type, INTEGERS) ? OM2_I64 : OM2_F64;
+    return value_is_uniform(y, &exponent) && exponent == (float)exponent ? x->type : OM2_F64;
+}
+
 static Value *lower_pow(Builder *b, const Call *op)
 {
-    Value *x = op->in[0], *y = op->in[1];
-    double exponent = 0;
-    if (type_in(x->type, FLOATS) && value_is_uniform(y, &exponent) &&
-        (x->type == y->type || exponent == (float)exponent)) {
-        Shape shape = ir_broadcast_shapes(b, &x->shape, &y->shape);
-        return ir_broadcast(b, power(b, x, exponent), &shape);
-    }
-    bool integers = type_in(x->type, INTEGERS) && type_in(y->type, INTEGERS);
-    Om2Type common = x->type == y->type ? x->type : integers ? OM2_I64 : OM2_F64;
-    Value *base = ir_cast(b, x, common);
-    return ir_cast(b, ir_binary(b, FN_POW, base, ir_cast(b, y, common)), x->type);
+    Om2Type type = power_type(op->in[0], op->in[1]);
+    Value *base = ir_cast(b, op->in[0], type), *exponent = ir_cast(b, op->in[1], type);
+    return ir_cast(b, ir_binary(b, FN_POW, base, exponent), op->in[0]->type);
 }
 
 static Value *lower_bit_shift(Builder *b, const Call *op)

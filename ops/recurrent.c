@@ -318,7 +318,7 @@ static Value *lower_layer(Builder *b, const Call *op, const Cell *cell)
         return NULL;
     layer.active = active_steps(&layer);
 
-    Value *parts[2][1 + MAX_STATES];
+    Value *parts[2][1 + MAX_STATES] = { 0 };
     for (int i = 0; i < layer.directions; i++) {
         bool backward = direction == REVERSE || i == 1;
         const Node *loop = run_direction(&layer, i, backward);

@@ -42,6 +42,8 @@ static float source_position(Mapping mapping, const AxisResize *r, float x)
     case PYTORCH_HALF_PIXEL:
         return to > 1 ? centred : 0;
     case ALIGN_CORNERS:
+        /* `to` is the whole size, as in ONNX Runtime. ONNX's reference code leaves it fractional,
+         * and then the last corners do not align. */
         return to > 1 ? x * (from - 1) / (to - 1) : 0;
     case ASYMMETRIC:
         return x / r->scale;
