@@ -74,6 +74,7 @@ static int atom_compare(const Atom *a, const Atom *b)
     order = order ? order : g_strcmp0(a->name, b->name);
     order = order ? order : dim_compare(a->left, b->left);
     order = order ? order : dim_compare(a->right, b->right);
+    order = order ? order : dim_compare(a->extent, b->extent);
     order = order ? order : ORDER(a->range.low, b->range.low);
     return order ? order : ORDER(a->range.high, b->range.high);
 }
@@ -127,19 +128,37 @@ static const Atom *atom_of(Dim dim)
 Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range)
 {
     int degree = kind == ATOM_PRODUCT ? 1 + atom_of(right)->degree : 1;
-    Atom atom = { kind, degree, NULL, left, right, range };
+    Atom atom = { kind, degree, NULL, left, right, dim_of(0), range };
     return lone(intern(&atom, sizeof atom));
 }
 
 Dim dim_bounded_symbol(const char *name, Interval range)
 {
-    Atom atom = { ATOM_SYMBOL, 1, intern_text(name), dim_of(0), dim_of(0), range };
+    Atom atom = { ATOM_SYMBOL, 1, intern_text(name), .range = range };
     return lone(intern(&atom, sizeof atom));
 }
 
 Dim dim_symbol(const char *name)
 {
     return dim_bounded_symbol(name, (Interval){ 0, INT64_MAX });
+}
+
+Dim dim_index(const char *name, Dim extent)
+{
+    int64_t most = dim_range(extent).high;
+    Atom atom = { ATOM_INDEX, 1, intern_text(name), .extent = extent,
+                  .range = { 0, most == INT64_MAX ? most : MAX(most - 1, 0) } };
+    return lone(intern(&atom, sizeof atom));
+}
+
+bool dim_is_symbol(Dim dim)
+{
+    return dim.sum && atom_of(dim)->kind == ATOM_SYMBOL && dim_equal(dim, lone(atom_of(dim)));
+}
+
+const char *dim_symbol_name(Dim symbol)
+{
+    return atom_of(symbol)->name;
 }
 
 /* a + scale * b */
@@ -257,28 +276,71 @@ bool dim_mentions(Dim dim, Dim symbol)
     return false;
 }
 
-static Dim atom_substitute(const Atom *atom, Dim symbol, Dim replacement)
+/* Rebuilds `dim` from what `map` gives for its symbols and loop variables. */
+static Dim map_leaves(Dim dim, SymbolMap *map, void *context)
 {
     static Dim (*const rebuild[])(Dim, Dim) = {
         [ATOM_DIV] = dim_div, [ATOM_MIN] = dim_min, [ATOM_MAX] = dim_max, [ATOM_PRODUCT] = dim_mul
     };
-    if (!atom_mentions(atom, symbol))
-        return lone(atom);
-    if (atom->kind == ATOM_SYMBOL)
-        return replacement;
-    return rebuild[atom->kind](dim_substitute(atom->left, symbol, replacement),
-                               dim_substitute(atom->right, symbol, replacement));
+    Dim result = dim_of(dim.constant);
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        const Atom *atom = dim.sum->terms[i].atom;
+        Dim mapped = lone(atom);
+        if (atom->name) {
+            mapped = map(mapped, context);
+        } else {
+            Dim left = map_leaves(atom->left, map, context),
+                right = map_leaves(atom->right, map, context);
+            if (!dim_equal(left, atom->left) || !dim_equal(right, atom->right))
+                mapped = rebuild[atom->kind](left, right);
+        }
+        result = add_scaled(result, mapped, dim.sum->terms[i].coefficient);
+    }
+    return result;
+}
+
+static Dim replace_one(Dim leaf, void *pair)
+{
+    const Dim *from_to = pair;
+    return dim_equal(leaf, from_to[0]) ? from_to[1] : leaf;
 }
 
 Dim dim_substitute(Dim dim, Dim symbol, Dim replacement)
 {
-    Dim result = dim_of(dim.constant);
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        Term term = dim.sum->terms[i];
-        result =
-            add_scaled(result, atom_substitute(term.atom, symbol, replacement), term.coefficient);
+    return dim_mentions(dim, symbol) ? map_leaves(dim, replace_one, (Dim[]){ symbol, replacement })
+                                     : dim;
+}
+
+typedef struct Mapping {
+    SymbolMap *map;
+    void *context;
+} Mapping;
+
+static Dim replace_symbol(Dim leaf, void *context)
+{
+    const Mapping *mapping = context;
+    return atom_of(leaf)->kind == ATOM_SYMBOL ? mapping->map(leaf, mapping->context) : leaf;
+}
+
+Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context)
+{
+    return map_leaves(dim, replace_symbol, &(Mapping){ map, context });
+}
+
+static Dim collect_symbol(Dim symbol, void *list)
+{
+    GArray *symbols = list;
+    for (guint i = 0; i < symbols->len; i++) {
+        if (dim_equal(g_array_index(symbols, Dim, i), symbol))
+            return symbol;
     }
-    return result;
+    g_array_append_val(symbols, symbol);
+    return symbol;
+}
+
+void dim_collect_symbols(Dim dim, GArray *symbols)
+{
+    dim_map_symbols(dim, collect_symbol, symbols);
 }
 
 bool dim_stride(Dim dim, Dim symbol, Dim *stride)
@@ -301,7 +363,7 @@ int dim_cost(Dim dim)
     int cost = 0;
     for (int i = 0; i < dim_term_count(dim); i++) {
         const Atom *atom = dim.sum->terms[i].atom;
-        cost += atom->kind != ATOM_SYMBOL && atom->kind != ATOM_PRODUCT;
+        cost += atom->kind == ATOM_DIV || atom->kind == ATOM_MIN || atom->kind == ATOM_MAX;
         cost += dim_cost(atom->left) + dim_cost(atom->right);
     }
     return cost;

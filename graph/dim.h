@@ -56,6 +56,19 @@ Dim dim_symbol(const char *name);
 /* A symbol known to lie in `range`. Name and range together identify it. */
 Dim dim_bounded_symbol(const char *name, Interval range);
 
+/* A loop variable in [0, extent). It is never the same as a model's symbol. */
+Dim dim_index(const char *name, Dim extent);
+/* Whether `dim` is one symbol and nothing more. */
+bool dim_is_symbol(Dim dim);
+/* Of a dim_is_symbol(). */
+const char *dim_symbol_name(Dim symbol);
+/* Appends to `symbols`, an array of Dim, those in `dim` that it lacks. Loop variables do not count.
+ */
+void dim_collect_symbols(Dim dim, GArray *symbols);
+/* Replaces every symbol at once, but no loop variable, by what `map` gives for it. */
+typedef Dim SymbolMap(Dim symbol, void *context);
+Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context);
+
 Dim dim_add(Dim a, Dim b);
 Dim dim_sub(Dim a, Dim b);
 Dim dim_mul(Dim a, Dim b);

@@ -8,7 +8,14 @@
 
 #include "graph/dim.h"
 
-typedef enum AtomKind { ATOM_SYMBOL, ATOM_DIV, ATOM_MIN, ATOM_MAX, ATOM_PRODUCT } AtomKind;
+typedef enum AtomKind {
+    ATOM_SYMBOL,
+    ATOM_INDEX,
+    ATOM_DIV,
+    ATOM_MIN,
+    ATOM_MAX,
+    ATOM_PRODUCT
+} AtomKind;
 
 /* A product is its least factor (left) times the product of the others (right). */
 typedef struct Atom {
@@ -16,6 +23,7 @@ typedef struct Atom {
     int degree; /* the number of factors */
     const char *name;
     Dim left, right;
+    Dim extent; /* of an index */
     Interval range;
 } Atom;
 

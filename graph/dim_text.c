@@ -62,6 +62,7 @@ static void print_atom(GString *text, const Atom *atom, Syntax syntax)
 {
     switch (atom->kind) {
     case ATOM_SYMBOL:
+    case ATOM_INDEX:
         print_name(text, atom->name);
         break;
     case ATOM_MIN:

@@ -46,9 +46,13 @@ int main(int argc, char **argv)
     map_tensors("output", outputs);
     size_t bytes = strtoul(argv[2], NULL, 10) + OM2_ALIGNMENT;
     char *memory = aligned_alloc(OM2_ALIGNMENT, 2 * bytes);
-    Om2Frame frame = { (const void *const *)inputs, outputs, map_file(argv[1]), memory,
-                       memory + bytes };
-    Om2Outcome outcome = om2_model_run(&(Om2Services){ frame.scratch, run_in_turn }, &frame);
+    Om2Frame frame = { .inputs = (const void *const *)inputs,
+                       .outputs = outputs,
+                       .weights = map_file(argv[1]),
+                       .arena = memory,
+                       .scratch = memory + bytes };
+    Om2Outcome outcome =
+        om2_model_run(&(Om2Services){ .self = frame.scratch, .parallel = run_in_turn }, &frame);
     free(memory);
     return outcome.fault;
 }
