@@ -33,7 +33,7 @@ bool builder_finish(Builder *b, GError **error)
 
 bool ir_require_equal(Builder *b, Dim x, Dim y)
 {
-    Guard guard = { dim_sub(x, y), b->origin };
+    Guard guard = { .zero = dim_sub(x, y), .origin = b->origin };
     Interval range = dim_range(guard.zero);
     if (range.low > 0 || range.high < 0)
         return false;

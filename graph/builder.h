@@ -3,6 +3,13 @@
  * The first failure sticks in the builder. From then on every call returns a harmless placeholder
  * (a rank 0 f32), never NULL, so a lowering is written straight through and its caller checks
  * once. Axes are never negative here. A view that would change nothing returns its operand.
+ *
+ * Whatever keeps accesses in bounds is proved, or becomes a guard of the graph being built.
+ *
+ * Two dimensions that meet in a broadcast and might differ are assumed equal, by a guard with
+ * is_assumption set. In a graph that broadcasts_either_way they need only be equal or 1, and each
+ * operand gets a broadcast node: there, element i of a symbolic dimension d that differs from the
+ * result's reads element i * min(d - 1, 1).
  */
 #ifndef GRAPH_BUILDER_H
 #define GRAPH_BUILDER_H
@@ -21,6 +28,11 @@ Value *ir_fail(Builder *b, CompileError code, const char *format, ...) G_GNUC_PR
 bool builder_finish(Builder *b, GError **error);
 /* False if the two cannot be equal. If that depends on symbols, adds a guard and returns true. */
 bool ir_require_equal(Builder *b, Dim x, Dim y);
+/* False if it cannot hold. If that depends on symbols, adds a guard and returns true. */
+bool ir_require_at_least(Builder *b, Dim x, Dim least);
+/* The same two, with a `reason` for the error at run time: "k must not exceed the axis". */
+bool ir_guard_equal(Builder *b, Dim x, Dim y, const char *reason);
+bool ir_guard_at_least(Builder *b, Dim x, Dim least, const char *reason);
 
 /* Any primitive, with its operands exactly as given. NULL on failure. */
 Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *const *in);
@@ -106,5 +118,42 @@ Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64
  * [steps + 1, ...], starting with the initial one. NULL on failure. */
 Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int input_count,
                     Value *const *in);
+
+/* Greedy non-maximum suppression. boxes f32[batch, n, 4] hold two opposite corners (y1, x1, y2,
+ * x2); candidates i64[batch, classes, n] list boxes from best to worst, and end early at an entry
+ * outside [0, n); limit is an i64 scalar and overlap an f32 scalar. Gives bool[batch, classes, n]:
+ * which candidates are kept. */
+Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap);
+
+/* The value of the i64 scalar `x`, as a dimension. If evaluate_dims() knows it, that; otherwise a
+ * fresh symbol that an IR_MEASURE node defines (its one result is `x` again). The run fails if the
+ * value is outside `range`, which for a fresh symbol is that symbol's own range. */
+Dim ir_measure(Builder *b, Value *x, Interval range);
+/* A size, for a loop body's changing input. */
+Dim ir_fresh_symbol(Builder *b);
+
+/* A graph for a branch or a loop body, nested in b's: same options, same source of fresh names. */
+Graph *ir_new_body(Builder *b, const char *name);
+/* `value` of an enclosing graph, rebuilt in b's graph, if it is a constant (recipes stay recipes)
+ * or evaluate_dims() knows it. Otherwise NULL, and it must be passed in as an operand. */
+Value *ir_import(Builder *b, const Value *value);
+
+/* in[0] is a bool scalar; both branches take in[1..] as their inputs and read nothing else. Their
+ * outputs agree in type and rank. A result's dimension is the branches' if they agree and it
+ * mentions no symbol defined inside; otherwise a fresh symbol. NULL on failure. */
+Node *ir_if(Builder *b, Graph *then_branch, Graph *else_branch, int input_count, Value *const *in);
+
+/* `in` holds the condition (a bool scalar), the carried values, and then values that stay the same.
+ *
+ * The body takes in[1..] and gives the next condition, the next carried values, and values to
+ * stack. Each dimension of a carried input of the body is either the operand's own (the next value
+ * is then guarded to keep it) or a symbol from ir_fresh_symbol(), used for that dimension alone,
+ * which this node binds before each turn.
+ *
+ * The results are the final carried values, with a fresh symbol for each dimension that changes,
+ * and then each stack, [turns, ...]. `turns` is one fresh symbol. Each other dimension is the
+ * body's, or a fresh symbol if that mentions one defined by the loop or inside it: it must be the
+ * same in every turn, and is 0 if there are none. NULL on failure. */
+Node *ir_while(Builder *b, Graph *body, int carried, int input_count, Value *const *in);
 
 #endif

@@ -9,13 +9,32 @@ static void value_free(void *pointer)
     g_free(value);
 }
 
+int node_bodies(const Node *node, Graph *bodies[MAX_BODIES])
+{
+    switch (node->op) {
+    case IR_RECURRENCE:
+        bodies[0] = node->params.recurrence.body;
+        return 1;
+    case IR_WHILE:
+        bodies[0] = node->params.loop.body;
+        return 1;
+    case IR_IF:
+        bodies[0] = node->params.branches[0];
+        bodies[1] = node->params.branches[1];
+        return 2;
+    default:
+        return 0;
+    }
+}
+
 static void node_free(void *pointer)
 {
     Node *node = pointer;
     if (node->op == IR_CONSTANT)
         tensor_unref(node->params.tensor);
-    if (node->op == IR_RECURRENCE)
-        graph_unref(node->params.recurrence.body);
+    Graph *bodies[MAX_BODIES];
+    for (int i = node_bodies(node, bodies); i-- > 0;)
+        graph_unref(bodies[i]);
     if (node->attrs)
         g_ptr_array_unref(node->attrs);
     g_free(node->in);

@@ -36,6 +36,10 @@ typedef enum Op {
     IR_MATMUL,
     IR_CONV,
     IR_RECURRENCE,
+    IR_SUPPRESS,
+    IR_MEASURE,
+    IR_IF,
+    IR_WHILE,
     OP_COUNT
 } Op;
 
@@ -75,6 +79,9 @@ typedef struct Params {
     Function function; /* elementwise, scatter, reduce, scan, pool */
     int axis;          /* slice, pad, concat, gather, scan, sort */
     int64_t groups;    /* conv */
+    /* measure: what it defines. while: its number of turns. The other symbols that an if or a while
+     * defines are named after this one. */
+    Dim symbol;
     union {
         Tensor *tensor;  /* constant; the node holds a reference */
         Om2Type type;    /* elementwise cast */
@@ -94,6 +101,11 @@ typedef struct Params {
             Graph *body; /* the node holds a reference */
             int states, sequences;
         } recurrence;
+        Graph *branches[2]; /* if: then and else; the node holds references */
+        struct {
+            Graph *body; /* the node holds a reference */
+            int carried;
+        } loop;
     };
 } Params;
 
@@ -120,11 +132,16 @@ struct Node {
     GPtrArray *attrs;
 };
 
-/* A condition on the symbols that could not be proved: `zero` must be 0 when the model runs. */
+/* A condition on the symbols that could not be proved: `zero` must be 0 when the model runs.
+ * A graph's guards are checked in order, since one may fail only because an earlier one has. */
 typedef struct Guard {
     Dim zero;
     Origin origin;
+    const char *reason; /* for the error: "the inner sizes of the product must be equal" */
+    bool is_assumption; /* if it fails, the variant that broadcasts either way may still run */
 } Guard;
+
+typedef struct SymbolSource SymbolSource;
 
 struct Graph {
     const char *name;
@@ -133,12 +150,18 @@ struct Graph {
     GPtrArray *output_names; /* const char, one per output */
     GPtrArray *nodes;        /* Node, producers first after graph_sort() */
     GArray *guards;          /* Guard */
+    /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
+    bool broadcasts_either_way;
+    SymbolSource *symbol_source; /* of fresh names; shared with its bodies */
     int value_count;
     GPtrArray *owned_nodes, *owned_values;
 };
 
 /* Strings given to these functions are interned, so they need not outlive the call. */
 Graph *graph_new(const char *name);
+/* An empty graph to lower `source` into: with its name and options, and with fresh symbols that
+ * differ from all of its own. */
+Graph *graph_new_like(const Graph *source);
 Graph *graph_ref(Graph *graph);
 void graph_unref(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_unref)
@@ -159,8 +182,12 @@ Value *graph_add_constant(Graph *graph, const char *name, const Tensor *tensor);
 /* Puts producers before consumers, otherwise keeping the order; drops the nodes that no output
  * needs, counting what operators' subgraphs read; and counts uses. Fails on a cycle. */
 bool graph_sort(Graph *graph, GError **error);
-/* Whether any of its results has a use. */
+/* Whether any of its results has a use. Being needed for a symbol counts as a use of the first. */
 bool node_is_used(const Node *node);
+
+enum { MAX_BODIES = 2 };
+/* The graphs that a primitive holds. Returns their number. */
+int node_bodies(const Node *node, Graph *bodies[MAX_BODIES]);
 
 static inline Node *graph_node(const Graph *graph, guint position)
 {

@@ -23,7 +23,7 @@ static Op find_primitive(const char *name, Function *function)
         return IR_ELEMENTWISE;
     *function = FN_COPY;
     for (Op op = IR_OPERATOR + 1; op < OP_COUNT; op++) {
-        if (strcmp(name, primitive_of(op, *function).name) == 0)
+        if (g_strcmp0(name, primitive_of(op, *function).name) == 0)
             return op;
     }
     return IR_OPERATOR;
