@@ -62,9 +62,16 @@ bool emit_package(const char *path, const Program *program, const Sources *sourc
     }
 
     PackageContents contents = {
-        .meta = { graph->name, inputs, graph->inputs->len, outputs, graph->outputs->len,
-                  program->arena_bytes, program->scratch_bytes, program->weight_bytes,
-                  sources->kernel_count, program->tasks->len },
+        .meta = { .name = graph->name,
+                  .inputs = inputs,
+                  .input_count = graph->inputs->len,
+                  .outputs = outputs,
+                  .output_count = graph->outputs->len,
+                  .arena_bytes = program->arena_bytes,
+                  .scratch_bytes = program->scratch_bytes,
+                  .weight_bytes = program->weight_bytes,
+                  .kernel_count = sources->kernel_count,
+                  .task_count = program->tasks->len },
         .tasks = tasks,
         .options = options,
         .sources = (const PackageSource *)sources->files->data,

@@ -29,13 +29,23 @@ typedef enum Om2Status {
     OM2_BAD_PACKAGE,  /* not a package, or a damaged one */
     OM2_UNSUPPORTED,  /* a later format, another CPU, or a tensor that is not dense */
     OM2_BAD_TYPE,
-    OM2_BAD_SHAPE,
+    OM2_BAD_SHAPE,    /* a size is out of range, is no gear, or breaks a condition of the model */
     OM2_BAD_DATA,     /* the run met an index out of range or an integer division by zero */
     OM2_NO_RESOURCES, /* memory or file descriptors ran out */
+    OM2_SMALL_BUFFER, /* an output does not fit its buffer, or a cache is full */
 } Om2Status;
 
 /* Sequences and optionals are reserved: no model takes or gives them. */
 typedef enum Om2Kind { OM2_KIND_TENSOR, OM2_KIND_SEQUENCE, OM2_KIND_OPTIONAL } Om2Kind;
+
+/* In a shape, a size that is not known until a run. */
+#define OM2_OPEN (-1)
+
+typedef struct Om2Dimension {
+    const char *label; /* its name or formula, for people */
+    int64_t low, high; /* inclusive; 0 and INT64_MAX if nothing limits it, and for an output */
+    int symbol;        /* inputs' dimensions with the same symbol must be equal; -1 for an output */
+} Om2Dimension;
 
 /* One input or output of a model. */
 typedef struct Om2Port {
@@ -44,18 +54,29 @@ typedef struct Om2Port {
     Om2Type type;
     int rank;
     int64_t shape[OM2_MAX_RANK];
-    size_t bytes; /* of the dense tensor */
+    size_t bytes;                    /* of the dense tensor; 0 if a dimension is open */
+    Om2Dimension open[OM2_MAX_RANK]; /* describes the axes on which `shape` is OM2_OPEN */
 } Om2Port;
 
-/* A view of the caller's memory. om2_tensor() fills one in. */
+/* An output that is an input with more entries along one axis, such as a decoder's keys. */
+typedef struct Om2Cache {
+    size_t input;
+    size_t output;
+    int axis;
+} Om2Cache;
+
+/* A view of memory, which may be copied freely. om2_tensor() and its relatives fill one in. */
 typedef struct Om2Tensor {
     Om2Kind kind;
     Om2Type type;
     int rank;
     int64_t shape[OM2_MAX_RANK];
-    const int64_t *strides; /* in elements, or NULL; they must describe the dense row-major order */
-    void *data;             /* aligned to the element size; may be NULL if there are no elements */
-    size_t capacity;        /* bytes available at `data` */
+    /* In elements; all zero means dense and row-major. Others must describe that same order, except
+     * that a cache may have room to spare along the axis on which it grows. */
+    int64_t strides[OM2_MAX_RANK];
+    void *data;       /* aligned to the element size; may be NULL if there are no elements */
+    size_t capacity;  /* bytes available at `data` */
+    const void *lent; /* om2_run() sets this equal to `data` if that is a context's memory */
 } Om2Tensor;
 
 typedef struct Om2Model Om2Model;
@@ -90,14 +111,41 @@ OM2_API size_t om2_input_count(const Om2Model *model);
 OM2_API size_t om2_output_count(const Om2Model *model);
 OM2_API const Om2Port *om2_input(const Om2Model *model, size_t index);
 OM2_API const Om2Port *om2_output(const Om2Model *model, size_t index);
+OM2_API size_t om2_cache_count(const Om2Model *model);
+OM2_API const Om2Cache *om2_cache(const Om2Model *model, size_t index);
+/* A model that has gears takes only those sets of input shapes. */
+OM2_API size_t om2_gear_count(const Om2Model *model);
+OM2_API const int64_t *om2_gear_shape(const Om2Model *model, size_t gear, size_t input);
 
-/* A dense tensor that fits `port`, over the `port->bytes` bytes at `data`. */
+/* A dense tensor of the port's shape, over the `port->bytes` bytes at `data`. If the port is an
+ * output with open dimensions, pass NULL or set `capacity` afterwards. */
 OM2_API Om2Tensor om2_tensor(const Om2Port *port, void *data);
+
+/* The same with the `port->rank` sizes in `shape`. Its `capacity` is the bytes that it needs, so
+ * `data` may be allocated afterwards; that is 0 if a size is negative or the count is absurd. */
+OM2_API Om2Tensor om2_shaped_tensor(const Om2Port *port, const int64_t *shape, void *data);
+
+/* An empty tensor for cache `index`, with room for `max_length` entries along its axis. Any other
+ * open dimension is `batch`. `capacity` is as above. A decoder then copies nothing for each token:
+ *
+ *     const Om2Cache *cache = om2_cache(model, i);
+ *     outputs[cache->output] = om2_cache_tensor(model, i, 1, 1024, NULL);
+ *     outputs[cache->output].data = malloc(outputs[cache->output].capacity);
+ *     while (...) {
+ *         inputs[cache->input] = outputs[cache->output];
+ *         om2_run(context, inputs, outputs);
+ *     }
+ *
+ * To forget the latest entries, or all of them, lower the input's shape[cache->axis].
+ */
+OM2_API Om2Tensor om2_cache_tensor(const Om2Model *model, size_t index, int64_t batch,
+                                   int64_t max_length, void *data);
 
 /* The CPUs that the calling thread may use, given its affinity and any cgroup quota. */
 OM2_API int om2_default_threads(void);
 
-/* Allocates all the memory that runs need.
+/* Allocates the memory that a static model's runs need. A dynamic model's comes with its runs, and
+ * only grows: a run whose sizes the context has met before allocates nothing.
  *
  * `threads` counts the caller's own, up to OM2_MAX_THREADS; 0 means om2_default_threads(). Results
  * do not depend on it. Workers start with the first run that has work for them, and sleep when
@@ -112,17 +160,34 @@ OM2_API void om2_context_destroy(Om2Context *context);
 /* Runs the model once and returns when the outputs are complete.
  *
  * `inputs` and `outputs` hold one tensor per model input and output, in model order. The caller
- * owns them; no pointer is kept. Inputs are only read, and may overlap each other. An output must
- * not overlap an input or another output. Nothing is allocated or copied.
+ * owns them; no pointer is kept. An input may have any shape that fits its port. Inputs are only
+ * read, and may overlap each other.
+ *
+ * The run fills in each output's type, rank and shape. An output's type may come as OM2_NO_TYPE;
+ * if not, it and the dimensions that are not open must be the port's. Its memory is one of these:
+ *
+ * - The caller's. It must not overlap an input or another output; if the port has open dimensions,
+ *   that goes for its whole `capacity`.
+ * - The context's, if `data` is NULL, as in a zeroed tensor. The result is dense, and is valid
+ *   until the context is destroyed or runs again. It may be an input of that next run. Passed as an
+ *   output again, however much later, it counts as NULL.
+ * - That of the input which it extends, if the two are a cache and have the same `data` and
+ *   `strides`. Only the new entries are written.
  *
  * One thread at a time may use a context. Contexts of one model share its weights and may run
  * concurrently.
  *
- * If a tensor does not fit the model, om2_last_error() names it and the outputs are untouched.
- * After OM2_BAD_DATA it names the nodes, and the outputs hold nothing of use. Either way the
- * context stays usable.
+ * After a failure om2_last_error() names the tensor and dimension, or the node. The inputs, caches
+ * included, are intact and the context stays usable. The output tensors are as they were, but
+ * their elements are of no use unless it was a tensor that did not fit its port. The exception is
+ * OM2_SMALL_BUFFER for a buffer other than a bound cache: each output then has the shape it needs.
  */
 OM2_API Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs);
+
+/* Fills in each output's type, rank and shape without running the model, with OM2_OPEN where a size
+ * depends on the inputs' values. Only the inputs' types and shapes are read. */
+OM2_API Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs,
+                                    Om2Tensor *outputs);
 
 #ifdef __cplusplus
 }

@@ -20,54 +20,167 @@ static GBytes *serialise(json_t *document)
     return g_bytes_new_with_free_func(text, strlen(text), free, text);
 }
 
-static json_t *ports_json(const Om2Port *ports, size_t count)
+static json_t *size_json(size_t size)
+{
+    return json_integer((json_int_t)size);
+}
+
+static json_t *shape_json(int rank, const int64_t *sizes)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        const Om2Port *port = &ports[i];
-        g_assert(port->kind == OM2_KIND_TENSOR);
-        json_t *shape = json_array();
-        for (int axis = 0; axis < port->rank; axis++)
-            json_array_append_new(shape, json_integer(port->shape[axis]));
-        json_array_append_new(array, json_pack("{so ss ss so}", "name", text_json(port->name),
-                                               "kind", "tensor", "type", om2_type_name(port->type),
-                                               "shape", shape));
-    }
+    for (int axis = 0; axis < rank; axis++)
+        json_array_append_new(array, json_integer(sizes[axis]));
     return array;
 }
 
-GBytes *package_meta_document(const ModelMeta *meta)
+/* An empty list is left out, so a static model's documents say nothing of dynamic ones. */
+static void append_to(json_t *object, const char *key, json_t *item)
 {
+    if (!json_object_get(object, key))
+        json_object_set_new(object, key, json_array());
+    json_array_append_new(json_object_get(object, key), item);
+}
+
+static json_t *port_json(const Om2Port *port, bool is_input)
+{
+    g_assert(port->kind == OM2_KIND_TENSOR);
+    json_t *json =
+        json_pack("{so ss ss so}", "name", text_json(port->name), "kind", "tensor", "type",
+                  om2_type_name(port->type), "shape", shape_json(port->rank, port->shape));
+    for (int axis = 0; axis < port->rank; axis++) {
+        if (port->shape[axis] != OM2_OPEN)
+            continue;
+        json_t *open =
+            json_pack("{si so}", "axis", axis, "label", text_json(port->open[axis].label));
+        if (is_input)
+            json_object_set_new(open, "symbol", json_integer(port->open[axis].symbol));
+        append_to(json, "open", open);
+    }
+    return json;
+}
+
+static json_t *ports_json(const Om2Port *ports, size_t count, bool are_inputs)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, port_json(&ports[i], are_inputs));
+    return array;
+}
+
+/* A missing bound is left out: many JSON readers cannot hold INT64_MAX. */
+static json_t *symbol_json(const SymbolRecord *symbol)
+{
+    json_t *json = json_pack("{so}", "name", text_json(symbol->name));
+    if (symbol->low != INT64_MIN)
+        json_object_set_new(json, "low", json_integer(symbol->low));
+    if (symbol->high != INT64_MAX)
+        json_object_set_new(json, "high", json_integer(symbol->high));
+    return json;
+}
+
+static json_t *gear_json(const ModelMeta *meta, size_t gear)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < meta->input_count; i++)
+        json_array_append_new(array, shape_json(meta->inputs[i].rank, gear_shape(meta, gear, i)));
+    return array;
+}
+
+static json_t *cache_json(const CacheRecord *cache)
+{
+    return json_pack("{so so si si}", "input", size_json(cache->ports.input), "output",
+                     size_json(cache->ports.output), "axis", cache->ports.axis, "room_symbol",
+                     cache->room_symbol);
+}
+
+static void add_attributes(json_t *json, const char *const *attributes)
+{
+    if (!attributes || !attributes[0])
+        return;
+    json_t *object = json_object();
+    for (; *attributes; attributes++) {
+        g_autofree char *text = package_text(*attributes);
+        g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+        g_assert(parts[0] && parts[1]);
+        json_object_set_new(object, parts[0], json_string(parts[1]));
+    }
+    json_object_set_new(json, "attributes", object);
+}
+
+static json_t *sub_model_json(const SubModelRecord *part)
+{
+    json_t *json =
+        json_pack("{so so so so so}", "name", text_json(part->name), "variant",
+                  text_json(part->variant), "first_task", size_json(part->first_task), "task_count",
+                  size_json(part->task_count), "arena_bytes", text_json(part->arena_bytes));
+    add_attributes(json, part->attributes);
+    return json;
+}
+
+static void add_dynamic_parts(json_t *json, const ModelMeta *meta)
+{
+    json_object_set_new(json, "dynamic", json_true());
+    json_object_set_new(json, "slot_count", size_json(meta->slot_count));
+    for (size_t i = 0; i < meta->symbol_count; i++)
+        append_to(json, "symbols", symbol_json(&meta->symbols[i]));
+    for (size_t i = 0; i < meta->gear_count; i++)
+        append_to(json, "gears", gear_json(meta, i));
+    for (size_t i = 0; i < meta->cache_count; i++)
+        append_to(json, "caches", cache_json(&meta->caches[i]));
+}
+
+GBytes *package_meta_document(const PackageContents *contents)
+{
+    const ModelMeta *meta = &contents->meta;
     json_t *json = json_object();
     json_object_set_new(json, "name", text_json(meta->name));
-    json_object_set_new(json, "inputs", ports_json(meta->inputs, meta->input_count));
-    json_object_set_new(json, "outputs", ports_json(meta->outputs, meta->output_count));
-    json_object_set_new(json, "arena_bytes", json_integer((json_int_t)meta->arena_bytes));
-    json_object_set_new(json, "scratch_bytes", json_integer((json_int_t)meta->scratch_bytes));
-    json_object_set_new(json, "weight_bytes", json_integer((json_int_t)meta->weight_bytes));
-    json_object_set_new(json, "kernel_count", json_integer((json_int_t)meta->kernel_count));
-    json_object_set_new(json, "task_count", json_integer((json_int_t)meta->task_count));
+    json_object_set_new(json, "inputs", ports_json(meta->inputs, meta->input_count, true));
+    json_object_set_new(json, "outputs", ports_json(meta->outputs, meta->output_count, false));
+    json_object_set_new(json, "arena_bytes", size_json(meta->arena_bytes));
+    json_object_set_new(json, "scratch_bytes", size_json(meta->scratch_bytes));
+    json_object_set_new(json, "weight_bytes", size_json(meta->weight_bytes));
+    json_object_set_new(json, "kernel_count", size_json(meta->kernel_count));
+    json_object_set_new(json, "task_count", size_json(meta->task_count));
+    add_attributes(json, contents->attributes);
+    if (meta->is_dynamic)
+        add_dynamic_parts(json, meta);
+    for (size_t i = 0; i < contents->sub_model_count; i++)
+        append_to(json, "sub_models", sub_model_json(&contents->sub_models[i]));
     return serialise(json);
+}
+
+static json_t *node_json(const SourceNode *node)
+{
+    return json_pack("{so so}", "name", text_json(node->name), "op", text_json(node->op));
 }
 
 static json_t *task_json(const TaskRecord *task)
 {
     json_t *nodes = json_array();
-    for (size_t i = 0; i < task->node_count; i++) {
-        const SourceNode *node = &task->nodes[i];
-        json_array_append_new(
-            nodes, json_pack("{so so}", "name", text_json(node->name), "op", text_json(node->op)));
-    }
+    for (size_t i = 0; i < task->node_count; i++)
+        json_array_append_new(nodes, node_json(&task->nodes[i]));
     return json_pack("{so so so}", "kernel", text_json(task->kernel), "description",
                      text_json(task->description), "nodes", nodes);
 }
 
-GBytes *package_debug_document(const TaskRecord *tasks, size_t count)
+static json_t *guard_json(const GuardRecord *guard)
 {
-    json_t *array = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, task_json(&tasks[i]));
-    return serialise(json_pack("{so}", "tasks", array));
+    json_t *symbols = json_array();
+    for (size_t i = 0; i < guard->symbol_count; i++)
+        json_array_append_new(symbols, json_integer(guard->symbols[i]));
+    return json_pack("{so so so so}", "node", node_json(&guard->node), "reason",
+                     text_json(guard->reason), "condition", text_json(guard->condition), "symbols",
+                     symbols);
+}
+
+GBytes *package_debug_document(const PackageContents *contents)
+{
+    json_t *json = json_pack("{s[]}", "tasks");
+    for (size_t i = 0; i < contents->meta.task_count; i++)
+        append_to(json, "tasks", task_json(&contents->tasks[i]));
+    for (size_t i = 0; i < contents->guard_count; i++)
+        append_to(json, "guards", guard_json(&contents->guards[i]));
+    return serialise(json);
 }
 
 GBytes *package_manifest_document(const PackageContents *contents, json_t *checksums)

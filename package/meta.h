@@ -7,18 +7,52 @@
 
 #include "om2.h"
 
+#include <stdbool.h>
+
+/* An entry of Om2Frame.sizes. */
+typedef struct SymbolRecord {
+    const char *name;
+    int64_t low, high; /* inclusive */
+} SymbolRecord;
+
+typedef struct CacheRecord {
+    Om2Cache ports;
+    int room_symbol; /* the runtime sets it to the input's room along the axis */
+} CacheRecord;
+
+/* One input's shape in one gear. */
+typedef struct GearShape {
+    int64_t sizes[OM2_MAX_RANK];
+} GearShape;
+
+/* Of a port, the writer ignores `bytes` and the ranges, which the reader derives. For each axis
+ * that is OM2_OPEN it takes the label and, of an input, the symbol. */
 typedef struct ModelMeta {
     const char *name;
-    const Om2Port *inputs; /* the writer ignores `bytes`; the reader computes it */
+    const Om2Port *inputs;
     size_t input_count;
     const Om2Port *outputs;
     size_t output_count;
-    size_t arena_bytes;
+    size_t arena_bytes;   /* what a context starts with; a dynamic model may ask for more */
     size_t scratch_bytes; /* for each thread */
     size_t weight_bytes;
     size_t kernel_count; /* distinct functions */
     size_t task_count;   /* calls of them in one run */
+
+    bool is_dynamic; /* the code asks for its outputs; if not, all below is zero */
+    const SymbolRecord *symbols;
+    size_t symbol_count;
+    size_t slot_count;
+    const GearShape *gears; /* [gear_count][input_count] */
+    size_t gear_count;
+    const CacheRecord *caches;
+    size_t cache_count;
 } ModelMeta;
+
+static inline const int64_t *gear_shape(const ModelMeta *meta, size_t gear, size_t input)
+{
+    return meta->gears[gear * meta->input_count + input].sizes;
+}
 
 /* A node of the graph that was compiled. */
 typedef struct SourceNode {
@@ -33,5 +67,25 @@ typedef struct TaskRecord {
     const SourceNode *nodes;
     size_t node_count;
 } TaskRecord;
+
+/* A condition on sizes. After OM2_FAULT_GUARD, Om2Outcome.task is an index into the list of these.
+ */
+typedef struct GuardRecord {
+    SourceNode node;
+    const char *reason;
+    const char *condition;
+    const int *symbols; /* those that it mentions */
+    size_t symbol_count;
+} GuardRecord;
+
+/* A part of a dynamic model that has a memory plan of its own. */
+typedef struct SubModelRecord {
+    const char *name;    /* such as "main/if1/then/0" */
+    const char *variant; /* empty, or such as "gear 1,3,224,224" */
+    size_t first_task;
+    size_t task_count;
+    const char *arena_bytes;       /* a number or a formula */
+    const char *const *attributes; /* NULL, or NULL-terminated "name=value" strings */
+} SubModelRecord;
 
 #endif

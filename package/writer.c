@@ -116,8 +116,8 @@ bool package_write(const char *path, const PackageContents *contents, GCancellab
     g_autoptr(json_t) checksums = json_object();
     g_autoptr(BlobStream) weights =
         blob_stream_new(&contents->weights, contents->meta.weight_bytes, cancellable);
-    g_autoptr(GBytes) meta = package_meta_document(&contents->meta);
-    g_autoptr(GBytes) debug = package_debug_document(contents->tasks, contents->meta.task_count);
+    g_autoptr(GBytes) meta = package_meta_document(contents);
+    g_autoptr(GBytes) debug = package_debug_document(contents);
     Writer writer = { contents, archive, checksums, weights };
     bool added = add_weights(&writer) && add_bytes(&writer, ENTRY_META, meta) &&
                  add_bytes(&writer, ENTRY_DEBUG, debug) && add_code(&writer);

@@ -34,6 +34,11 @@ typedef struct PackageWeights {
 typedef struct PackageContents {
     ModelMeta meta;
     const TaskRecord *tasks; /* meta.task_count of them */
+    const GuardRecord *guards;
+    size_t guard_count;
+    const SubModelRecord *sub_models;
+    size_t sub_model_count;
+    const char *const *attributes; /* the root model's, in the same form as a sub-model's */
     Target target;
     const char *const *options; /* NULL, or NULL-terminated "name=value" strings, without paths */
     const PackageSource *sources;

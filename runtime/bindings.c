@@ -109,7 +109,8 @@ static bool check_tensor(const Om2Tensor *tensor, const Om2Port *port, Failure *
     if ((uintptr_t)tensor->data & (om2_type_size(port->type) - 1))
         return failed(failure, OM2_BAD_ARGUMENT, "its data is not aligned to %zu bytes",
                       om2_type_size(port->type));
-    return !tensor->strides || check_strides(tensor, failure);
+    static const int64_t none[OM2_MAX_RANK];
+    return memcmp(tensor->strides, none, sizeof none) == 0 || check_strides(tensor, failure);
 }
 
 static uintptr_t slot_address(const Bindings *bindings, size_t slot)
