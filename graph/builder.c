@@ -1,5 +1,6 @@
 #include "graph/builder.h"
 
+#include "graph/broadcasting.h"
 #include "graph/evaluate.h"
 #include "graph/shape_rules.h"
 
@@ -31,26 +32,6 @@ bool builder_finish(Builder *b, GError **error)
     return false;
 }
 
-bool ir_require_equal(Builder *b, Dim x, Dim y)
-{
-    Guard guard = { .zero = dim_sub(x, y), .origin = b->origin };
-    Interval range = dim_range(guard.zero);
-    if (range.low > 0 || range.high < 0)
-        return false;
-    GArray *guards = b->graph->guards;
-    bool is_known = range.low == range.high;
-    for (guint i = 0; !is_known && i < guards->len; i++) {
-        Dim known = g_array_index(guards, Guard, i).zero;
-        is_known = dim_equal(known, guard.zero) || dim_is(dim_add(known, guard.zero), 0);
-    }
-    if (!is_known) {
-        guard.origin.name = intern_text(guard.origin.name);
-        guard.origin.op_type = intern_text(guard.origin.op_type);
-        g_array_append_val(guards, guard);
-    }
-    return true;
-}
-
 Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *const *in)
 {
     static const Params no_params;
@@ -64,13 +45,16 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
     node->params = *params;
     if (op == IR_CONSTANT)
         tensor_ref(params->tensor);
-    if (op == IR_RECURRENCE)
-        graph_ref(params->recurrence.body);
+    Graph *bodies[MAX_BODIES];
+    for (int i = node_bodies(node, bodies); i-- > 0;)
+        graph_ref(bodies[i]);
     for (int i = 0; i < input_count; i++)
         node->in[i] = in[i];
     for (; it.port < node->output_count; it.port++) {
-        if (it.port > 0 && !primitive_infer(op, &it))
+        if (it.port > 0 && !primitive_infer(op, &it)) {
+            g_ptr_array_remove(b->graph->nodes, node);
             return NULL;
+        }
         Value *result = graph_add_result(b->graph, node, it.port, NULL);
         result->type = it.type;
         result->shape = it.shape;
@@ -165,25 +149,6 @@ Value *ir_identity_of(Builder *b, Function function, Om2Type type)
     return ir_scalar(b, type, function_identity(function, type));
 }
 
-/* The dimension that lines up with `axis` of a shape of `rank` axes. */
-static Dim aligned_dim(const Shape *shape, int rank, int axis)
-{
-    int own = axis - (rank - shape->rank);
-    return own < 0 ? dim_of(1) : shape->dims[own];
-}
-
-static bool broadcast_shapes(Builder *b, const Shape *x, const Shape *y, Shape *both)
-{
-    *both = (Shape){ .rank = MAX(x->rank, y->rank) };
-    for (int axis = 0; axis < both->rank; axis++) {
-        Dim p = aligned_dim(x, both->rank, axis), q = aligned_dim(y, both->rank, axis);
-        if (!dim_is(p, 1) && !dim_is(q, 1) && !ir_require_equal(b, p, q))
-            return false;
-        both->dims[axis] = dim_is(p, 1) || (dim_is_static(q) && !dim_is(q, 1)) ? q : p;
-    }
-    return true;
-}
-
 Shape ir_broadcast_shapes(Builder *b, const Shape *x, const Shape *y)
 {
     Shape both;
@@ -195,15 +160,11 @@ Shape ir_broadcast_shapes(Builder *b, const Shape *x, const Shape *y)
     return b->error ? (Shape){ 0 } : both;
 }
 
-/* Gives `x` the rank of `shape`, and its spelling of the dimensions that guards make equal. */
+/* What does not fit is left for the shape rule to report. */
 static Value *align(Builder *b, Value *x, const Shape *shape)
 {
-    Shape aligned = *shape;
-    for (int axis = 0; axis < shape->rank; axis++) {
-        if (dim_is(aligned_dim(&x->shape, shape->rank, axis), 1))
-            aligned.dims[axis] = dim_of(1);
-    }
-    return ir_reshape(b, x, &aligned);
+    Value *aligned = align_to(b, x, shape);
+    return aligned ? aligned : x;
 }
 
 static Value *elementwise(Builder *b, Function function, int count, Value **in)
@@ -263,13 +224,7 @@ Value *ir_slice(Builder *b, Value *x, int axis, Dim start, Dim size, int64_t ste
 
 Value *ir_broadcast(Builder *b, Value *x, const Shape *shape)
 {
-    bool fits = x->shape.rank <= shape->rank;
-    for (int axis = 0; fits && axis < shape->rank; axis++) {
-        Dim dim = aligned_dim(&x->shape, shape->rank, axis);
-        fits = dim_is(dim, 1) || ir_require_equal(b, dim, shape->dims[axis]);
-    }
-    /* What does not fit is left for the shape rule to report. */
-    x = fits ? align(b, x, shape) : x;
+    x = align(b, x, shape);
     if (shape_equal(&x->shape, shape))
         return unchanged(b, x);
     return make(b, IR_BROADCAST, &(Params){ .shape = *shape }, 1, &x);
@@ -336,7 +291,6 @@ Value *ir_matmul(Builder *b, Value *x, Value *y)
     Shape x_batch = x->shape, y_batch = y->shape, batch;
     x_batch.rank -= 2;
     y_batch.rank -= 2;
-    /* What does not fit is left for the shape rule to report. */
     if (x_batch.rank >= 0 && y_batch.rank >= 0 && broadcast_shapes(b, &x_batch, &y_batch, &batch)) {
         x = align_matrices(b, x, &batch);
         y = align_matrices(b, y, &batch);
@@ -350,11 +304,7 @@ Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64
                 (Value *[]){ x, weights });
 }
 
-Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int input_count,
-                    Value *const *in)
+Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap)
 {
-    if (b->error || !graph_sort(body, &b->error))
-        return NULL;
-    return ir_node(b, IR_RECURRENCE, &(Params){ .recurrence = { body, states, sequences } },
-                   input_count, in);
+    return make(b, IR_SUPPRESS, NULL, 4, (Value *[]){ boxes, candidates, limit, overlap });
 }

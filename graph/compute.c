@@ -1,7 +1,6 @@
-/* Finds how to compute a node, and computes sources, elementwise nodes and recurrences. */
+/* Finds how to compute a node, and computes sources and elementwise nodes. */
 #include "graph/compute.h"
 
-#include "graph/evaluate.h"
 #include "graph/rows.h"
 #include "graph/shape_rules.h"
 #include "graph/views.h"
@@ -77,67 +76,53 @@ static Tensor *compute_elementwise(const Computation *it)
     return unless_fault(it, tensor_from_view(&result), fault);
 }
 
-static Tensor at_step(const Tensor *sequence, int64_t step)
-{
-    Tensor one = view_slice(sequence, 0, step, 1, 1);
-    return view_replace_axis(&one, 0, 0, NULL);
-}
-
-/* Fills `histories`, which have their sizes already. */
-static bool run_recurrence(const Node *node, const Tensor *const *in, Tensor **histories,
-                           GError **error)
-{
-    int states = node->params.recurrence.states, sequences = node->params.recurrence.sequences;
-    g_autofree Tensor *views = g_new(Tensor, node->input_count);
-    g_autofree const Tensor **arguments = g_memdup2(in, node->input_count * sizeof(Tensor *));
-    g_autoptr(GPtrArray) next = NULL;
-    for (int64_t step = 0;; step++) {
-        for (int i = 0; i < states; i++) {
-            views[i] = at_step(histories[i], step);
-            tensor_assign(&views[i], next ? next->pdata[i] : in[i]);
-            arguments[i] = &views[i];
-        }
-        if (step == in[states]->sizes[0])
-            return true;
-        for (int i = states; i < states + sequences; i++) {
-            views[i] = at_step(in[i], step);
-            arguments[i] = &views[i];
-        }
-        g_clear_pointer(&next, g_ptr_array_unref);
-        next = evaluate_graph(node->params.recurrence.body, arguments, error);
-        if (!next)
-            return false;
-    }
-}
-
 static Compute *const computes[OP_COUNT] = {
-    [IR_CONSTANT] = compute_constant, [IR_DIMS] = compute_dims,
-    [IR_IOTA] = compute_iota,         [IR_ELEMENTWISE] = compute_elementwise,
-    [IR_RESHAPE] = compute_reshape,   [IR_TRANSPOSE] = compute_transpose,
-    [IR_SLICE] = compute_slice,       [IR_BROADCAST] = compute_broadcast,
-    [IR_PAD] = compute_pad,           [IR_CONCAT] = compute_concat,
-    [IR_GATHER] = compute_gather,     [IR_SCATTER] = compute_scatter,
-    [IR_REDUCE] = compute_reduce,     [IR_SCAN] = compute_scan,
-    [IR_SORT] = compute_sort,         [IR_POOL] = compute_pool,
-    [IR_MATMUL] = compute_matmul,     [IR_CONV] = compute_conv,
+    [IR_CONSTANT] = compute_constant,
+    [IR_DIMS] = compute_dims,
+    [IR_IOTA] = compute_iota,
+    [IR_ELEMENTWISE] = compute_elementwise,
+    [IR_RESHAPE] = compute_reshape,
+    [IR_TRANSPOSE] = compute_transpose,
+    [IR_SLICE] = compute_slice,
+    [IR_BROADCAST] = compute_broadcast,
+    [IR_PAD] = compute_pad,
+    [IR_CONCAT] = compute_concat,
+    [IR_GATHER] = compute_gather,
+    [IR_SCATTER] = compute_scatter,
+    [IR_REDUCE] = compute_reduce,
+    [IR_SCAN] = compute_scan,
+    [IR_SORT] = compute_sort,
+    [IR_POOL] = compute_pool,
+    [IR_MATMUL] = compute_matmul,
+    [IR_CONV] = compute_conv,
+    [IR_SUPPRESS] = compute_suppress,
     [IR_RECURRENCE] = new_result, /* for run_recurrence() to fill */
 };
 
-bool node_is_static(const Node *node)
+/* Leaves its bodies out. */
+static bool has_static_sizes(const Node *node)
 {
-    bool is_static = true;
-    for (int port = 0; port < node->output_count; port++)
-        is_static &= shape_is_static(&node->out[port]->shape);
+    bool is_static = node->op != IR_OPERATOR;
+    for (int port = 0; is_static && port < node->output_count; port++)
+        is_static = shape_is_static(&node->out[port]->shape);
+    if (!is_static)
+        return false;
     Primitive primitive = primitive_of(node->op, node->params.function);
     for (const Field *field = primitive.fields; is_static && *field; field++) {
         Shape numbers = field_numbers(*field, &node->params);
         is_static = shape_is_static(&numbers);
     }
+    return is_static;
+}
+
+bool node_is_static(const Node *node)
+{
+    bool is_static = has_static_sizes(node);
     if (node->op == IR_RECURRENCE) {
         const Graph *body = node->params.recurrence.body;
+        is_static &= body->guards->len == 0;
         for (guint i = 0; is_static && i < body->nodes->len; i++)
-            is_static =
-                graph_node(body, i)->op != IR_OPERATOR && node_is_static(graph_node(body, i));
+            is_static = node_is_static(graph_node(body, i));
     }
     return is_static;
 }
@@ -151,12 +136,15 @@ static Tensor *compute_result(const Node *node, int port, const Tensor *const *i
     return dim_is(shape_elements(&value->shape), 0) ? new_result(&it) : computes[node->op](&it);
 }
 
-bool compute_node(const Node *node, const Tensor *const *in, Tensor **out, GError **error)
+/* `scope` is for the node's body. */
+static bool compute_sized(const Node *node, const Scope *scope, const Tensor *const *in,
+                          Tensor **out, GError **error)
 {
-    if (node->op == IR_OPERATOR || !node_is_static(node))
-        return origin_error(error, &node->origin, COMPILE_ERROR_UNSUPPORTED,
-                            "only primitives of fixed shape can be evaluated\n"
-                            "  hint: fix the model's dimensions with --input_shape");
+    if (!has_static_sizes(node))
+        return origin_error(
+            error, &node->origin, COMPILE_ERROR_UNSUPPORTED,
+            "only primitives whose sizes are known can be evaluated\n"
+            "  hint: lower the graph, and let an input or a node define each symbol");
     if (!type_in(node->out[0]->type, ALL_TYPES))
         return origin_error(error, &node->origin, COMPILE_ERROR_UNSUPPORTED,
                             "type %s is not implemented\n  hint: use another type, such as f32",
@@ -167,9 +155,37 @@ bool compute_node(const Node *node, const Tensor *const *in, Tensor **out, GErro
         out[port] = cause ? NULL : compute_result(node, port, in, &cause);
     if (cause)
         origin_error(error, &node->origin, cause->code, "%s", cause->message);
-    else if (node->op != IR_RECURRENCE || run_recurrence(node, in, out, error))
+    else if (node->op != IR_RECURRENCE || run_recurrence(node, scope, in, out, error))
         return true;
     for (int port = 0; port < node->output_count; port++)
         g_clear_pointer(&out[port], tensor_unref);
     return false;
+}
+
+bool compute_node(const Node *node, const Tensor *const *in, Tensor **out, GError **error)
+{
+    return compute_sized(node, NULL, in, out, error);
+}
+
+bool compute_in_scope(const Node *node, Scope *scope, const Tensor *const *in, Tensor **out,
+                      GError **error)
+{
+    if (op_defines_symbols(node->op))
+        return run_definer(node, scope, in, out, error);
+    if (node->op == IR_OPERATOR || has_static_sizes(node))
+        return compute_sized(node, scope, in, out, error);
+
+    Node sized = *node;
+    Primitive primitive = primitive_of(node->op, node->params.function);
+    for (const Field *field = primitive.fields; *field; field++)
+        field_map_symbols(*field, &sized.params, scope_look_up, scope);
+    g_autofree Value *results = g_new(Value, node->output_count);
+    g_autofree Value **places = g_new(Value *, node->output_count);
+    for (int port = 0; port < node->output_count; port++) {
+        results[port] = *node->out[port];
+        results[port].shape = scope_resolve_shape(scope, &results[port].shape);
+        places[port] = &results[port];
+    }
+    sized.out = places;
+    return compute_sized(&sized, scope, in, out, error);
 }

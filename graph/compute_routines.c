@@ -6,7 +6,7 @@
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {
     void *out;
-    Tensor *in[3];
+    Tensor *in[4];
     int64_t outer, size, inner;
     bool descending;
     int fault;
@@ -75,6 +75,18 @@ static Tensor *run(const Computation *it, Routine *routine)
     for (int i = 0; i < ready; i++)
         tensor_unref(call.in[i]);
     return unless_fault(it, result, call.fault);
+}
+
+static void suppress(Call *call)
+{
+    const int64_t *sizes = call->in[1]->sizes;
+    suppress_boxes(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,
+                   call->in[3]->data, sizes[0], sizes[1], sizes[2]);
+}
+
+Tensor *compute_suppress(const Computation *it)
+{
+    return run(it, suppress);
 }
 
 #define SCATTER_ENTRY(type, T, prefix, id, name) [FN_##id][type] = prefix##scatter_##id,

@@ -1,10 +1,8 @@
-/* Computes values from what they depend on, depth first and without recursion, keeping each
+/* Computes constants from what they depend on, depth first and without recursion, keeping each
  * intermediate result only until its last use. */
 #include "graph/evaluate.h"
 
 #include "graph/compute.h"
-#include "graph/shape_rules.h"
-#include "graph/views.h"
 
 typedef struct Slot {
     Tensor *tensor;
@@ -96,40 +94,6 @@ static bool fill_slots(GHashTable *slots, int count, Value *const *wanted, GErro
             return false;
     }
     return true;
-}
-
-static bool bind_input(GHashTable *slots, const Value *input, const Tensor *tensor, GError **error)
-{
-    Shape shape = tensor_shape(tensor);
-    if (tensor->type != input->type || !shape_equal(&shape, &input->shape))
-        return compile_error(error, COMPILE_ERROR_SHAPE,
-                             "input \"%s\" is %s%s, but was given %s%s\n"
-                             "  hint: the evaluator takes only fixed shapes, exactly as declared",
-                             input->name ? input->name : "", om2_type_name(input->type),
-                             shown_shape(&input->shape), om2_type_name(tensor->type),
-                             shown_shape(&shape));
-    slot_of(slots, input)->tensor = tensor_from_view(tensor);
-    return true;
-}
-
-GPtrArray *evaluate_graph(const Graph *graph, const Tensor *const *inputs, GError **error)
-{
-    g_autoptr(GHashTable) slots = slots_new();
-    for (guint i = 0; i < graph->inputs->len; i++) {
-        if (!bind_input(slots, graph_input(graph, i), inputs[i], error))
-            return NULL;
-    }
-    if (!fill_slots(slots, (int)graph->outputs->len, (Value *const *)graph->outputs->pdata, error))
-        return NULL;
-
-    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
-    for (guint i = 0; i < graph->outputs->len; i++) {
-        Tensor *dense = tensor_dense(slot_of(slots, graph_output(graph, i))->tensor, error);
-        if (!dense)
-            return NULL;
-        g_ptr_array_add(outputs, dense);
-    }
-    return g_steal_pointer(&outputs);
 }
 
 Tensor *evaluate_constant(const Value *value, GError **error)

@@ -1,15 +1,16 @@
 /* The evaluator: what primitives mean, in plain loops.
  *
  * It folds constants and is the oracle for generated code, whose scalar functions it shares. Sums
- * of floats are taken in double precision. It fails on a fault (naming the node), on a symbolic
- * shape and when memory runs out.
+ * of floats are taken in double precision. It fails on a fault or a broken guard (naming the node)
+ * and when memory runs out.
  */
 #ifndef GRAPH_EVALUATE_H
 #define GRAPH_EVALUATE_H
 
 #include "graph/graph.h"
 
-/* Runs a sorted graph of primitives. Returns its outputs: dense Tensors, owned by the array. */
+/* Runs a sorted graph of primitives, binding its symbols from the inputs' shapes. Returns its
+ * outputs: dense Tensors, owned by the array. */
 GPtrArray *evaluate_graph(const Graph *graph, const Tensor *const *inputs, GError **error);
 
 /* The contents of a value that is_constant, perhaps strided.

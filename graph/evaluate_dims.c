@@ -1,15 +1,50 @@
+/* Follows one element at a time back to where it comes from, so that the known parts of a shape
+ * stay known when others depend on data. */
 #include "graph/evaluate_dims.h"
 
-#include "graph/compute.h"
+#include "graph/dim_prove.h"
 #include "graph/evaluate.h"
+#include "graph/primitives.h"
+#include "graph/size_arithmetic.h"
+#include "graph/symbols.h"
 
-/* -1 unless the value is a few integers or booleans. */
-static int element_count(const Value *value)
+enum {
+    MAX_FOLLOWED_ELEMENTS = 64,
+    MAX_STEPS_FOR_FACTS = 48,
+    MAX_STEPS_FOR_SIZES = 1024,
+    MAX_COMPARED_NODES = 64,
+};
+
+/* The element of `value` at `position`, counted in row-major order. */
+typedef struct Element {
+    const Value *value;
+    int64_t position;
+} Element;
+
+typedef struct Search {
+    int steps_left;
+    /* Only for derive_size(). */
+    GPtrArray *measures; /* Node */
+    GArray *margins;     /* Dim: floats are exact if none of these is negative */
+} Search;
+
+static bool find(Search *search, Element element, Quantity *found);
+
+/* -1 unless the value has a fixed number of elements, at most `most`. */
+static int element_count(const Value *value, int most)
 {
-    if (!type_in(value->type, INTEGER_OR_BOOL) || !shape_is_static(&value->shape))
+    if (!type_in(value->type, ALL_TYPES) || !shape_is_static(&value->shape))
         return -1;
     int64_t count = dim_value(shape_elements(&value->shape));
-    return count <= MAX_RANK ? (int)count : -1;
+    return count <= most ? (int)count : -1;
+}
+
+static bool read_constant(const Tensor *tensor, int64_t position, Quantity *found)
+{
+    if (type_in(tensor->type, FLOATS))
+        return quantity_of_float(tensor_get_float(tensor, position), found);
+    *found = whole(dim_of(tensor_get_int(tensor, position)));
+    return tensor->type != OM2_U64 || found->numerator.constant >= 0;
 }
 
 bool evaluate_dims(const Value *value, Shape *elements)
@@ -18,197 +53,271 @@ bool evaluate_dims(const Value *value, Shape *elements)
         *elements = *value->elements;
         return true;
     }
-    int count = element_count(value);
+    int count = type_in(value->type, INTEGER_OR_BOOL) ? element_count(value, MAX_RANK) : -1;
     g_autoptr(Tensor) tensor =
         count >= 0 && value->is_constant ? evaluate_constant(value, NULL) : NULL;
     if (!tensor)
         return false;
     *elements = (Shape){ .rank = count };
     for (int i = 0; i < count; i++) {
-        elements->dims[i] = dim_of(tensor_get_int(tensor, i));
-        if (value->type == OM2_U64 && elements->dims[i].constant < 0)
+        Quantity found;
+        if (!read_constant(tensor, i, &found))
             return false;
+        elements->dims[i] = found.numerator;
     }
     return true;
 }
 
-/* A tensor with the value's shape, holding first, first + 1, ... */
-static Tensor *numbered(const Value *value, int64_t first)
+static int64_t size_along(const Value *value, int axis)
 {
-    int64_t sizes[MAX_RANK];
+    return dim_value(value->shape.dims[axis]);
+}
+
+static void unravel(Element element, int64_t *index)
+{
+    for (int axis = element.value->shape.rank - 1; axis >= 0; axis--) {
+        index[axis] = element.position % size_along(element.value, axis);
+        element.position /= size_along(element.value, axis);
+    }
+}
+
+/* Axes of size 1 repeat. */
+static Element element_at(const Value *value, const int64_t *index)
+{
+    int64_t position = 0;
     for (int axis = 0; axis < value->shape.rank; axis++)
-        sizes[axis] = dim_value(value->shape.dims[axis]);
-    Tensor *tensor = tensor_new(OM2_I64, value->shape.rank, sizes, NULL);
-    for (int64_t i = 0; i < tensor_elements(tensor); i++)
-        tensor_set_int(tensor, i, first + i);
-    return tensor;
+        position = position * size_along(value, axis) + index[axis] % size_along(value, axis);
+    return (Element){ value, position };
 }
 
-/* Which element of `small` is at `position` once it has been broadcast to the shape of `large`. */
-static int64_t broadcast_source(const Value *small, const Value *large, int64_t position)
+static bool has_small_operands(const Node *node)
 {
-    int64_t source = 0, stride = 1;
-    for (int axis = small->shape.rank - 1; axis >= 0; axis--) {
-        int64_t size = dim_value(small->shape.dims[axis]),
-                full = dim_value(large->shape.dims[axis]);
-        source += position % full % size * stride;
-        stride *= size;
-        position /= full;
-    }
-    return source;
+    bool small = true;
+    for (int i = 0; small && i < node->input_count; i++)
+        small = element_count(node->in[i], MAX_FOLLOWED_ELEMENTS) >= 0;
+    return small;
 }
 
-/* Has the evaluator move the elements' numbers, to see where each one goes. */
-static bool derive_moved(const Node *node, const Shape *operands, Shape *elements)
+static bool gathered_from(Search *search, const Node *node, int64_t *index, Element *source)
 {
-    if (node->op == IR_GATHER && !shape_is_static(&operands[1]))
+    int axis = node->params.axis, index_rank = node->in[1]->shape.rank;
+    int64_t size = size_along(node->in[0], axis);
+    Quantity which;
+    if (!find(search, element_at(node->in[1], index + axis), &which) ||
+        !dim_is_static(which.numerator))
         return false;
-    g_autoptr(GPtrArray) in = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
-    for (int i = 0; i < node->input_count; i++)
-        g_ptr_array_add(in, numbered(node->in[i], (int64_t)i * MAX_RANK));
-    for (int i = 0; node->op == IR_GATHER && i < operands[1].rank; i++)
-        tensor_set_int(in->pdata[1], i, dim_value(operands[1].dims[i]));
-
-    Value numbers = { .type = OM2_I64, .shape = node->out[0]->shape };
-    Node on_numbers = *node;
-    on_numbers.out = (Value *[]){ &numbers };
-    g_autoptr(Tensor) moved = NULL;
-    if (!compute_node(&on_numbers, (const Tensor *const *)in->pdata, &moved, NULL))
+    int64_t chosen = dim_value(which.numerator), from[MAX_RANK] = { 0 };
+    if (chosen < -size || chosen >= size)
         return false;
-    for (int i = 0; i < elements->rank; i++) {
-        int64_t number = tensor_get_int(moved, i);
-        elements->dims[i] = operands[number / MAX_RANK].dims[number % MAX_RANK];
-    }
+    for (int i = 0; i < node->in[0]->shape.rank; i++)
+        from[i] = i < axis ? index[i] : i > axis ? index[i + index_rank - 1] : chosen + size;
+    *source = element_at(node->in[0], from);
     return true;
 }
 
-static bool decide(bool surely, bool surely_not, Dim *result)
+/* If the element's node only moves it, goes back to the operand. */
+static bool step_back(Search *search, Element *element)
 {
-    *result = dim_of(surely);
-    return surely || surely_not;
-}
-
-static bool apply_to_bools(Function function, const Dim *x, Dim *result)
-{
-    switch (function) {
-    case FN_NOT:
-        return decide(dim_is(x[0], 0), dim_is(x[0], 1), result);
-    case FN_AND:
-        return decide(dim_is(x[0], 1) && dim_is(x[1], 1), dim_is(x[0], 0) || dim_is(x[1], 0),
-                      result);
-    case FN_OR:
-        return decide(dim_is(x[0], 1) || dim_is(x[1], 1), dim_is(x[0], 0) && dim_is(x[1], 0),
-                      result);
-    case FN_CAST:
-        return decide(dim_range(x[0]).low > 0 || dim_range(x[0]).high < 0, dim_is(x[0], 0), result);
-    default:
+    const Node *node = element->value->node;
+    if (!node || !has_small_operands(node))
+        return false;
+    const Params *params = &node->params;
+    int64_t index[MAX_RANK + 1] = { 0 }, from[MAX_RANK] = { 0 }, *along = &index[params->axis];
+    unravel(*element, index);
+    int part = 0;
+    switch (node->op) {
+    case IR_RESHAPE:
+        element->value = node->in[0];
+        return true;
+    case IR_GATHER:
+        return gathered_from(search, node, index, element);
+    case IR_TRANSPOSE:
+        for (int axis = 0; axis < params->perm.rank; axis++)
+            from[params->perm.axes[axis]] = index[axis];
+        *element = element_at(node->in[0], from);
+        return true;
+    case IR_SLICE:
+        if (!dim_is_static(params->slice.start))
+            return false;
+        *along = dim_value(params->slice.start) + *along * params->slice.step;
         break;
-    }
-    Interval gap = dim_range(dim_sub(x[0], x[1]));
-    switch (function) {
-    case FN_EQUAL:
-        return decide(dim_equal(x[0], x[1]), gap.low > 0 || gap.high < 0, result);
-    case FN_LESS:
-        return decide(gap.high < 0, gap.low >= 0, result);
-    case FN_LESS_EQUAL:
-        return decide(gap.high <= 0, gap.low > 0, result);
+    case IR_PAD:
+        if (!dim_is_static(params->pad.before))
+            return false;
+        *along -= dim_value(params->pad.before);
+        part = *along < 0 || *along >= size_along(node->in[0], params->axis);
+        break;
+    case IR_CONCAT:
+        for (; *along >= size_along(node->in[part], params->axis); part++)
+            *along -= size_along(node->in[part], params->axis);
+        break;
+    case IR_BROADCAST:
+        break;
     default:
         return false;
     }
-}
-
-static bool apply_to_integers(Function function, const Dim *x, Dim *result)
-{
-    static Dim (*const binary[FUNCTION_COUNT])(Dim, Dim) = {
-        [FN_ADD] = dim_add, [FN_SUB] = dim_sub, [FN_MUL] = dim_mul, [FN_DIV] = dim_div,
-        [FN_REM] = dim_mod, [FN_MAX] = dim_max, [FN_MIN] = dim_min,
-    };
-    /* Truncating and rounding down agree only on natural numbers. */
-    if ((function == FN_DIV || function == FN_REM) &&
-        (dim_range(x[0]).low < 0 || dim_range(x[1]).low < 0 || dim_is(x[1], 0)))
-        return false;
-    if (binary[function])
-        *result = binary[function](x[0], x[1]);
-    else if (function == FN_COPY || function == FN_CAST)
-        *result = x[0];
-    else if (function == FN_NEG)
-        *result = dim_sub(dim_of(0), x[0]);
-    else if (function == FN_ABS)
-        *result = dim_max(x[0], dim_sub(dim_of(0), x[0]));
-    else if (function == FN_WHERE && dim_is_static(x[0]))
-        *result = x[dim_is(x[0], 0) ? 2 : 1];
-    else
-        return false;
+    *element = element_at(node->in[part], index);
     return true;
 }
 
-/* Expressions neither wrap nor saturate, so they stand only for results that do not. A symbolic
- * size is taken to fit in 32 bits, as a model that casts it so must assume. */
-static bool fits(Om2Type type, Dim dim)
+static Element trace(Search *search, Element element)
 {
-    int bits = 8 * (int)om2_type_size(type);
-    int64_t limit = bits < 64 ? (int64_t)1 << (bits - type_in(type, SIGNED)) : INT64_MAX;
-    Interval range = dim_range(dim);
-    if (type_in(type, SIGNED) && bits >= 32)
-        range = (Interval){ dim.constant, dim.constant };
-    return range.high < limit && range.low > (type_in(type, SIGNED) ? -limit : -1);
+    while (!element.value->elements && !element.value->contents && search->steps_left-- > 0 &&
+           step_back(search, &element)) {
+    }
+    return element;
 }
 
-static bool apply(const Node *node, const Dim *x, Dim *result)
+/* Exporters repeat a computation for each of its uses, and duplicates are merged only later. */
+static bool is_same_value(const Value *x, const Value *y, int *nodes_left)
 {
+    if (x == y || !x->node || !y->node)
+        return x == y;
+    Node twin = *y->node;
+    if (--*nodes_left < 0 || twin.op != x->node->op || twin.op == IR_OPERATOR ||
+        twin.output_count != 1)
+        return false;
+    twin.in = x->node->in;
+    bool same = primitive_equal(x->node, &twin);
+    for (int i = 0; same && i < twin.input_count; i++)
+        same = is_same_value(x->node->in[i], y->node->in[i], nodes_left);
+    return same;
+}
+
+static bool find_measured(const Search *search, Element element, Quantity *found)
+{
+    for (guint i = 0; search->measures && i < search->measures->len; i++) {
+        const Node *measure = search->measures->pdata[i];
+        Element measured =
+            trace(&(Search){ .steps_left = MAX_STEPS_FOR_FACTS }, (Element){ measure->in[0], 0 });
+        int nodes_left = MAX_COMPARED_NODES;
+        *found = whole(measure->params.symbol);
+        if (measured.position == element.position &&
+            is_same_value(measured.value, element.value, &nodes_left))
+            return true;
+    }
+    return false;
+}
+
+static bool keep_exact(Search *search, Om2Type type, Quantity number)
+{
+    Dim limit = dim_of((int64_t)1 << (type == OM2_F32 ? 24 : 53));
+    Dim margin = dim_sub(limit, dim_abs(number.numerator));
+    if (dim_range(margin).low >= 0)
+        return true;
+    if (!search->margins || dim_surely_less(margin, dim_of(0)))
+        return false;
+    dim_list_add(search->margins, margin);
+    return true;
+}
+
+static bool apply(Search *search, const Node *node, const Quantity *x, Quantity *result)
+{
+    Function function = node->params.function;
     Om2Type type = node->out[0]->type;
-    if (type == OM2_BOOL)
-        return apply_to_bools(node->params.function, x, result);
-    return apply_to_integers(node->params.function, x, result) && fits(type, *result);
+    /* The shape rule guards a divisor only if it knows all its elements. */
+    if (function_can_fault(function, type) && !node->in[1]->elements &&
+        !dim_surely_differ(x[1].numerator, dim_of(0)))
+        return false;
+    return apply_to_quantities(function, type, x, result) &&
+           (!type_in(type, FLOATS) || keep_exact(search, type, *result));
 }
 
-static bool derive_elementwise(const Node *node, const Shape *operands, Shape *elements)
+static bool find_elementwise(Search *search, Element element, Quantity *found)
 {
-    for (int position = 0; position < elements->rank; position++) {
-        Dim x[3] = { { 0 } };
-        for (int i = 0; i < node->input_count; i++)
-            x[i] = operands[i].dims[broadcast_source(node->in[i], node->out[0], position)];
-        if (!apply(node, x, &elements->dims[position]))
+    const Node *node = element.value->node;
+    int64_t index[MAX_RANK] = { 0 };
+    unravel(element, index);
+    Quantity x[3] = { whole(dim_of(0)), whole(dim_of(0)), whole(dim_of(0)) };
+    for (int i = 0; i < node->input_count; i++) {
+        if (!find(search, element_at(node->in[i], index), &x[i]))
             return false;
+        if (node->params.function == FN_WHERE && dim_is_static(x[0].numerator))
+            return find(search, element_at(node->in[dim_is(x[0].numerator, 0) ? 2 : 1], index),
+                        found);
     }
-    return true;
+    return apply(search, node, x, found);
 }
 
-static bool derive_reduced(const Node *node, const Shape *operand, Shape *elements)
+static bool find_reduced(Search *search, Element element, Quantity *found)
 {
-    bool started[MAX_RANK] = { false };
-    for (int position = 0; position < operand->rank; position++) {
-        int64_t target = broadcast_source(node->out[0], node->in[0], position);
-        Dim x[3] = { elements->dims[target], operand->dims[position] };
-        elements->dims[target] = x[1];
-        if (started[target] && !apply(node, x, &elements->dims[target]))
+    const Node *node = element.value->node;
+    int count = element_count(node->in[0], MAX_FOLLOWED_ELEMENTS), folded = 0;
+    /* The order in which floats are summed is open. */
+    for (int position = 0; position < count && !type_in(element.value->type, FLOATS); position++) {
+        Element part = { node->in[0], position };
+        int64_t index[MAX_RANK] = { 0 };
+        unravel(part, index);
+        if (element_at(element.value, index).position != element.position)
+            continue;
+        Quantity x[3] = { *found, whole(dim_of(0)), whole(dim_of(0)) };
+        if (!find(search, part, &x[1]) || (folded > 0 && !apply(search, node, x, found)))
             return false;
-        started[target] = true;
+        if (folded++ == 0)
+            *found = x[1];
     }
-    return operand->rank > 0;
+    return folded > 0;
+}
+
+static bool find(Search *search, Element element, Quantity *found)
+{
+    *found = whole(dim_of(0));
+    element = trace(search, element);
+    const Value *value = element.value;
+    if (value->elements) {
+        *found = whole(value->elements->dims[element.position]);
+        return true;
+    }
+    if (value->contents)
+        return read_constant(value->contents, element.position, found);
+    if (find_measured(search, element, found))
+        return true;
+    if (search->steps_left < 0 || !value->node || !has_small_operands(value->node))
+        return false;
+    return value_is(value, IR_ELEMENTWISE)
+               ? find_elementwise(search, element, found)
+               : value_is(value, IR_REDUCE) && find_reduced(search, element, found);
 }
 
 bool derive_elements(const Node *node, Shape *elements)
 {
-    if (node->op == IR_DIMS) {
-        *elements = node->params.shape;
+    if (node->op == IR_DIMS || node->op == IR_MEASURE) {
+        *elements =
+            node->op == IR_DIMS ? node->params.shape : (Shape){ 1, { node->params.symbol } };
         return true;
     }
-    *elements = (Shape){ .rank = element_count(node->out[0]) };
-    bool ok = elements->rank >= 0;
-    for (int i = 0; ok && i < node->input_count; i++)
-        ok = node->in[i]->elements || node->in[i]->contents;
-    g_autofree Shape *operands = ok ? g_new0(Shape, node->input_count + 1) : NULL;
-    for (int i = 0; ok && i < node->input_count; i++)
-        ok = evaluate_dims(node->in[i], &operands[i]);
-    if (!ok)
+    const Value *result = node->out[0];
+    if (!type_in(result->type, INTEGER_OR_BOOL) || node->output_count != 1)
         return false;
+    *elements = (Shape){ .rank = element_count(result, MAX_RANK) };
+    for (int i = 0; i < elements->rank; i++) {
+        Quantity found;
+        if (!find(&(Search){ .steps_left = MAX_STEPS_FOR_FACTS }, (Element){ result, i }, &found))
+            return false;
+        elements->dims[i] = found.numerator;
+    }
+    return elements->rank >= 0 && (result->type != OM2_BOOL || shape_is_static(elements));
+}
 
-    if (node->op == IR_ELEMENTWISE)
-        return derive_elementwise(node, operands, elements);
-    if (node->op == IR_REDUCE)
-        return derive_reduced(node, operands, elements);
-    bool only_moves = op_is_view(node->op) || node->op == IR_CONCAT || node->op == IR_PAD ||
-                      node->op == IR_GATHER;
-    return only_moves && derive_moved(node, operands, elements);
+bool derive_size(Builder *b, const Value *x, Dim *size)
+{
+    Shape known;
+    if (evaluate_dims(x, &known)) {
+        *size = known.dims[0];
+        return true;
+    }
+    g_autoptr(GPtrArray) measures = g_ptr_array_new();
+    for (guint i = 0; i < b->graph->nodes->len; i++) {
+        if (graph_node(b->graph, i)->op == IR_MEASURE)
+            g_ptr_array_add(measures, graph_node(b->graph, i));
+    }
+    g_autoptr(GArray) margins = dim_list_new();
+    Quantity found;
+    if (!find(&(Search){ MAX_STEPS_FOR_SIZES, measures, margins }, (Element){ x, 0 }, &found))
+        return false;
+    for (guint i = 0; i < margins->len; i++)
+        ir_guard_at_least(b, g_array_index(margins, Dim, i), dim_of(0),
+                          "a size that passes through a float must be small enough to stay exact");
+    *size = found.numerator;
+    return true;
 }

@@ -1,6 +1,8 @@
 /* Making and freeing graphs, nodes and values. */
 #include "graph/graph.h"
 
+#include "graph/symbol_source.h"
+
 static void value_free(void *pointer)
 {
     Value *value = pointer;
@@ -9,22 +11,22 @@ static void value_free(void *pointer)
     g_free(value);
 }
 
+int params_bodies(Op op, Params *params, Graph **places[MAX_BODIES])
+{
+    places[0] = op == IR_IF      ? &params->branches[0]
+                : op == IR_WHILE ? &params->loop.body
+                                 : &params->recurrence.body;
+    places[1] = &params->branches[1];
+    return op == IR_IF ? 2 : op == IR_WHILE || op == IR_RECURRENCE;
+}
+
 int node_bodies(const Node *node, Graph *bodies[MAX_BODIES])
 {
-    switch (node->op) {
-    case IR_RECURRENCE:
-        bodies[0] = node->params.recurrence.body;
-        return 1;
-    case IR_WHILE:
-        bodies[0] = node->params.loop.body;
-        return 1;
-    case IR_IF:
-        bodies[0] = node->params.branches[0];
-        bodies[1] = node->params.branches[1];
-        return 2;
-    default:
-        return 0;
-    }
+    Graph **places[MAX_BODIES];
+    int count = params_bodies(node->op, (Params *)&node->params, places);
+    for (int i = 0; i < count; i++)
+        bodies[i] = *places[i];
+    return count;
 }
 
 static void node_free(void *pointer)
@@ -52,9 +54,18 @@ Graph *graph_new(const char *name)
         .output_names = g_ptr_array_new(),
         .nodes = g_ptr_array_new(),
         .guards = g_array_new(FALSE, FALSE, sizeof(Guard)),
+        .symbol_source = symbol_source_new(),
         .owned_nodes = g_ptr_array_new_with_free_func(node_free),
         .owned_values = g_ptr_array_new_with_free_func(value_free),
     };
+    return graph;
+}
+
+Graph *graph_new_like(const Graph *source)
+{
+    Graph *graph = graph_new(source->name);
+    graph->broadcasts_either_way = source->broadcasts_either_way;
+    symbol_source_avoid(graph->symbol_source, source);
     return graph;
 }
 
@@ -71,6 +82,7 @@ static void graph_clear(void *pointer)
     g_ptr_array_unref(graph->output_names);
     g_ptr_array_unref(graph->nodes);
     g_array_unref(graph->guards);
+    symbol_source_unref(graph->symbol_source);
     g_ptr_array_unref(graph->owned_nodes);
     g_ptr_array_unref(graph->owned_values);
 }

@@ -180,7 +180,8 @@ Value *graph_add_result(Graph *graph, Node *node, int port, const char *name);
 Value *graph_add_constant(Graph *graph, const char *name, const Tensor *tensor);
 
 /* Puts producers before consumers, otherwise keeping the order; drops the nodes that no output
- * needs, counting what operators' subgraphs read; and counts uses. Fails on a cycle. */
+ * needs, counting what operators' subgraphs read; and counts uses. Fails on a cycle. A node or a
+ * guard needs the definers of its symbols, and a measure always stays, since it checks a range. */
 bool graph_sort(Graph *graph, GError **error);
 /* Whether any of its results has a use. Being needed for a symbol counts as a use of the first. */
 bool node_is_used(const Node *node);
@@ -188,6 +189,8 @@ bool node_is_used(const Node *node);
 enum { MAX_BODIES = 2 };
 /* The graphs that a primitive holds. Returns their number. */
 int node_bodies(const Node *node, Graph *bodies[MAX_BODIES]);
+/* The same, as the places in `params` that hold them. */
+int params_bodies(Op op, Params *params, Graph **places[MAX_BODIES]);
 
 static inline Node *graph_node(const Graph *graph, guint position)
 {
@@ -224,6 +227,11 @@ static inline bool value_is_function(const Value *value, Function function)
 static inline bool op_is_view(Op op)
 {
     return op == IR_RESHAPE || op == IR_TRANSPOSE || op == IR_SLICE || op == IR_BROADCAST;
+}
+
+static inline bool op_defines_symbols(Op op)
+{
+    return op == IR_MEASURE || op == IR_IF || op == IR_WHILE;
 }
 
 /* `node "conv1" (Conv)`, after "line:column: " if known, with control characters escaped. */

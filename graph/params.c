@@ -65,6 +65,11 @@ static const struct {
     [FIELD_BODY] = { "body", FORM_GRAPH, offsetof(Params, recurrence.body) },
     [FIELD_STATES] = { "states", FORM_INT, offsetof(Params, recurrence.states) },
     [FIELD_SEQUENCES] = { "sequences", FORM_INT, offsetof(Params, recurrence.sequences) },
+    [FIELD_SYMBOL] = { "symbol", FORM_DIM, offsetof(Params, symbol) },
+    [FIELD_THEN] = { "then", FORM_GRAPH, offsetof(Params, branches[0]) },
+    [FIELD_ELSE] = { "else", FORM_GRAPH, offsetof(Params, branches[1]) },
+    [FIELD_LOOP_BODY] = { "body", FORM_GRAPH, offsetof(Params, loop.body) },
+    [FIELD_CARRIED] = { "carried", FORM_INT, offsetof(Params, loop.carried) },
 };
 
 const char *field_name(Field field)
@@ -125,6 +130,16 @@ Shape field_numbers(Field field, const Params *params)
     return list;
 }
 
+void field_map_symbols(Field field, Params *params, SymbolMap *map, void *context)
+{
+    Form form = fields[field].form;
+    int count = forms[form].is_symbolic ? field_numbers(field, params).rank : 0;
+    for (int i = 0; i < count; i++) {
+        Dim *dim = form == FORM_SHAPE ? &params->shape.dims[i] : member(field, params, i);
+        *dim = dim_map_symbols(*dim, map, context);
+    }
+}
+
 static void add_numbers(GPtrArray *attrs, const char *name, const Shape *numbers, bool is_list)
 {
     int64_t ints[MAX_RANK] = { 0 };
@@ -155,7 +170,7 @@ void field_to_attr(Field field, const Params *params, GPtrArray *attrs)
     else if (form == FORM_TENSOR)
         attrs_add_tensor(attrs, name, params->tensor);
     else if (form == FORM_GRAPH)
-        attrs_add_graph(attrs, name, params->recurrence.body);
+        attrs_add_graph(attrs, name, *(Graph **)member(field, params, 0));
     else
         add_numbers(attrs, name, &numbers, forms[form].is_list);
 }
@@ -229,7 +244,7 @@ static bool read_field(Field field, const Attr *attr, Params *params)
         params->tensor = attr->tensor;
         return attr->kind == ATTR_TENSOR;
     case FORM_GRAPH:
-        params->recurrence.body = attr->graph;
+        *(Graph **)member(field, params, 0) = attr->graph;
         return attr->kind == ATTR_GRAPH;
     default:
         return read_numbers(field, attr, params);

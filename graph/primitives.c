@@ -23,7 +23,7 @@ static Op find_primitive(const char *name, Function *function)
         return IR_ELEMENTWISE;
     *function = FN_COPY;
     for (Op op = IR_OPERATOR + 1; op < OP_COUNT; op++) {
-        if (g_strcmp0(name, primitive_of(op, *function).name) == 0)
+        if (strcmp(name, primitive_of(op, *function).name) == 0)
             return op;
     }
     return IR_OPERATOR;
@@ -98,7 +98,10 @@ bool primitive_equal(const Node *a, const Node *b)
         return false;
     if (a->op == IR_CONSTANT)
         return same_constant(a->params.tensor, b->params.tensor);
-    bool equal = a->op != IR_RECURRENCE || a->params.recurrence.body == b->params.recurrence.body;
+    Graph *a_bodies[MAX_BODIES] = { NULL }, *b_bodies[MAX_BODIES] = { NULL };
+    node_bodies(a, a_bodies);
+    node_bodies(b, b_bodies);
+    bool equal = a_bodies[0] == b_bodies[0] && a_bodies[1] == b_bodies[1];
     for (int i = 0; equal && i < a->input_count; i++)
         equal = a->in[i] == b->in[i];
     Primitive primitive = primitive_for(a);

@@ -19,7 +19,7 @@ Node *ir_named_node(Builder *b, const char *name, const GPtrArray *attrs, int in
 bool primitive_equal(const Node *a, const Node *b);
 guint primitive_hash(const Node *node);
 
-/* Checks a sorted graph: order, and each primitive's types and shapes. A failure is our bug. */
+/* Checks a sorted graph: order, symbols, and each primitive's types and shapes. */
 bool graph_verify(const Graph *graph, GError **error);
 
 #endif

@@ -1,11 +1,12 @@
 #include "graph/shape_rules.h"
 
+#include "graph/dim_prove.h"
+#include "graph/guards.h"
+#include "graph/shape_checks.h"
+
 #include <inttypes.h>
 
-#define CHECK_SHAPES "\n  hint: check the shapes of the model's inputs, and --input_shape if given"
 #define CHECK_ATTRIBUTES "\n  hint: check the node's attributes against its inputs"
-
-#define refuse(it, ...) (ir_fail((it)->b, COMPILE_ERROR_SHAPE, __VA_ARGS__), false)
 
 static const char *lasting(char *text)
 {
@@ -19,7 +20,7 @@ const char *shown_shape(const Shape *shape)
     return lasting(shape_to_string(shape));
 }
 
-static const char *shown_dim(Dim dim)
+const char *shown_dim(Dim dim)
 {
     return lasting(dim_to_string(dim));
 }
@@ -27,11 +28,6 @@ static const char *shown_dim(Dim dim)
 static const char *shown(const Value *value)
 {
     return shown_shape(&value->shape);
-}
-
-static bool is_negative(Dim dim)
-{
-    return dim_range(dim).high < 0;
 }
 
 static bool check_supported(Inference *it, const char *what, Om2Type type, TypeSet types)
@@ -48,6 +44,13 @@ static bool check_type(Inference *it, const char *role, const Value *operand, Om
     return operand->type == type ||
            refuse(it, "%s has type %s, but must have type %s\n  hint: cast it first", role,
                   om2_type_name(operand->type), om2_type_name(type));
+}
+
+bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type type)
+{
+    return check_type(it, role, operand, type) &&
+           (operand->shape.rank == 0 ||
+            refuse(it, "%s has shape %s\n  hint: give a scalar", role, shown(operand)));
 }
 
 static bool check_same_types(Inference *it, int first)
@@ -119,6 +122,16 @@ static bool infer_iota(Inference *it)
                   shown_shape(&it->shape));
 }
 
+/* Arithmetic on sizes may be done by expressions, which do not fault. */
+static void guard_divisors(Inference *it)
+{
+    const Shape *divisors = it->in[1]->elements;
+    Dim is_empty = dim_sub(dim_of(1), dim_min(shape_elements(&it->shape), dim_of(1)));
+    for (int i = 0; divisors && i < divisors->rank; i++)
+        ir_guard_at_least(it->b, dim_add(dim_abs(divisors->dims[i]), is_empty), dim_of(1),
+                          "an integer cannot be divided by zero");
+}
+
 static bool infer_elementwise(Inference *it)
 {
     Function function = it->params->function;
@@ -143,6 +156,8 @@ static bool infer_elementwise(Inference *it)
             return refuse(it, "shapes %s and %s do not broadcast" CHECK_SHAPES,
                           shown_shape(&so_far), shown_shape(operand));
     }
+    if ((function == FN_DIV || function == FN_REM) && type_in(it->type, INTEGERS))
+        guard_divisors(it);
     if (function_is_comparison(function))
         it->type = OM2_BOOL;
     if (function == FN_CAST)
@@ -154,7 +169,7 @@ static bool infer_reshape(Inference *it)
 {
     it->shape = it->params->shape;
     Dim have = shape_elements(&it->in[0]->shape), want = shape_elements(&it->shape);
-    return ir_require_equal(it->b, have, want) ||
+    return ir_guard_equal(it->b, have, want, "a reshape must keep the number of elements") ||
            refuse(it, "cannot reshape %s (%s elements) to %s (%s elements)" CHECK_SHAPES,
                   shown(it->in[0]), shown_dim(have), shown_shape(&it->shape), shown_dim(want));
 }
@@ -175,9 +190,15 @@ static bool infer_transpose(Inference *it)
     return true;
 }
 
-static bool is_outside(Dim index, Dim size)
+/* Requires `margin` to be at least 0, unless the slice is empty. */
+static bool guard_slice(Inference *it, Dim margin)
 {
-    return is_negative(index) || dim_range(dim_sub(index, size)).low >= 0;
+    Dim size = it->params->slice.size, zero = dim_of(0);
+    if (dim_surely_at_least(margin, zero))
+        return true;
+    if (dim_range(size).low <= 0)
+        margin = dim_max(margin, dim_sub(zero, size));
+    return ir_guard_at_least(it->b, margin, zero, "the slice must lie within its axis");
 }
 
 static bool infer_slice(Inference *it)
@@ -188,8 +209,8 @@ static bool infer_slice(Inference *it)
     int64_t step = it->params->slice.step;
     Dim last = dim_add(start, dim_mul(dim_sub(size, dim_of(1)), dim_of(step)));
     Dim *dim = &it->shape.dims[it->params->axis];
-    if (step == 0 ||
-        (dim_range(size).low > 0 && (is_outside(start, *dim) || is_outside(last, *dim))))
+    if (step == 0 || !guard_slice(it, step > 0 ? start : last) ||
+        !guard_slice(it, dim_sub(dim_sub(*dim, dim_of(1)), step > 0 ? last : start)))
         return refuse(it,
                       "%s elements from %s in steps of %" PRId64
                       " are no slice of axis %d of %s" CHECK_ATTRIBUTES,
@@ -204,14 +225,16 @@ static bool infer_broadcast(Inference *it)
     it->shape = it->params->shape;
     bool fits = from->rank == it->shape.rank;
     for (int axis = 0; fits && axis < from->rank; axis++)
-        fits = dim_is(from->dims[axis], 1) || dim_equal(from->dims[axis], it->shape.dims[axis]);
+        fits = ir_guard_repeats(it->b, from->dims[axis], it->shape.dims[axis]);
     return fits || refuse(it, "cannot broadcast %s to %s" CHECK_SHAPES, shown_shape(from),
                           shown_shape(&it->shape));
 }
 
 static bool check_padding(Inference *it, Dim before, Dim after)
 {
-    return (!is_negative(before) && !is_negative(after)) ||
+    const char *reason = "padding cannot be negative";
+    return (ir_guard_at_least(it->b, before, dim_of(0), reason) &&
+            ir_guard_at_least(it->b, after, dim_of(0), reason)) ||
            refuse(it, "padding of %s and %s is negative\n  hint: slice the input instead",
                   shown_dim(before), shown_dim(after));
 }
@@ -219,13 +242,12 @@ static bool check_padding(Inference *it, Dim before, Dim after)
 static bool infer_pad(Inference *it)
 {
     Dim before = it->params->pad.before, after = it->params->pad.after;
-    if (!check_axis(it) || !check_type(it, "the fill value", it->in[1], it->type) ||
+    if (!check_axis(it) || !check_scalar(it, "the fill value", it->in[1], it->type) ||
         !check_padding(it, before, after))
         return false;
     Dim *dim = &it->shape.dims[it->params->axis];
     *dim = dim_add(*dim, dim_add(before, after));
-    return it->in[1]->shape.rank == 0 ||
-           refuse(it, "the fill value has shape %s\n  hint: give a scalar", shown(it->in[1]));
+    return true;
 }
 
 static bool infer_concat(Inference *it)
@@ -237,8 +259,9 @@ static bool infer_concat(Inference *it)
         const Shape *part = &it->in[i]->shape;
         bool fits = part->rank == it->shape.rank;
         for (int axis = 0; fits && axis < part->rank; axis++)
-            fits =
-                axis == joined || ir_require_equal(it->b, it->shape.dims[axis], part->dims[axis]);
+            fits = axis == joined ||
+                   ir_guard_equal(it->b, it->shape.dims[axis], part->dims[axis],
+                                  "parts that are joined must agree in their other dimensions");
         if (!fits)
             return refuse(
                 it, "cannot join %s and %s along axis %d: the other dimensions differ" CHECK_SHAPES,
@@ -248,7 +271,7 @@ static bool infer_concat(Inference *it)
     return true;
 }
 
-static bool check_rank(Inference *it, int rank)
+bool check_rank(Inference *it, int rank)
 {
     if (rank > MAX_RANK)
         ir_fail(it->b, COMPILE_ERROR_UNSUPPORTED,
@@ -279,8 +302,10 @@ static bool infer_scatter(Inference *it)
         !check_type(it, "the update", it->in[2], it->type))
         return false;
     return (it->shape.rank == 2 && indices->rank == 1 && updates->rank == 2 &&
-            ir_require_equal(it->b, indices->dims[0], updates->dims[0]) &&
-            ir_require_equal(it->b, it->shape.dims[1], updates->dims[1])) ||
+            ir_guard_equal(it->b, indices->dims[0], updates->dims[0],
+                           "there must be one update for each index") &&
+            ir_guard_equal(it->b, it->shape.dims[1], updates->dims[1],
+                           "an update must have the size of what it replaces")) ||
            refuse(it,
                   "data %s, indices %s and updates %s are not [n,m], [k] and [k,m]" CHECK_SHAPES,
                   shown(it->in[0]), shown_shape(indices), shown_shape(updates));
@@ -327,8 +352,8 @@ static bool slide_along(Inference *it, int spatial_axis, int64_t fewest_outputs)
     if (dim_is(padded, INT64_MAX) || dim_is(span, INT64_MAX))
         return refuse(it, "the window or its padding is too large to address" CHECK_ATTRIBUTES);
     Dim outputs = dim_add(dim_div(dim_sub(padded, span), dim_of(window->stride)), dim_of(1));
-    Dim fewest = dim_of(fewest_outputs);
-    if (!ir_require_equal(it->b, dim_min(outputs, fewest), fewest))
+    if (!ir_guard_at_least(it->b, outputs, dim_of(fewest_outputs),
+                           "the window must fit in the padded input"))
         return refuse(it,
                       "the window spans %s elements of spatial axis %d, which has only %s with its "
                       "padding" CHECK_SHAPES,
@@ -366,7 +391,8 @@ static bool infer_matmul(Inference *it)
     const char *problem = NULL;
     if (rank < 2 || y->rank != rank)
         problem = "their ranks must be equal and at least 2";
-    else if (!ir_require_equal(it->b, x->dims[rank - 1], y->dims[rank - 2]))
+    else if (!ir_guard_equal(it->b, x->dims[rank - 1], y->dims[rank - 2],
+                             "the inner sizes of the product must be equal"))
         problem = "the first must have as many columns as the second has rows";
     else if (!merge_axes(it, y, rank - 2))
         problem = "their leading dimensions do not broadcast";
@@ -386,8 +412,9 @@ static bool infer_conv(Inference *it)
     int last = it->shape.rank - 1;
     bool fits = weights->rank == it->shape.rank;
     for (int axis = 0; fits && axis < it->params->window.rank; axis++)
-        fits = ir_require_equal(it->b, weights->dims[axis],
-                                dim_of(it->params->window.axes[axis].size));
+        fits =
+            ir_guard_equal(it->b, weights->dims[axis], dim_of(it->params->window.axes[axis].size),
+                           "the weights must have the size of the window");
     if (!fits) {
         Shape window = field_numbers(FIELD_WINDOW, it->params);
         return refuse(
@@ -396,63 +423,37 @@ static bool infer_conv(Inference *it)
     }
 
     Dim groups = dim_of(it->params->groups), filters = weights->dims[last];
-    if (it->params->groups < 1 || !ir_require_equal(it->b, dim_mod(filters, groups), dim_of(0)))
+    if (it->params->groups < 1 || !ir_guard_equal(it->b, dim_mod(filters, groups), dim_of(0),
+                                                  "the filters must divide into the groups"))
         return refuse(it, "%s filters do not divide into %s groups" CHECK_ATTRIBUTES,
                       shown_dim(filters), shown_dim(groups));
     Dim channels = it->shape.dims[last], needed = dim_mul(weights->dims[last - 1], groups);
     it->shape.dims[last] = filters;
-    return ir_require_equal(it->b, channels, needed) ||
+    return ir_guard_equal(it->b, channels, needed,
+                          "the input must have as many channels as the weights need") ||
            refuse(it, "input has %s channels, but the weights need %s" CHECK_SHAPES,
                   shown_dim(channels), shown_dim(needed));
 }
 
-static bool check_body_value(Inference *it, const char *role, int position, const Value *value,
-                             Om2Type type, const Shape *shape)
+static bool infer_suppress(Inference *it)
 {
-    bool fits = value->type == type && value->shape.rank == shape->rank;
-    for (int axis = 0; fits && axis < shape->rank; axis++)
-        fits = ir_require_equal(it->b, value->shape.dims[axis], shape->dims[axis]);
-    return fits || refuse(it, "%s %d of the body is %s%s, but must be %s%s" CHECK_SHAPES, role,
-                          position, om2_type_name(value->type), shown(value), om2_type_name(type),
-                          shown_shape(shape));
-}
-
-static bool infer_recurrence(Inference *it)
-{
-    const Graph *body = it->params->recurrence.body;
-    int states = it->params->recurrence.states, sequences = it->params->recurrence.sequences;
-    if (states < 1 || sequences < 1 || sequences > it->input_count - states ||
-        body->inputs->len != (guint)it->input_count || body->outputs->len != (guint)states)
-        return refuse(it,
-                      "%d states, %d sequences and %d operands do not suit a body with %u inputs "
-                      "and %u outputs\n"
-                      "  hint: it takes one input per operand and gives one output per state",
-                      states, sequences, it->input_count, body->inputs->len, body->outputs->len);
-
-    Dim steps = it->in[states]->shape.dims[0];
-    for (int i = 0; i < it->input_count; i++) {
-        const Value *operand = it->in[i];
-        Shape seen = operand->shape;
-        if (i >= states && i < states + sequences) {
-            if (seen.rank == 0 || !ir_require_equal(it->b, seen.dims[0], steps))
-                return refuse(it, "sequences %s and %s do not share a first dimension" CHECK_SHAPES,
-                              shown(it->in[states]), shown(operand));
-            seen.rank--;
-            memmove(seen.dims, seen.dims + 1, seen.rank * sizeof(Dim));
-        }
-        if (!check_body_value(it, "input", i, graph_input(body, i), operand->type, &seen) ||
-            (i < states &&
-             !check_body_value(it, "output", i, graph_output(body, i), operand->type, &seen)))
-            return false;
-    }
-
-    const Value *state = it->in[it->port];
-    if (!check_rank(it, state->shape.rank + 1))
+    const Shape *boxes = &it->in[0]->shape, *candidates = &it->in[1]->shape;
+    const char *reason = "there must be one score for each box, which has 4 coordinates";
+    if (!check_type(it, "a box", it->in[0], OM2_F32) ||
+        !check_type(it, "a candidate", it->in[1], OM2_I64) ||
+        !check_scalar(it, "the limit", it->in[2], OM2_I64) ||
+        !check_scalar(it, "the overlap", it->in[3], OM2_F32))
         return false;
-    it->type = state->type;
-    it->shape = (Shape){ state->shape.rank + 1, { dim_add(steps, dim_of(1)) } };
-    memcpy(it->shape.dims + 1, state->shape.dims, state->shape.rank * sizeof(Dim));
-    return true;
+    it->type = OM2_BOOL;
+    it->shape = *candidates;
+    return (boxes->rank == 3 && candidates->rank == 3 &&
+            ir_guard_equal(it->b, boxes->dims[0], candidates->dims[0], reason) &&
+            ir_guard_equal(it->b, boxes->dims[1], candidates->dims[2], reason) &&
+            ir_guard_equal(it->b, boxes->dims[2], dim_of(4), reason)) ||
+           refuse(
+               it,
+               "boxes %s and candidates %s are not [batch,n,4] and [batch,classes,n]" CHECK_SHAPES,
+               shown_shape(boxes), shown_shape(candidates));
 }
 
 #define WINDOW_FIELDS \
@@ -480,6 +481,13 @@ static const Primitive primitives[OP_COUNT] = {
                         ANY_INPUTS,
                         infer_recurrence,
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
+    [IR_SUPPRESS] = { "suppress", 4, infer_suppress, { FIELD_NONE } },
+    [IR_MEASURE] = { "measure", 1, infer_measure, { FIELD_SYMBOL } },
+    [IR_IF] = { "if", ANY_INPUTS, infer_if, { FIELD_SYMBOL, FIELD_THEN, FIELD_ELSE } },
+    [IR_WHILE] = { "while",
+                   ANY_INPUTS,
+                   infer_while,
+                   { FIELD_SYMBOL, FIELD_CARRIED, FIELD_LOOP_BODY } },
 };
 
 Primitive primitive_of(Op op, Function function)
@@ -495,6 +503,10 @@ Primitive primitive_of(Op op, Function function)
 
 int primitive_output_count(Op op, const Params *params)
 {
+    if (op == IR_IF)
+        return (int)params->branches[0]->outputs->len;
+    if (op == IR_WHILE)
+        return (int)params->loop.body->outputs->len - 1;
     return op == IR_RECURRENCE ? params->recurrence.states : 1;
 }
 
@@ -518,12 +530,24 @@ static bool check_operands(Inference *it, const Primitive *primitive)
     return true;
 }
 
+/* An operand's dimensions have been checked already. */
+static bool guard_dimension(Inference *it, Dim dim)
+{
+    for (int i = 0; !dim_is_static(dim) && i < it->input_count; i++) {
+        for (int axis = 0; axis < it->in[i]->shape.rank; axis++) {
+            if (dim_equal(dim, it->in[i]->shape.dims[axis]))
+                return true;
+        }
+    }
+    return ir_guard_at_least(it->b, dim, dim_of(0), "a size cannot be negative");
+}
+
 static bool check_result_size(Inference *it)
 {
     int64_t sizes[MAX_RANK];
     for (int axis = 0; axis < it->shape.rank; axis++) {
         Dim dim = it->shape.dims[axis];
-        if (is_negative(dim))
+        if (!guard_dimension(it, dim))
             return refuse(it, "the result's shape %s has a negative dimension" CHECK_SHAPES,
                           shown_shape(&it->shape));
         sizes[axis] = dim_is_static(dim) ? dim.constant : 1;

@@ -33,5 +33,6 @@ bool primitive_infer(Op op, Inference *it);
 
 /* For messages: the text lasts as long as the process. */
 const char *shown_shape(const Shape *shape);
+const char *shown_dim(Dim dim);
 
 #endif

@@ -1,5 +1,7 @@
 /* Ordering a graph's nodes and dropping the dead ones, without recursion. */
-#include "graph/graph.h"
+#include "graph/symbols.h"
+
+#include <string.h>
 
 typedef enum Mark { UNSEEN, ON_PATH, PLACED } Mark;
 
@@ -14,6 +16,7 @@ typedef struct Sort {
     GArray *path;       /* Visit; each node waits for the next */
     GPtrArray *pending; /* Value: the operands that nodes on the path have yet to wait for */
     GPtrArray *order;
+    GHashTable *definers; /* from a symbol's `sum` to the first result of its definer */
 } Sort;
 
 static void add_read(const Graph *graph, Value *value, GPtrArray *reads)
@@ -36,6 +39,67 @@ static void add_reads(const Graph *graph, const Node *node, GPtrArray *reads)
     }
     for (int i = node->input_count - 1; i >= 0; i--)
         add_read(graph, node->in[i], reads);
+}
+
+static GHashTable *find_definers(const Graph *graph)
+{
+    GHashTable *definers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const Node *node = graph_node(graph, i);
+        if (!op_defines_symbols(node->op))
+            continue;
+        g_autoptr(GArray) symbols = dim_list_new();
+        node_defined_symbols(node, symbols);
+        for (guint j = 0; j < symbols->len; j++)
+            g_hash_table_insert(definers, (void *)g_array_index(symbols, Dim, j).sum, node->out[0]);
+    }
+    return definers;
+}
+
+static void add_definers(const Sort *sort, const GArray *symbols, GPtrArray *reads)
+{
+    for (guint i = 0; i < symbols->len; i++)
+        add_read(sort->graph,
+                 g_hash_table_lookup(sort->definers, g_array_index(symbols, Dim, i).sum), reads);
+}
+
+static void add_needs(const Sort *sort, const Node *node, GPtrArray *reads)
+{
+    if (g_hash_table_size(sort->definers) > 0) {
+        g_autoptr(GArray) symbols = dim_list_new();
+        node_collect_symbols(node, symbols);
+        add_definers(sort, symbols, reads);
+    }
+    add_reads(sort->graph, node, reads);
+}
+
+/* Until a graph is lowered, nothing shows what needs the symbols of its primitives. */
+static bool always_stays(const Node *node, bool has_operators)
+{
+    const char *type = node->origin.op_type;
+    if (node->op != IR_OPERATOR)
+        return node->op == IR_MEASURE || (has_operators && op_defines_symbols(node->op));
+    return node->output_count > 0 && attrs_find(node->attrs, "symbol") &&
+           (strcmp(type, "measure") == 0 || strcmp(type, "if") == 0 || strcmp(type, "while") == 0);
+}
+
+/* What is needed whatever the nodes read. */
+static void add_roots(const Sort *sort, GPtrArray *reads)
+{
+    const Graph *graph = sort->graph;
+    for (guint i = 0; i < graph->outputs->len; i++)
+        add_read(graph, graph_output(graph, i), reads);
+    bool has_operators = false;
+    for (guint i = 0; i < graph->nodes->len; i++)
+        has_operators |= graph_node(graph, i)->op == IR_OPERATOR;
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        if (always_stays(graph_node(graph, i), has_operators))
+            add_read(graph, graph_node(graph, i)->out[0], reads);
+    }
+    g_autoptr(GArray) symbols = dim_list_new();
+    for (guint i = 0; g_hash_table_size(sort->definers) > 0 && i < graph->guards->len; i++)
+        dim_collect_symbols(g_array_index(graph->guards, Guard, i).zero, symbols);
+    add_definers(sort, symbols, reads);
 }
 
 static bool report_cycle(const Sort *sort, const Node *start, GError **error)
@@ -68,7 +132,7 @@ static bool enter(Sort *sort, Node *node, GError **error)
     sort->marks[node->id] = ON_PATH;
     Visit visit = { node, sort->pending->len };
     g_array_append_val(sort->path, visit);
-    add_reads(sort->graph, node, sort->pending);
+    add_needs(sort, node, sort->pending);
     return true;
 }
 
@@ -106,17 +170,18 @@ static void count_and_clear(GPtrArray *reads)
     g_ptr_array_set_size(reads, 0);
 }
 
-static void keep_used(Graph *graph, const GPtrArray *order)
+static void keep_used(const Sort *sort)
 {
+    Graph *graph = sort->graph;
+    const GPtrArray *order = sort->order;
     for (int id = 0; id < graph->value_count; id++)
         ((Value *)graph->owned_values->pdata[id])->uses = 0;
     g_autoptr(GPtrArray) reads = g_ptr_array_new();
-    for (guint i = 0; i < graph->outputs->len; i++)
-        add_read(graph, graph_output(graph, i), reads);
+    add_roots(sort, reads);
     count_and_clear(reads);
     for (guint i = order->len; i-- > 0;) {
         if (node_is_used(order->pdata[i]))
-            add_reads(graph, order->pdata[i], reads);
+            add_needs(sort, order->pdata[i], reads);
         count_and_clear(reads);
     }
 
@@ -133,7 +198,8 @@ bool graph_sort(Graph *graph, GError **error)
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(Visit));
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    Sort sort = { graph, marks, path, pending, order };
+    g_autoptr(GHashTable) definers = find_definers(graph);
+    Sort sort = { graph, marks, path, pending, order, definers };
 
     for (guint i = 0; i < graph->nodes->len; i++) {
         if (!place(&sort, graph_node(graph, i), error))
@@ -145,6 +211,6 @@ bool graph_sort(Graph *graph, GError **error)
         if (output && graph_owns(graph, output) && !place(&sort, output->node, error))
             return false;
     }
-    keep_used(graph, order);
+    keep_used(&sort);
     return true;
 }

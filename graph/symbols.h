@@ -16,4 +16,17 @@ void node_collect_symbols(const Node *node, GArray *symbols);
  * dimension of a result of an if or a while. */
 void node_defined_symbols(const Node *node, GArray *symbols);
 
+/* The same for all its nodes. */
+void graph_defined_symbols(const Graph *graph, GArray *symbols);
+/* The symbols that a while with these operands binds before each turn. */
+void loop_changing_symbols(const Params *params, Value *const *in, GArray *symbols);
+/* What an if or a while calls a dimension of its result, if only the run can tell it. */
+Dim result_symbol(const Params *params, int port, int axis);
+
+void shape_collect_symbols(const Shape *shape, GArray *symbols);
+
+GArray *dim_list_new(void);
+bool dim_list_has(const GArray *list, Dim dim);
+void dim_list_add(GArray *list, Dim dim);
+
 #endif

@@ -1,6 +1,9 @@
 /* Checks that a graph is one that the builder could have made, in order. */
 #include "graph/primitives.h"
 #include "graph/shape_rules.h"
+#include "graph/symbols.h"
+
+static bool verify_graph(const Graph *graph, const GArray *outer, GError **error);
 
 static void verify_primitive(Builder *b, const Node *node)
 {
@@ -15,8 +18,50 @@ static void verify_primitive(Builder *b, const Node *node)
             ir_fail(b, COMPILE_ERROR_SHAPE, "result %d of %s should be %s%s", it.port,
                     primitive_name(node), om2_type_name(it.type), shown_shape(&it.shape));
     }
-    if (node->op == IR_RECURRENCE && !b->error)
-        graph_verify(node->params.recurrence.body, &b->error);
+}
+
+static void verify_bound(Builder *b, const GArray *symbols, const GArray *bound)
+{
+    for (guint i = 0; i < symbols->len; i++) {
+        if (!dim_list_has(bound, g_array_index(symbols, Dim, i)))
+            ir_fail(b, COMPILE_ERROR_INVALID, "nothing before it defines the symbol %s",
+                    shown_dim(g_array_index(symbols, Dim, i)));
+    }
+}
+
+static void define(Builder *b, const GArray *symbols, GArray *bound)
+{
+    for (guint i = 0; i < symbols->len; i++) {
+        Dim symbol = g_array_index(symbols, Dim, i);
+        if (dim_list_has(bound, symbol))
+            ir_fail(b, COMPILE_ERROR_INVALID, "the symbol %s is also defined elsewhere",
+                    shown_dim(symbol));
+        dim_list_add(bound, symbol);
+    }
+}
+
+static void verify_bodies(Builder *b, const Node *node, GArray *bound)
+{
+    guint outside = bound->len;
+    g_autoptr(GArray) changing = dim_list_new();
+    if (node->op == IR_WHILE)
+        loop_changing_symbols(&node->params, node->in, changing);
+    define(b, changing, bound);
+    Graph *bodies[MAX_BODIES];
+    for (int i = node_bodies(node, bodies); i-- > 0 && !b->error;)
+        verify_graph(bodies[i], bound, &b->error);
+    g_array_set_size(bound, outside);
+}
+
+static void verify_symbols(Builder *b, const Node *node, GArray *bound)
+{
+    g_autoptr(GArray) symbols = dim_list_new();
+    node_collect_symbols(node, symbols);
+    verify_bound(b, symbols, bound);
+    verify_bodies(b, node, bound);
+    g_array_set_size(symbols, 0);
+    node_defined_symbols(node, symbols);
+    define(b, symbols, bound);
 }
 
 static bool is_defined(const Graph *graph, const bool *defined, const Value *value)
@@ -42,15 +87,29 @@ static void verify_node(Builder *b, const Graph *graph, const Node *node, bool *
         verify_primitive(b, node);
 }
 
-bool graph_verify(const Graph *graph, GError **error)
+/* `outer` has the symbols that a body may use, and is NULL for a model. */
+static bool verify_graph(const Graph *graph, const GArray *outer, GError **error)
 {
+    g_autoptr(GArray) bound = outer ? g_array_copy((GArray *)outer) : dim_list_new();
+    for (guint i = 0; !outer && i < graph->inputs->len; i++)
+        shape_collect_symbols(&graph_input(graph, i)->shape, bound);
     g_autoptr(Graph) scratch = graph_new("guards");
     Builder b = { .graph = scratch };
     g_autofree bool *defined = g_new0(bool, graph->value_count + 1);
     for (guint i = 0; i < graph->inputs->len; i++)
         defined[graph_input(graph, i)->id] = true;
-    for (guint i = 0; !b.error && i < graph->nodes->len; i++)
+    for (guint i = 0; !b.error && i < graph->nodes->len; i++) {
         verify_node(&b, graph, graph_node(graph, i), defined);
+        if (!b.error)
+            verify_symbols(&b, graph_node(graph, i), bound);
+    }
+    for (guint i = 0; i < graph->guards->len; i++) {
+        const Guard *guard = &g_array_index(graph->guards, Guard, i);
+        g_autoptr(GArray) symbols = dim_list_new();
+        dim_collect_symbols(guard->zero, symbols);
+        b.origin = guard->origin;
+        verify_bound(&b, symbols, bound);
+    }
     if (!builder_finish(&b, error))
         return false;
 
@@ -59,4 +118,9 @@ bool graph_verify(const Graph *graph, GError **error)
             return compile_error(error, COMPILE_ERROR_INVALID, "output %u is not defined", i);
     }
     return true;
+}
+
+bool graph_verify(const Graph *graph, GError **error)
+{
+    return verify_graph(graph, NULL, error);
 }

@@ -1,4 +1,4 @@
-/* Scatter, scan and sort on dense operands, for the evaluator and generated code alike.
+/* Scatter, scan, sort and suppress on dense operands, for the evaluator and generated code alike.
  *
  * Each macro defines one static function for one element type, so a generated file pays only for
  * what it uses. `combine` is a function of kernels/scalar.h. None of them allocates.
@@ -80,5 +80,48 @@
             }                                                                                      \
         }                                                                                          \
     }
+
+/* The length that two sides share. Each has its ends, in either order, at [0] and [2]. */
+static inline float shared_length(const float *a, const float *b)
+{
+    return f32_min(f32_max(a[0], a[2]), f32_max(b[0], b[2])) -
+           f32_max(f32_min(a[0], a[2]), f32_min(b[0], b[2]));
+}
+
+/* Whether their intersection over their union exceeds `overlap`. */
+static inline bool boxes_overlap(const float *a, const float *b, float overlap)
+{
+    float height = shared_length(a, b), width = shared_length(a + 1, b + 1);
+    if (!(height > 0 && width > 0))
+        return false;
+    float a_area = f32_abs((a[2] - a[0]) * (a[3] - a[1]));
+    float b_area = f32_abs((b[2] - b[0]) * (b[3] - b[1]));
+    float shared = height * width;
+    return shared / (a_area + b_area - shared) > overlap;
+}
+
+/* boxes is [batch, n, 4]; out and candidates are [batch, classes, n]. Keeps up to `limit` of each
+ * list, in order, except those that overlap a kept one. An entry outside [0, n) ends its list. */
+static inline void suppress_boxes(boolean *out, const float *boxes, const int64_t *candidates,
+                                  const int64_t *limit, const float *overlap, int64_t batch,
+                                  int64_t classes, int64_t n)
+{
+    for (int64_t line = 0; line < batch * classes; line++) {
+        const float *own = boxes + line / classes * n * 4;
+        const int64_t *list = candidates + line * n;
+        boolean *kept = out + line * n;
+        int64_t length = 0, count = 0;
+        while (length < n && list[length] >= 0 && list[length] < n)
+            length++;
+        for (int64_t i = 0; i < n; i++)
+            kept[i] = i < length;
+        for (int64_t i = 0; i < length; i++) {
+            kept[i] = kept[i] && count < *limit;
+            count += kept[i];
+            for (int64_t j = i + 1; kept[i] && count < *limit && j < length; j++)
+                kept[j] = kept[j] && !boxes_overlap(own + list[i] * 4, own + list[j] * 4, *overlap);
+        }
+    }
+}
 
 #endif

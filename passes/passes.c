@@ -6,9 +6,11 @@
 bool apply_pass(Pass *pass, Graph *graph, GError **error)
 {
     for (guint i = 0; i < graph->nodes->len; i++) {
-        const Node *node = graph_node(graph, i);
-        if (node->op == IR_RECURRENCE && !apply_pass(pass, node->params.recurrence.body, error))
-            return false;
+        Graph *bodies[MAX_BODIES];
+        for (int j = node_bodies(graph_node(graph, i), bodies); j-- > 0;) {
+            if (!apply_pass(pass, bodies[j], error))
+                return false;
+        }
     }
     return pass(graph, error);
 }
@@ -16,6 +18,17 @@ bool apply_pass(Pass *pass, Graph *graph, GError **error)
 bool simplify(Graph *graph, GError **error)
 {
     return rewrite(graph, (const Rule *[]){ SIMPLIFYING_RULES, NULL }, NULL, error);
+}
+
+bool repeats_either_way(const Node *broadcast)
+{
+    const Shape *from = &broadcast->in[0]->shape;
+    for (int axis = 0; axis < from->rank; axis++) {
+        if (!dim_is(from->dims[axis], 1) &&
+            !dim_equal(from->dims[axis], broadcast->params.shape.dims[axis]))
+            return true;
+    }
+    return false;
 }
 
 Tensor *peek_constant(const Value *value)

@@ -24,12 +24,15 @@ Pass sink_transposes;
  * round differently afterwards. */
 Pass fold_into_products;
 
-/* Runs a pass on the bodies of the graph's recurrences, and then on the graph. */
+/* Runs a pass on the bodies of the graph's nodes, and then on the graph. */
 bool apply_pass(Pass *pass, Graph *graph, GError **error);
 
 /* The rules of simplify(), which other passes run beside their own to tidy what they make. */
 extern const Rule folding_rules[], degenerate_rules[], arithmetic_rules[], view_rules[];
 #define SIMPLIFYING_RULES folding_rules, degenerate_rules, arithmetic_rules, view_rules
+
+/* Whether only the run can tell along which axes a broadcast node repeats its operand. */
+bool repeats_either_way(const Node *broadcast);
 
 /* The dense contents of a constant that is small enough for a rule to look through, or NULL. */
 Tensor *peek_constant(const Value *value);

@@ -103,18 +103,21 @@ bool rewrite(Graph *graph, const Rule *const *tables, void *context, GError **er
     for (guint i = graph->nodes->len; i-- > 0;)
         g_ptr_array_add(waiting, graph_node(graph, i));
 
+    guint guard_count = graph->guards->len;
     while (waiting->len > 0) {
         Node *node = g_ptr_array_steal_index(waiting, waiting->len - 1);
         update_operands(&sweep, node);
         g_ptr_array_set_size(graph->nodes, 0);
-        Value *replacement =
-            node->output_count == 1 && !sweep.builder.error ? apply_rules(&sweep, node) : NULL;
+        bool may_go = node->output_count == 1 && !op_defines_symbols(node->op);
+        Value *replacement = may_go && !sweep.builder.error ? apply_rules(&sweep, node) : NULL;
         if (replacement && !sweep.builder.error)
             replace(&sweep, node, replacement);
         else
             g_ptr_array_add(kept, node);
     }
 
+    /* Those that came with the new nodes follow from the old ones, as their values are equal. */
+    g_array_set_size(graph->guards, guard_count);
     g_ptr_array_set_size(graph->nodes, 0);
     g_ptr_array_extend(graph->nodes, kept, NULL, NULL);
     for (guint i = 0; i < graph->outputs->len; i++)

@@ -18,7 +18,9 @@ static Value *broadcast_implicitly(Builder *b, const Node *node)
     Value *in[3];
     bool changed = false;
     for (int i = 0; i < node->input_count; i++) {
-        in[i] = value_is(node->in[i], IR_BROADCAST) ? node->in[i]->node->in[0] : node->in[i];
+        const Node *source = node->in[i]->node;
+        bool is_plain = value_is(node->in[i], IR_BROADCAST) && !repeats_either_way(source);
+        in[i] = is_plain ? source->in[0] : node->in[i];
         changed |= in[i] != node->in[i];
     }
     return changed ? as_result(b, node, rebuild(b, node, &node->params, in)) : NULL;

@@ -1,4 +1,5 @@
 /* Shortens chains of views, and turns concats and gathers that only pick out a range into views. */
+#include "graph/dim_prove.h"
 #include "passes/passes.h"
 
 #include <inttypes.h>
@@ -7,11 +8,6 @@
 static const Node *source_if(const Node *node, Op op)
 {
     return value_is(node->in[0], op) ? node->in[0]->node : NULL;
-}
-
-static bool at_most(Dim a, Dim b)
-{
-    return dim_range(dim_sub(a, b)).high <= 0;
 }
 
 static Value *drop_idle_view(Builder *b G_GNUC_UNUSED, const Node *node)
@@ -32,7 +28,7 @@ static Value *merge_reshapes(Builder *b, const Node *node)
 static Value *merge_broadcasts(Builder *b, const Node *node)
 {
     const Node *inner = source_if(node, IR_BROADCAST);
-    return inner ? ir_broadcast(b, inner->in[0], &node->params.shape) : NULL;
+    return inner ? rebuild(b, node, &node->params, inner->in) : NULL;
 }
 
 static Value *merge_transposes(Builder *b, const Node *node)
@@ -61,7 +57,7 @@ static Value *merge_slices(Builder *b, const Node *node)
 static Value *reshape_before_broadcast(Builder *b, const Node *node)
 {
     const Node *inner = source_if(node, IR_BROADCAST);
-    if (!inner)
+    if (!inner || repeats_either_way(inner))
         return NULL;
     const Shape *small = &inner->in[0]->shape, *large = &node->in[0]->shape;
     Shape shape = node->params.shape;
@@ -85,7 +81,7 @@ static Value *reshape_before_broadcast(Builder *b, const Node *node)
 static Value *slice_before_broadcast(Builder *b, const Node *node)
 {
     const Node *inner = source_if(node, IR_BROADCAST);
-    if (!inner)
+    if (!inner || repeats_either_way(inner))
         return NULL;
     Value *x = inner->in[0];
     if (!dim_is(x->shape.dims[node->params.axis], 1))
@@ -107,9 +103,9 @@ static Value *slice_one_part(Builder *b, const Node *node)
     Dim end = dim_add(start, dim_add(step < 0 ? dim_of(0) : reach, dim_of(1)));
 
     Dim offset = dim_of(0);
-    for (int i = 0; i < concat->input_count && at_most(offset, low); i++) {
+    for (int i = 0; i < concat->input_count && dim_surely_at_least(low, offset); i++) {
         Dim next = dim_add(offset, concat->in[i]->shape.dims[axis]);
-        if (at_most(end, next))
+        if (dim_surely_at_least(next, end))
             return ir_slice(b, concat->in[i], axis, dim_sub(start, offset), size, step);
         offset = next;
     }

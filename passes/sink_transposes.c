@@ -6,6 +6,7 @@
  * transposed to match. Elsewhere a transpose sinks only if that costs nothing, and softmax and
  * normalisation go on reducing the last axis.
  */
+#include "graph/guards.h"
 #include "passes/passes.h"
 #include "passes/regroup.h"
 
@@ -85,7 +86,7 @@ static Value *through_slice_or_pad(Builder *b, const Node *node)
     return transpose ? sink_along_axis(b, node, transpose) : NULL;
 }
 
-static Value *through_broadcast(Builder *b, const Node *node)
+static Value *sink_with_shape(Builder *b, const Node *node)
 {
     const Node *transpose = transpose_of(node->in[0]);
     if (!transpose)
@@ -93,6 +94,16 @@ static Value *through_broadcast(Builder *b, const Node *node)
     Perm inverse = perm_inverse(&transpose->params.perm);
     return sink(b, node, transpose,
                 (Params){ .shape = shape_permute(&node->params.shape, &inverse) });
+}
+
+/* A reshape that only spells dimensions in another way, which guards make equal. */
+static Value *through_respelling(Builder *b, const Node *node)
+{
+    const Shape *from = &node->in[0]->shape, *to = &node->params.shape;
+    bool is_same = from->rank == to->rank && transpose_of(node->in[0]);
+    for (int axis = 0; is_same && axis < to->rank; axis++)
+        is_same = graph_knows_equal(b->graph, from->dims[axis], to->dims[axis]);
+    return is_same ? sink_with_shape(b, node) : NULL;
 }
 
 static Value *through_reduce(Builder *b, const Node *node)
@@ -213,9 +224,10 @@ bool sink_transposes(Graph *graph, GError **error)
         { IR_CONCAT, through_elementwise_or_concat },
         { IR_SLICE, through_slice_or_pad },
         { IR_PAD, through_slice_or_pad },
-        { IR_BROADCAST, through_broadcast },
+        { IR_BROADCAST, sink_with_shape },
         { IR_REDUCE, through_reduce },
         { IR_GATHER, through_gather },
+        { IR_RESHAPE, through_respelling },
         { IR_RESHAPE, through_reshape },
         { 0 },
     };

@@ -233,7 +233,8 @@ START_TEST(arithmetic_on_shapes_is_seen_through)
 
     assert_dims(ir_equal(b, dims, two), "unknown");
     assert_dims(ir_cast(b, dims, OM2_U8), "unknown");
-    assert_dims(ir_div(b, ir_sub(b, dims, two), two), "unknown");
+    assert_dims(ir_div(b, ir_sub(b, dims, two), two),
+                "[-(max(-n + 2, 0)/2) + max(n - 2, 0)/2,2,-(max(-m + 2, 0)/2) + max(m - 2, 0)/2]");
     assert_dims(ir_add(b, dims, graph_add_input(b->graph, "x", OM2_I64, &(Shape){ 0 })), "unknown");
     ck_assert(!dims->is_constant);
 }

@@ -1,0 +1,84 @@
+/* Inequalities that ranges alone cannot show, such as min(n, 512) <= n and 0 <= n % 4. */
+#include "graph/dim_prove.h"
+
+#include "graph/dim_terms.h"
+
+enum { MAX_STEPS = 64 };
+
+static bool is_small(int64_t number)
+{
+    return number > INT32_MIN && number < INT32_MAX;
+}
+
+/* Whether scaling and adding it cannot saturate. */
+static bool has_small_numbers(Dim dim)
+{
+    bool small = is_small(dim.constant);
+    for (int i = 0; i < dim_term_count(dim); i++)
+        small &= is_small(dim.sum->terms[i].coefficient);
+    return small;
+}
+
+static bool is_natural(Dim dim, int *steps);
+
+/* Whether rest + term >= 0, by what bounds the term's atom. */
+static bool is_natural_with(Dim rest, Term term, int *steps)
+{
+    const Atom *atom = term.atom;
+    Dim scale = dim_of(term.coefficient);
+    if (!has_small_numbers(atom->left) || !has_small_numbers(atom->right))
+        return false;
+    if (atom->kind == ATOM_MIN || atom->kind == ATOM_MAX) {
+        bool needs_both = (atom->kind == ATOM_MIN) == (term.coefficient > 0);
+        bool first = is_natural(dim_add(rest, dim_mul(scale, atom->left)), steps);
+        return first == needs_both ? is_natural(dim_add(rest, dim_mul(scale, atom->right)), steps)
+                                   : first;
+    }
+    if (atom->kind != ATOM_DIV || !dim_is_static(atom->right))
+        return false;
+    /* x - (k - 1) <= k * (x / k) <= x, and a multiple of k that exceeds -k is at least 0. */
+    Dim slack = dim_sub(atom->right, dim_of(1));
+    Dim worst = term.coefficient > 0 ? dim_sub(atom->left, slack) : atom->left;
+    return is_natural(dim_add(dim_add(dim_mul(rest, atom->right), dim_mul(scale, worst)), slack),
+                      steps);
+}
+
+static bool is_natural(Dim dim, int *steps)
+{
+    Interval range = dim_range(dim);
+    if (range.low >= 0 || range.high < 0 || !has_small_numbers(dim))
+        return range.low >= 0;
+    for (int i = dim_term_count(dim) - 1; i >= 0; i--) {
+        Term term = dim.sum->terms[i];
+        if (!term.atom->name && ++*steps <= MAX_STEPS &&
+            is_natural_with(dim_sub(dim, dim_from_term(term)), term, steps))
+            return true;
+    }
+    return false;
+}
+
+bool dim_surely_at_least(Dim x, Dim least)
+{
+    int steps = 0;
+    return is_natural(dim_sub(x, least), &steps);
+}
+
+bool dim_surely_less(Dim x, Dim y)
+{
+    return dim_surely_at_least(dim_sub(y, x), dim_of(1));
+}
+
+bool dim_surely_differ(Dim x, Dim y)
+{
+    return dim_surely_less(x, y) || dim_surely_less(y, x);
+}
+
+bool dim_surely_equal(Dim x, Dim y)
+{
+    return dim_equal(x, y) || (dim_surely_at_least(x, y) && dim_surely_at_least(y, x));
+}
+
+Dim dim_abs(Dim dim)
+{
+    return dim_surely_at_least(dim, dim_of(0)) ? dim : dim_max(dim, dim_sub(dim_of(0), dim));
+}

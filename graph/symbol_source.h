@@ -1,0 +1,20 @@
+/* What a graph and its bodies share to make up dimensions. */
+#ifndef GRAPH_SYMBOL_SOURCE_H
+#define GRAPH_SYMBOL_SOURCE_H
+
+#include "graph/graph.h"
+
+SymbolSource *symbol_source_new(void);
+SymbolSource *symbol_source_ref(SymbolSource *source);
+void symbol_source_unref(SymbolSource *source);
+
+/* Named #1, #2 and so on. */
+Dim symbol_source_fresh(SymbolSource *source, Interval range);
+/* From now on, fresh names differ from all those in `graph` and its subgraphs. */
+void symbol_source_avoid(SymbolSource *source, const Graph *graph);
+
+/* The size to which two sizes broadcast, if each may be 1. Joining the result with either of them
+ * gives it again, so that the expression does not grow with each layer of a model. */
+Dim symbol_source_join(SymbolSource *source, Dim x, Dim y);
+
+#endif
