@@ -15,7 +15,13 @@ static const AtcOptionInfo options[OPTION_COUNT] = {
                         "The package: NAME if it ends in .om2 or .om, else NAME.om" },
     [OPTION_FRAMEWORK] = { "framework", "5", "Read the model as ONNX, whatever its extension" },
     [OPTION_INPUT_SHAPE] = { "input_shape", "SHAPES",
-                             "Fix inputs' sizes: \"x:1,3,224,224;mask:1,128\"" },
+                             "Fix or bound inputs' sizes: \"x:1~8,3,-1,-1;mask:1,128\"" },
+    [OPTION_BATCH_GEARS] = { "dynamic_batch_size", "GEARS",
+                             "Compile for just these batches: 1,2,4" },
+    [OPTION_IMAGE_GEARS] = { "dynamic_image_size", "GEARS",
+                             "... or these heights and widths: \"224,224;448,640\"" },
+    [OPTION_DIMS_GEARS] = { "dynamic_dims", "GEARS",
+                            "... or these values of each -1 in --input_shape: \"1,64;8,128\"" },
     [OPTION_SOC_VERSION] = { "soc_version", "TARGET",
                              "native (default), x86-64, x86-64-v3, x86-64-v4 or aarch64" },
     [OPTION_DUMP_GRAPH] = { "dump_graph", "DIR", "Write the graph there as YAML after each pass" },
@@ -43,6 +49,22 @@ static bool choose_reader(Job *job, const char *framework, GError **error)
                          "%s: its extension does not say what format it is in\n"
                          "  hint: name it .onnx or .yaml, or pass --framework=5 for ONNX",
                          job->model);
+}
+
+static bool choose_gears(Job *job, char *const values[OPTION_COUNT], GError **error)
+{
+    for (GearKind kind = GEARS_BATCH; kind <= GEARS_DIMS; kind++) {
+        Option option = OPTION_BATCH_GEARS + (kind - GEARS_BATCH);
+        if (!values[option] || !*values[option])
+            continue;
+        if (job->gears.kind != GEARS_NONE)
+            return compile_error(
+                error, COMPILE_ERROR_OPTION,
+                "--%s and --%s are both given\n  hint: keep one; --dynamic_dims can say either",
+                job->gears.flag, options[option].name);
+        job->gears = (GearOption){ kind, options[option].name, values[option] };
+    }
+    return true;
 }
 
 static bool choose_machine(Job *job, const char *target, GError **error)
@@ -100,6 +122,7 @@ bool job_from_options(Job *job, char *const values[OPTION_COUNT], GError **error
                 options[option].name);
     }
     return choose_reader(job, values[OPTION_FRAMEWORK], error) &&
+           choose_gears(job, values, error) &&
            choose_machine(job, values[OPTION_SOC_VERSION], error) &&
            choose_toolchain(job, values[OPTION_JOBS], error) &&
            choose_output(job, values[OPTION_OUTPUT], error);

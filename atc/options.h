@@ -2,6 +2,7 @@
 #ifndef ATC_OPTIONS_H
 #define ATC_OPTIONS_H
 
+#include "atc/gears.h"
 #include "backend/machine.h"
 #include "emit/cc.h"
 #include "graph/graph.h"
@@ -11,6 +12,9 @@ typedef enum Option {
     OPTION_OUTPUT,
     OPTION_FRAMEWORK,
     OPTION_INPUT_SHAPE,
+    OPTION_BATCH_GEARS,
+    OPTION_IMAGE_GEARS,
+    OPTION_DIMS_GEARS,
     OPTION_SOC_VERSION,
     OPTION_DUMP_GRAPH,
     OPTION_JOBS,
@@ -20,6 +24,7 @@ typedef enum Option {
 /* One compilation. Strings are borrowed from the options, except `output`. */
 typedef struct Job {
     const char *model, *input_shape, *dump_folder;
+    GearOption gears;
     char *output;
     Graph *(*read)(const char *path, GError **error);
     const Machine *machine;

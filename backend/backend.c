@@ -1,116 +1,203 @@
-/* The order of the backend's steps, and the tables that they share. */
+/* The model as its callers see it: ports, gears and caches, around each variant's steps. */
 #include "backend/backend.h"
 
-#include "backend/planner.h"
+#include "backend/control.h"
 
-/* A constant is computed with the model instead of stored, if it is far larger than its sources. */
-enum { ALWAYS_STORED_ELEMENTS = 1 << 14, MAX_STORED_GROWTH = 32 };
+enum { TYPICAL_PICTURE_SIDE = 224 };
 
-static void classify_constant(Planner *planner, const Value *value, ValuePlan *plan)
+static ModelPort *port_at(const GArray *ports, guint position)
 {
-    const Node *node = value->node;
-    int64_t elements = dim_value(shape_elements(&value->shape));
-    int64_t sources = node->op == IR_CONSTANT ? elements : 0;
-    for (int i = 0; i < node->input_count; i++)
-        sources = MIN(elements, sources + plan_of(planner, node->in[i])->source_elements);
-    plan->source_elements = sources;
-
-    bool is_free_view = node->op == IR_BROADCAST || (op_is_view(node->op) && sources == 1);
-    bool is_small = elements <= ALWAYS_STORED_ELEMENTS || elements / MAX_STORED_GROWTH <= sources;
-    /* Once planned, these could no longer be evaluated for a weight that is made from them. */
-    bool is_rewritten = node->op == IR_MATMUL || node->op == IR_CONV || node->op == IR_RECURRENCE;
-    plan->is_weight = !is_free_view && (is_small || is_rewritten);
-    plan->in_memory = plan->is_weight;
+    return &g_array_index(ports, ModelPort, position);
 }
 
-ValuePlan *plan_of(Planner *planner, const Value *value)
+/* Only speed depends on these. A leading axis is a batch, and the last two of four a picture. */
+static void guess_sizes(const Shape *shape, GArray *typical_sizes)
 {
-    if ((guint)value->id >= planner->plans->len)
-        g_ptr_array_set_size(planner->plans, planner->graph->value_count);
-    ValuePlan *plan = planner->plans->pdata[value->id];
-    if (!plan) {
-        plan = planner->plans->pdata[value->id] = g_new0(ValuePlan, 1);
-        plan->in_memory = value->node == NULL;
-        if (value->node && value->is_constant)
-            classify_constant(planner, value, plan);
-    }
-    return plan;
-}
-
-static void replace_values(Value **values, guint count, GHashTable *replacements)
-{
-    for (guint i = 0; i < count; i++) {
-        Value *replacement = g_hash_table_lookup(replacements, values[i]);
-        values[i] = replacement ? replacement : values[i];
+    for (int axis = 0; axis < shape->rank && shape->rank > 1; axis++) {
+        Definition typical = { shape->dims[axis], dim_of(axis == 0 ? 1 : TYPICAL_PICTURE_SIDE) };
+        if (!dim_is_static(typical.symbol) && (axis == 0 || (shape->rank == 4 && axis >= 2)))
+            g_array_append_val(typical_sizes, typical);
     }
 }
 
-void rewrite_nodes(Planner *planner, Op op, Rewrite *rewrite)
+static void describe_inputs(Program *program, const GPtrArray *inputs, GArray *typical_sizes)
 {
-    Graph *graph = planner->graph;
-    g_autoptr(GHashTable) replacements = g_hash_table_new(NULL, NULL);
-    for (guint i = 0, count = graph->nodes->len; i < count && !planner->builder.error; i++) {
-        Node *node = graph_node(graph, i);
-        replace_values(node->in, node->input_count, replacements);
-        if (plan_of(planner, node->out[0])->is_weight || node->op != op)
-            continue;
-        planner->builder.origin = node->origin;
-        Value *replacement = rewrite(planner, node);
-        if (replacement)
-            g_hash_table_insert(replacements, node->out[0], replacement);
+    for (guint i = 0; i < inputs->len; i++) {
+        const Value *input = inputs->pdata[i];
+        ModelPort port = { input->name, input->type, input->shape };
+        g_array_append_val(program->inputs, port);
+        for (int axis = 0; axis < input->shape.rank; axis++)
+            dim_collect_symbols(input->shape.dims[axis], program->symbols);
+        guess_sizes(&input->shape, typical_sizes);
     }
-    replace_values((Value **)graph->outputs->pdata, graph->outputs->len, replacements);
-    if (!planner->builder.error)
-        graph_sort(graph, &planner->builder.error);
+    program->cell_count = (int)inputs->len;
 }
 
-static bool node_is_static(const Node *node)
+static bool describe_outputs(Program *program, const Variant *variant, GError **error)
 {
-    const Params *params = &node->params;
-    bool is_static = node->op != IR_DIMS && shape_is_static(&node->out[0]->shape) &&
-                     (node->op != IR_SLICE || dim_is_static(params->slice.start)) &&
-                     (node->op != IR_PAD || dim_is_static(params->pad.before));
-    for (int i = 0; (node->op == IR_CONV || node->op == IR_POOL) && i < params->window.rank; i++)
-        is_static &= dim_is_static(params->window.axes[i].pad_before);
-    return is_static;
+    const Graph *graph = variant->graph;
+    for (guint i = 0; i < graph->outputs->len; i++) {
+        const Value *output = graph_output(graph, i);
+        ModelPort port = { graph->output_names->pdata[i], output->type, output->shape };
+        if (i == program->outputs->len)
+            g_array_append_val(program->outputs, port);
+        Shape *known = &port_at(program->outputs, i)->shape;
+        if (known->rank != port.shape.rank) {
+            const char *name = escaped_name(port.name);
+            return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
+                                 "output \"%s\" has %d dimensions in one gear and %d in another\n"
+                                 "  hint: compile a package for each",
+                                 name, known->rank, port.shape.rank);
+        }
+        /* Where gears differ the size is open. Otherwise the first variant's name for it will do.
+         */
+        for (int axis = 0; axis < known->rank; axis++) {
+            if (dim_is_static(known->dims[axis]) &&
+                !dim_equal(known->dims[axis], port.shape.dims[axis]))
+                known->dims[axis] = dim_symbol(variant->is_gear ? "gear" : "broadcast");
+        }
+    }
+    return true;
 }
 
-static bool check_static(const Graph *graph, GError **error)
+static bool is_read_by_control_flow(const Graph *graph, const Value *value)
 {
-    const Origin *origin =
-        graph->guards->len ? &g_array_index(graph->guards, Guard, 0).origin : NULL;
-    for (guint i = 0; i < graph->nodes->len && !origin; i++) {
+    for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph_node(graph, i);
-        if (node->op == IR_RECURRENCE && !check_static(node->params.recurrence.body, error))
-            return false;
-        origin = node_is_static(node) ? NULL : &node->origin;
+        for (int j = 0; j < node->input_count && (node->op == IR_IF || node->op == IR_WHILE); j++) {
+            if (node->in[j] == value)
+                return true;
+        }
     }
-    return !origin || origin_error(error, origin, COMPILE_ERROR_UNSUPPORTED,
-                                   "it depends on a dimension that has no fixed size\n"
-                                   "  hint: write a number in its place");
+    return false;
 }
 
-Program *plan_program(Graph *graph, const Machine *machine, GError **error)
+/* The input that output `position` extends along an open axis, if it is the first to, or -1. */
+static int extended_input(const Graph *graph, guint position, int *axis)
 {
-    static void (*const steps[])(Planner *) = {
-        inline_recurrences, legalize_graph, place_values, fuse_nodes, form_kernels,
-    };
+    const Value *output = graph_output(graph, position);
+    guint input = 0, first = 0;
+    g_ptr_array_find(graph->outputs, output, &first);
+    if (first != position || !value_is(output, IR_CONCAT) ||
+        !g_ptr_array_find(graph->inputs, output->node->in[0], &input))
+        return -1;
+    *axis = output->node->params.axis;
+    const Value *past = graph_input(graph, input);
+    bool usable = !dim_is_static(past->shape.dims[*axis]) &&
+                  !is_read_by_control_flow(graph, past) && !is_read_by_control_flow(graph, output);
+    return usable ? (int)input : -1;
+}
 
-    if (!check_static(graph, error))
-        return NULL;
-    g_autoptr(Program) program = program_new(machine, graph);
-    g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);
-    Planner planner = { program, machine, graph, { .graph = graph }, plans, program_list(program) };
+static void find_caches(Program *program, const Variant *variants, guint count)
+{
+    g_autofree bool *taken = g_new0(bool, program->inputs->len + 1);
+    for (guint output = 0; output < program->outputs->len; output++) {
+        int axis = 0, input = extended_input(variants[0].graph, output, &axis);
+        for (guint i = 1; i < count && input >= 0; i++) {
+            int other_axis = 0;
+            if (extended_input(variants[i].graph, output, &other_axis) != input ||
+                other_axis != axis)
+                input = -1;
+        }
+        if (input < 0 || taken[input])
+            continue;
+        taken[input] = true;
+        /* Their range keeps them apart from any symbol that a model can name. */
+        Interval range = { 0, INT64_MAX - 1 };
+        Cache cache = { input, (int)output, axis,
+                        dim_bounded_symbol(program_text(program, "room of input %d", input), range),
+                        dim_bounded_symbol(program_text(program, "room of output %u", output),
+                                           range) };
+        g_array_append_val(program->caches, cache);
+        dim_collect_symbols(dim_add(cache.input_room, cache.output_room), program->symbols);
+    }
+}
+
+static void add_gear(Control *control, const Graph *graph)
+{
+    Program *program = control->program;
     for (guint i = 0; i < graph->inputs->len; i++) {
-        Buffer *buffer = place_of(&planner, graph_input(graph, i))->buffer;
-        buffer->space = SPACE_INPUT;
-        buffer->position = i;
+        const ModelPort *port = port_at(program->inputs, i);
+        const Shape *fixed = &graph_input(graph, i)->shape;
+        g_array_append_val(program->gears, *fixed);
+        for (int axis = 0; axis < fixed->rank; axis++) {
+            Guard guard = { dim_sub(port->shape.dims[axis], fixed->dims[axis]),
+                            { port->name, "input", 0, 0 },
+                            "the shape must be one of the gears",
+                            true };
+            add_guard(control, &guard);
+        }
+    }
+}
+
+static Shape roomy_strides(Shape shape, int axis, Dim room)
+{
+    shape.dims[axis] = room;
+    return shape_dense_strides(&shape);
+}
+
+static bool plan_variant(Control *control, const Variant *variant, GError **error)
+{
+    Program *program = control->program;
+    Graph *graph = variant->graph;
+    g_autofree Port *inputs = g_new(Port, graph->inputs->len);
+    g_autofree Port *outputs = g_new(Port, graph->outputs->len);
+    for (guint i = 0; i < graph->inputs->len; i++)
+        inputs[i] = dense_port((int)i, graph_input(graph, i));
+    /* A static model's code is handed its outputs in an array of their own. */
+    int first_output = program->is_dynamic ? (int)graph->inputs->len : 0;
+    for (guint i = 0; i < graph->outputs->len; i++)
+        outputs[i] = dense_port(first_output + (int)i, graph_output(graph, i));
+    for (guint i = 0; i < program->caches->len; i++) {
+        const Cache *cache = &g_array_index(program->caches, Cache, i);
+        inputs[cache->input].strides =
+            roomy_strides(graph_input(graph, cache->input)->shape, cache->axis, cache->input_room);
+        outputs[cache->output].strides = roomy_strides(graph_output(graph, cache->output)->shape,
+                                                       cache->axis, cache->output_room);
+        outputs[cache->output].is_cache = true;
     }
 
-    for (size_t i = 0; i < G_N_ELEMENTS(steps) && !planner.builder.error; i++)
-        steps[i](&planner);
-    if (!builder_finish(&planner.builder, error))
-        return NULL;
-    plan_memory(program);
+    control->steps = program_list(program);
+    control->variant = program_text(program, "%s", variant->name);
+    g_ptr_array_add(program->variants, control->steps);
+
+    weights_start_variant(control->weights);
+    if (variant->is_gear)
+        add_gear(control, graph);
+    return plan_root(control, graph, inputs, outputs, error);
+}
+
+static bool is_dynamic(const Graph *graph)
+{
+    bool dynamic = graph->guards->len > 0;
+    for (guint i = 0; i < graph->nodes->len; i++)
+        dynamic |= cuts_graph(graph_node(graph, i));
+    return dynamic;
+}
+
+Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
+                      const Machine *machine, GError **error)
+{
+    g_autoptr(Program) program = program_new(machine);
+    g_autoptr(Weights) weights = weights_new(program);
+    g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
+    program->name = variants[0].graph->name;
+    describe_inputs(program, inputs, typical_sizes);
+    for (guint i = 0; i < count; i++) {
+        if (!describe_outputs(program, &variants[i], error))
+            return NULL;
+    }
+    program->is_dynamic = count > 1 || program->symbols->len > 0 || is_dynamic(variants[0].graph);
+    program->cell_count += (int)program->outputs->len;
+    find_caches(program, variants, count);
+
+    Control control = { .program = program, .weights = weights, .typical_sizes = typical_sizes };
+    guint known_symbols = program->symbols->len;
+    for (guint i = 0; i < count; i++) {
+        control.bound = program_array(program, sizeof(Dim));
+        g_array_append_vals(control.bound, program->symbols->data, known_symbols);
+        if (!plan_variant(&control, &variants[i], error))
+            return NULL;
+    }
     return g_steal_pointer(&program);
 }

@@ -4,10 +4,16 @@
 
 #include "backend/program.h"
 
-/* Plans a sorted graph of primitives with static shapes.
- *
- * The graph is used up: its inputs and outputs keep their names, types and shapes, but its nodes
- * are rewritten into forms that only the backend understands. */
-Program *plan_program(Graph *graph, const Machine *machine, GError **error);
+/* One way to compute a model. A run takes the first variant whose inputs have its shapes and whose
+ * assumptions hold. */
+typedef struct Variant {
+    const char *name; /* "" if it is the plain one */
+    Graph *graph;     /* sorted primitives */
+    bool is_gear;     /* its inputs fix dimensions that the model leaves open */
+} Variant;
+
+/* `inputs` are the model's, as Values whose open dimensions are each one symbol. */
+Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
+                      const Machine *machine, GError **error);
 
 #endif

@@ -53,6 +53,24 @@ static Expr *index_expr(StageBuilder *builder, Dim index)
     return new_expr(builder, (Expr){ .kind = EXPR_INDEX, .type = OM2_I64, .index = index });
 }
 
+/* One of a few dimensions, chosen by comparing the position with each of theirs. */
+static Expr *dims_expr(StageBuilder *builder, const Node *node, const Shape *index)
+{
+    const Shape *dims = &node->params.shape;
+    Shape strides = shape_dense_strides(&node->out[0]->shape);
+    Expr *position = index_expr(builder, index_offset(index, &strides));
+    Expr *chosen = index_expr(builder, dims->dims[0]);
+    for (int i = 1; i < dims->rank; i++) {
+        Expr *matches =
+            new_expr(builder, (Expr){ EXPR_CALL, OM2_BOOL, FN_EQUAL, 2,
+                                      .args = { position, index_expr(builder, dim_of(i)) } });
+        chosen = new_expr(
+            builder, (Expr){ EXPR_CALL, OM2_I64, FN_WHERE, 3,
+                             .args = { matches, index_expr(builder, dims->dims[i]), chosen } });
+    }
+    return chosen;
+}
+
 static Expr *elementwise_expr(StageBuilder *builder, const Node *node, const Shape *index)
 {
     Expr call = { EXPR_CALL, node->out[0]->type, node->params.function,
@@ -80,9 +98,10 @@ static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *i
 
     /* After a fault the load goes ahead with entry 0, so that has to exist. */
     Dim size = table->shape.dims[axis];
-    if (dim_is(size, 0)) {
-        builder->planner->builder.origin = node->origin;
-        ir_fail(&builder->planner->builder, COMPILE_ERROR_SHAPE,
+    Builder *b = &builder->planner->builder;
+    b->origin = node->origin;
+    if (!ir_require_at_least(b, size, dim_min(shape_elements(&node->out[0]->shape), dim_of(1)))) {
+        ir_fail(b, COMPILE_ERROR_SHAPE,
                 "axis %d is empty, so every index is out of range\n"
                 "  hint: check the shapes of the model's inputs",
                 axis);
@@ -117,6 +136,8 @@ Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)
     }
     if (node->op == IR_IOTA)
         expr = index_expr(builder, index->dims[0]);
+    else if (node->op == IR_DIMS)
+        expr = dims_expr(builder, node, index);
     else if (node->op == IR_GATHER)
         expr = gather_expr(builder, node, index);
     else

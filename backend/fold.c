@@ -6,7 +6,7 @@ static Dim numbered_variable(const char *prefix, int number, Dim extent)
 {
     char name[16];
     g_snprintf(name, sizeof name, "%s%d", prefix, number);
-    return index_variable(name, extent);
+    return dim_index(name, extent);
 }
 
 Dim add_loop(Loops *loops, Dim extent)

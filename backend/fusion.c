@@ -13,7 +13,7 @@ enum { MAX_GROUP_NODES = 64 };
 static bool is_anchor(const Node *node)
 {
     return !op_is_view(node->op) && node->op != IR_ELEMENTWISE && node->op != IR_GATHER &&
-           node->op != IR_IOTA;
+           node->op != IR_IOTA && node->op != IR_DIMS;
 }
 
 static void note_reading(Planner *planner, const Value *value, Reading reading)
@@ -26,8 +26,19 @@ static void note_reading(Planner *planner, const Value *value, Reading reading)
                                  reading.through != plan->reading.through;
 }
 
+/* A tile would be stored one element to a cache line, over more memory than the cache holds. */
+static bool scatters_widely(const Planner *planner, const Node *transpose)
+{
+    const Perm *perm = &transpose->params.perm;
+    return perm->axes[perm->rank - 1] != perm->rank - 1 &&
+           expected_size(planner, shape_elements(&transpose->out[0]->shape)) *
+                   (int64_t)sizeof(float) >
+               planner->machine->l2_bytes / 2;
+}
+
 /* How `node` reads one of its operands, given how its own result is read. */
-static Reading operand_reading(const Node *node, int operand, Reading reading)
+static Reading operand_reading(const Planner *planner, const Node *node, int operand,
+                               Reading reading)
 {
     const Value *result = node->out[0];
     bool same_count =
@@ -36,7 +47,9 @@ static Reading operand_reading(const Node *node, int operand, Reading reading)
         reading.through = result;
     switch (node->op) {
     case IR_RESHAPE:
+        break;
     case IR_TRANSPOSE:
+        reading.is_one_to_one &= !scatters_widely(planner, node);
         break;
     case IR_ELEMENTWISE:
         reading.is_repeated |= !shape_equal(&node->in[operand]->shape, &result->shape);
@@ -93,7 +106,7 @@ static void assign_node(Planner *planner, const Node *node)
     if (is_anchor(node))
         reading.group->anchor = node;
     for (int i = 0; i < node->input_count; i++)
-        note_reading(planner, node->in[i], operand_reading(node, i, reading));
+        note_reading(planner, node->in[i], operand_reading(planner, node, i, reading));
 }
 
 /* A group runs where its root stands, or, if it is part of a recurrence, where that does. */

@@ -1,10 +1,5 @@
 #include "backend/index.h"
 
-Dim index_variable(const char *name, Dim extent)
-{
-    return dim_bounded_symbol(name, (Interval){ 0, MAX(dim_range(extent).high - 1, 0) });
-}
-
 void index_unflatten(Shape *index, Dim position, const Shape *shape, int begin, int end)
 {
     index->rank = shape->rank;
@@ -33,11 +28,39 @@ Shape index_broadcast(const Shape *index, const Shape *operand)
     return result;
 }
 
+/* Axis by axis where the shapes agree, since symbolic sizes do not always divide out again. */
 static Shape index_reshape(const Shape *index, const Shape *from, const Shape *to)
 {
-    Shape strides = shape_dense_strides(from), result;
-    index_unflatten(&result, index_offset(index, &strides), to, 0, to->rank);
+    Shape result = { .rank = to->rank };
+    Dim position = dim_of(0);
+    for (int first = 0, axis = 0, begin = 0; axis < from->rank; axis++) {
+        position = dim_add(dim_mul(position, from->dims[axis]), index->dims[axis]);
+        bool is_last = axis == from->rank - 1;
+        Dim elements = shape_product(from, first, axis + 1);
+        int end = is_last ? to->rank : begin;
+        while (!is_last && end <= to->rank && !dim_equal(shape_product(to, begin, end), elements))
+            end++;
+        if (end > to->rank)
+            continue;
+        index_unflatten(&result, position, to, begin, end);
+        position = dim_of(0);
+        first = axis + 1;
+        begin = end;
+    }
     return result;
+}
+
+/* A symbolic dimension that is not the result's may turn out to be a 1 that repeats. */
+static Shape index_repeat(const Shape *index, const Shape *result, const Shape *operand)
+{
+    Shape inside = index_broadcast(index, operand);
+    for (int axis = 0; axis < operand->rank; axis++) {
+        Dim size = operand->dims[axis];
+        if (!dim_equal(size, result->dims[axis]))
+            inside.dims[axis] =
+                dim_mul(inside.dims[axis], dim_min(dim_sub(size, dim_of(1)), dim_of(1)));
+    }
+    return inside;
 }
 
 Shape index_into_operand(const Node *view, const Shape *index)
@@ -58,7 +81,7 @@ Shape index_into_operand(const Node *view, const Shape *index)
     }
     default:
         g_assert(view->op == IR_BROADCAST);
-        return index_broadcast(index, &view->in[0]->shape);
+        return index_repeat(index, &view->out[0]->shape, &view->in[0]->shape);
     }
 }
 

@@ -4,8 +4,6 @@
 
 #include "graph/graph.h"
 
-/* A loop variable in [0, extent). */
-Dim index_variable(const char *name, Dim extent);
 /* Sets the axes [begin, end) of `index` to those of the element at row-major `position`. */
 void index_unflatten(Shape *index, Dim position, const Shape *shape, int begin, int end);
 Dim index_offset(const Shape *index, const Shape *strides);

@@ -1,226 +1,53 @@
-/* Groups stages into kernels.
- *
- * A stage joins the first kernel that reads its result, if each row there needs only the same row
- * of it. That one rule makes a single pass of a softmax, a normalisation, attention, and a
- * depthwise convolution with its projection. A result that nothing else reads shrinks to one band
- * of per-thread scratch.
- */
-#include "backend/stage.h"
-#include "backend/tiles.h"
+#include "backend/kernel.h"
 
-enum {
-    MAX_KERNEL_STAGES = 12,
-    /* Stages that share a kernel can be divided among threads only by rows. */
-    MIN_SHARED_ROWS = 8,
-    MIN_SHARED_PRODUCT_ROWS = 96,
-    CACHE_WAY_BYTES = 1024,
-};
-
-/* A kernel that is still growing, backward. */
-typedef struct Draft {
-    Kernel *kernel;
-    guint position; /* of its last stage */
-    double cycles;
-    int64_t panel_bytes, widest_row_bytes;
-    GPtrArray *private_stages; /* those whose results stay inside */
-} Draft;
-
-typedef struct Reader {
-    Draft *draft;
-    const Stage *stage;
-    Access *access;
-} Reader;
-
-typedef struct Former {
-    Planner *planner;
-    GPtrArray *drafts;
-    GHashTable *readers; /* Value to a list of Reader, among the stages placed so far */
-} Former;
-
-/* Those that read the value itself, or something of which it is a part. */
-static GPtrArray *readers_of(Former *former, const Value *value)
+Dim buffer_bytes(const Buffer *buffer)
 {
-    GPtrArray *all = g_ptr_array_new();
-    for (; value; value = plan_of(former->planner, value)->container) {
-        GPtrArray *readers = g_hash_table_lookup(former->readers, value);
-        if (readers)
-            g_ptr_array_extend(all, readers, NULL, NULL);
-    }
-    return all;
+    return dim_mul(buffer->elements, dim_of((int64_t)om2_type_size(buffer->type)));
 }
 
-static void add_readers(Former *former, Draft *draft, const Stage *stage)
+static bool mentions(const Expr *expr, Dim variable, GHashTable *seen)
 {
-    Program *program = former->planner->program;
-    for (guint i = 0; i < stage->sources->len; i++) {
-        Reader *reader = program_alloc(program, sizeof *reader);
-        *reader = (Reader){ draft, stage, stage->sources->pdata[i] };
-        Value *value = (Value *)reader->access->value;
-        if (!g_hash_table_contains(former->readers, value))
-            g_hash_table_insert(former->readers, value, program_list(program));
-        g_ptr_array_add(g_hash_table_lookup(former->readers, value), reader);
-    }
-}
-
-/* The distance between the rows that a stage writes, if they do not interleave. */
-static bool row_pitch(const Stage *stage, Dim *pitch)
-{
-    if (stage->target->is_scattered || stage->kind == STAGE_WINOGRAD_OUTPUT ||
-        !dim_stride(stage->target->offset, stage->row, pitch) || !dim_is_static(*pitch) ||
-        dim_value(*pitch) <= 0)
+    if (!g_hash_table_add(seen, (Expr *)expr))
         return false;
-    Dim skew = dim_sub(dim_div(stage->target->offset, *pitch), stage->row);
-    return !dim_mentions(skew, stage->row) && !dim_mentions(skew, stage->column);
-}
-
-static bool reads_own_row(const Stage *producer, const Access *access)
-{
-    Dim pitch;
-    return row_pitch(producer, &pitch) && !access->is_scattered &&
-           dim_equal(dim_div(access->offset, pitch), dim_div(producer->target->offset, pitch));
-}
-
-static double whole_cycles(const Machine *machine, const Stage *stage)
-{
-    int tile_rows = 0;
-    return stage_cycles(machine, stage, dim_value(stage->period), &tile_rows);
-}
-
-static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage *stage)
-{
-    if (draft->cycles + whole_cycles(machine, stage) < MIN_PARALLEL_CYCLES)
+    if (expr->kind == EXPR_SUM || dim_mentions(expr->index, variable) ||
+        (expr->access && dim_mentions(expr->access->offset, variable)))
         return true;
-    int64_t rows = dim_value(stage->rows), panels = draft->panel_bytes + stage_panel_bytes(stage);
-    if (panels == 0)
-        return rows >= MIN_SHARED_ROWS;
-    /* Every band reads all the panels again, which must cost less than the trip that it saves. */
-    int64_t period = MIN(dim_value(stage->period), dim_value(draft->kernel->period));
-    int64_t saved = period * MAX(draft->widest_row_bytes, stage_row_bytes(stage));
-    return rows >= MIN_SHARED_PRODUCT_ROWS &&
-           (panels <= machine->l2_bytes / 3 || saved > 4 * panels ||
-            stage->kind == STAGE_WINOGRAD_INPUT);
-}
-
-static bool can_share(Former *former, const Draft *draft, const Stage *stage,
-                      const GPtrArray *readers)
-{
-    const Kernel *kernel = draft->kernel;
-    bool periods_agree = dim_equal(stage->period, kernel->period) ||
-                         dim_equal(stage->period, stage->rows) ||
-                         dim_equal(kernel->period, kernel->rows);
-    if (stage->kind == STAGE_ROUTINE || kernel_stage(kernel, 0)->kind == STAGE_ROUTINE ||
-        !dim_equal(stage->rows, kernel->rows) || !periods_agree ||
-        kernel->recurrence != plan_of(former->planner, stage->value)->recurrence ||
-        kernel->stages->len == MAX_KERNEL_STAGES)
-        return false;
-    for (guint i = 0; i < readers->len && !dim_is(stage->rows, 1); i++) {
-        const Reader *reader = readers->pdata[i];
-        if (reader->draft == draft && !reads_own_row(stage, reader->access))
-            return false;
+    for (int i = 0; expr->loops && i < expr->loops->count; i++) {
+        const Loop *loop = &expr->loops->at[i];
+        if (dim_mentions(loop->begin, variable) || dim_mentions(loop->end, variable))
+            return true;
     }
-    return sharing_pays(former->planner->machine, draft, stage);
-}
-
-static Draft *new_draft(Former *former, const Stage *stage, guint position)
-{
-    Program *program = former->planner->program;
-    Kernel *kernel = program_alloc(program, sizeof *kernel);
-    *kernel = (Kernel){ .stages = program_list(program),
-                        .operands = program_list(program),
-                        .rows = stage->rows,
-                        .period = stage->rows,
-                        .recurrence = plan_of(former->planner, stage->value)->recurrence };
-    Draft *draft = program_alloc(program, sizeof *draft);
-    *draft = (Draft){ kernel, position, .private_stages = program_list(program) };
-    g_ptr_array_add(former->drafts, draft);
-    return draft;
-}
-
-static void place_stage(Former *former, Stage *stage, guint position)
-{
-    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
-    Draft *draft = NULL;
-    bool has_one_reader = true;
-    for (guint i = 0; i < readers->len; i++) {
-        Draft *other = ((const Reader *)readers->pdata[i])->draft;
-        has_one_reader &= !draft || other == draft;
-        draft = !draft || other->position < draft->position ? other : draft;
+    for (int i = 0; i < expr->arg_count; i++) {
+        if (mentions(expr->args[i], variable, seen))
+            return true;
     }
-
-    if (!draft || !can_share(former, draft, stage, readers))
-        draft = new_draft(former, stage, position);
-    else if (has_one_reader && !dim_is(stage->rows, 1) &&
-             stage->target->buffer->space == SPACE_ARENA &&
-             !plan_of(former->planner, stage->value)->container)
-        g_ptr_array_add(draft->private_stages, stage);
-
-    Kernel *kernel = draft->kernel;
-    g_ptr_array_insert(kernel->stages, 0, stage);
-    kernel->period = dim_equal(stage->period, stage->rows) ? kernel->period : stage->period;
-    draft->cycles += whole_cycles(former->planner->machine, stage);
-    draft->panel_bytes += stage_panel_bytes(stage);
-    draft->widest_row_bytes = MAX(draft->widest_row_bytes, stage_row_bytes(stage));
-    add_readers(former, draft, stage);
+    return false;
 }
 
-/* Rows of scratch start on a vector, and avoid the distances at which they share cache sets. */
-static Dim scratch_pitch(const Machine *machine, Dim pitch)
+bool expr_mentions(const Expr *expr, Dim variable)
 {
-    int64_t size = dim_value(pitch);
-    if (size < machine->lanes)
-        return pitch;
-    size = round_up(size, machine->lanes);
-    return dim_of(size * sizeof(float) % CACHE_WAY_BYTES == 0 ? size + machine->lanes : size);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    return mentions(expr, variable, seen);
 }
 
-static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *stage)
+bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride)
 {
-    Dim pitch;
-    row_pitch(stage, &pitch);
-    Dim new_pitch = scratch_pitch(former->planner->machine, pitch);
-    Dim shift = dim_sub(dim_mul(new_pitch, dim_sub(stage->row, first_row_variable())),
-                        dim_mul(pitch, stage->row));
-    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
-    for (guint i = 0; i <= readers->len; i++) {
-        Access *access = i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target;
-        access->offset = dim_add(access->offset, shift);
-    }
-    stage->target->buffer->space = SPACE_SCRATCH;
-    stage->target->buffer->elements = dim_mul(new_pitch, dim_of(kernel->band));
+    Dim lane = dim_index("lane", dim_of(lanes));
+    Dim start = dim_mul(dim_index("vector", dim_of(INT64_MAX)), dim_of(lanes));
+    return dim_stride(dim_substitute(offset, variable, dim_add(start, lane)), lane, stride);
 }
 
-static void finish_kernel(Former *former, const Draft *draft)
+Dim first_row_variable(void)
 {
-    Kernel *kernel = draft->kernel;
-    if (kernel->stages->len == 1) {
-        Stage *stage = kernel->stages->pdata[0] =
-            widen_stage(former->planner, kernel_stage(kernel, 0));
-        kernel->rows = stage->rows;
-        kernel->period = stage->period;
-    }
-    divide_kernel(former->planner->machine, kernel);
-    for (guint i = 0; i < draft->private_stages->len; i++)
-        move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
-
-    for (guint i = 0; i < kernel->stages->len; i++) {
-        const Stage *stage = kernel_stage(kernel, i);
-        for (guint j = 0; j < stage_access_count(stage); j++) {
-            const Access *access = stage_access(stage, j);
-            if (access->buffer->space != SPACE_SCRATCH &&
-                !g_ptr_array_find(kernel->operands, access->buffer, NULL))
-                g_ptr_array_add(kernel->operands, access->buffer);
-        }
-    }
-    g_ptr_array_add(former->planner->program->tasks, kernel);
+    return dim_index("first_row", dim_of(INT64_MAX));
 }
 
-void form_kernels(Planner *planner)
+Dim step_variable(Dim steps)
 {
-    g_autoptr(GPtrArray) drafts = g_ptr_array_new();
-    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
-    Former former = { planner, drafts, readers };
-    for (guint i = planner->groups->len; i-- > 0;)
-        place_stage(&former, build_stage(planner, planner->groups->pdata[i]), i);
-    for (guint i = drafts->len; i-- > 0;)
-        finish_kernel(&former, drafts->pdata[i]);
+    return dim_index("step", steps);
+}
+
+Dim recurrence_steps(const Node *recurrence)
+{
+    return dim_sub(recurrence->out[0]->shape.dims[0], dim_of(1));
 }

@@ -25,7 +25,7 @@ static Value *matmul_as_reduction(Builder *b, const Node *node)
 static Value *legalize_matmul(Planner *planner, Node *node)
 {
     bool worth_packing = plan_of(planner, node->in[1])->is_weight ||
-                         dim_value(matmul_period(node)) >= MIN_ROWS_TO_PACK;
+                         expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK;
     if (node->out[0]->type != OM2_F32 || !worth_packing)
         return matmul_as_reduction(&planner->builder, node);
     pack_matmul(planner, node);
@@ -47,22 +47,13 @@ static void repeat_channels(Builder *b, Node *node)
     node->params.groups = dim_value(filters);
 }
 
-/* Pads beneath a transpose, so that the copy runs along memory. */
-static Value *pad_in_place(Builder *b, Value *x, int axis, Dim before, Dim after)
-{
-    if (!value_is(x, IR_TRANSPOSE))
-        return ir_pad(b, x, ir_scalar(b, x->type, 0), axis, before, after);
-    const Perm *perm = &x->node->params.perm;
-    return ir_transpose(b, pad_in_place(b, x->node->in[0], perm->axes[axis], before, after), perm);
-}
-
 static void make_padding_explicit(Builder *b, Node *node)
 {
     Window *window = &node->params.window;
     for (int i = window->rank - 1; i >= 0; i--) {
         WindowAxis *axis = &window->axes[i];
         if (window_axis_is_padded(axis))
-            node->in[0] = pad_in_place(b, node->in[0], 1 + i, axis->pad_before, axis->pad_after);
+            node->in[0] = pad_with_zeros(b, node->in[0], 1 + i, axis->pad_before, axis->pad_after);
         axis->pad_before = axis->pad_after = dim_of(0);
     }
 }
@@ -70,10 +61,10 @@ static void make_padding_explicit(Builder *b, Node *node)
 static Value *legalize_conv(Planner *planner, Node *node)
 {
     const Shape *weights = &node->in[1]->shape;
-    int64_t channels = dim_value(weights->dims[weights->rank - 2]);
+    Dim channels = weights->dims[weights->rank - 2];
     if (node->out[0]->type != OM2_F32)
         return NULL;
-    if (channels == 1 && node->params.groups > 1) {
+    if (dim_is(channels, 1) && node->params.groups > 1 && shape_is_static(weights)) {
         repeat_channels(&planner->builder, node);
         plan_of(planner, node->out[0])->method.kind = STAGE_DEPTHWISE;
         return NULL;
@@ -82,7 +73,7 @@ static Value *legalize_conv(Planner *planner, Node *node)
     if (faster)
         return faster;
     /* Testing for padding at every tap would take longer than so short a run of products. */
-    if (channels < MIN_RUN && node->params.groups == 1)
+    if (!dim_is_static(channels) || (dim_value(channels) < MIN_RUN && node->params.groups == 1))
         make_padding_explicit(&planner->builder, node);
     pack_conv(planner, node);
     return NULL;

@@ -12,9 +12,15 @@ typedef struct Allocator {
     int64_t size;
 } Allocator;
 
+static Dim reserved_size(const Buffer *buffer)
+{
+    Dim alignment = dim_of(OM2_ALIGNMENT);
+    return dim_mul(dim_ceil_div(buffer_bytes(buffer), alignment), alignment);
+}
+
 static int64_t reserved_bytes(const Buffer *buffer)
 {
-    return round_up(MAX(buffer_bytes(buffer), 1), OM2_ALIGNMENT);
+    return MAX(dim_value(reserved_size(buffer)), OM2_ALIGNMENT);
 }
 
 static int64_t allocate(Allocator *allocator, int64_t size)
@@ -64,8 +70,7 @@ static int by_last_use(gconstpointer a, gconstpointer b)
     return (*(Buffer *const *)a)->last_use - (*(Buffer *const *)b)->last_use;
 }
 
-/* Takes buffers in order of first use, and returns the bytes that they need together. */
-static int64_t share_memory(GPtrArray *buffers)
+static Dim share_by_gaps(GPtrArray *buffers)
 {
     g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(Gap));
     g_autoptr(GPtrArray) dying = g_ptr_array_copy(buffers, NULL, NULL);
@@ -74,10 +79,73 @@ static int64_t share_memory(GPtrArray *buffers)
     for (guint i = 0, dead = 0; i < buffers->len; i++) {
         Buffer *buffer = buffers->pdata[i], *old = NULL;
         for (; (old = dying->pdata[dead])->last_use < buffer->first_use; dead++)
-            release(&allocator, (Gap){ old->position, reserved_bytes(old) });
-        buffer->position = allocate(&allocator, reserved_bytes(buffer));
+            release(&allocator, (Gap){ dim_value(old->position), reserved_bytes(old) });
+        buffer->position = dim_of(allocate(&allocator, reserved_bytes(buffer)));
     }
-    return allocator.size;
+    return dim_of(allocator.size);
+}
+
+/* Buffers that take turns in one place, which is as large as the largest of them. */
+typedef struct Bin {
+    Dim size, offset;
+    int64_t expected;
+    int last_use;
+} Bin;
+
+static guint choose_bin(GArray *bins, const Buffer *buffer, int64_t expected)
+{
+    guint best = bins->len;
+    for (guint i = 0; i < bins->len; i++) {
+        const Bin *bin = &g_array_index(bins, Bin, i);
+        if (bin->last_use < buffer->first_use &&
+            (best == bins->len || ABS(bin->expected - expected) <
+                                      ABS(g_array_index(bins, Bin, best).expected - expected)))
+            best = i;
+    }
+    if (best == bins->len)
+        g_array_set_size(bins, best + 1);
+    return best;
+}
+
+/* Gaps cannot be compared while sizes are open. If `names` is given, offsets are variables that are
+ * defined there. */
+static Dim share_by_bins(const Planner *planner, GPtrArray *buffers, GArray *names)
+{
+    g_autoptr(GArray) bins = g_array_new(FALSE, TRUE, sizeof(Bin));
+    g_autofree guint *chosen = g_new(guint, buffers->len);
+    for (guint i = 0; i < buffers->len; i++) {
+        const Buffer *buffer = buffers->pdata[i];
+        int64_t expected = expected_size(planner, reserved_size(buffer));
+        chosen[i] = choose_bin(bins, buffer, expected);
+        Bin *bin = &g_array_index(bins, Bin, chosen[i]);
+        *bin = (Bin){ dim_max(bin->size, reserved_size(buffer)), dim_of(0),
+                      MAX(bin->expected, expected), buffer->last_use };
+    }
+    Dim end = dim_of(0);
+    for (guint i = 0; i < bins->len; i++) {
+        Bin *bin = &g_array_index(bins, Bin, i);
+        bin->offset = end;
+        end = dim_add(end, bin->size);
+        if (names) {
+            g_autofree char *name = g_strdup_printf("offset%u", i + 1);
+            Definition definition = { dim_index(name, dim_of(INT64_MAX)), end };
+            g_array_append_val(names, definition);
+            end = definition.symbol;
+        }
+    }
+    for (guint i = 0; i < buffers->len; i++)
+        ((Buffer *)buffers->pdata[i])->position = g_array_index(bins, Bin, chosen[i]).offset;
+    return end;
+}
+
+/* Takes buffers in order of first use, and returns the bytes that they need together. */
+static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *names)
+{
+    for (guint i = 0; i < buffers->len; i++) {
+        if (!dim_is_static(((const Buffer *)buffers->pdata[i])->elements))
+            return share_by_bins(planner, buffers, names);
+    }
+    return share_by_gaps(buffers);
 }
 
 static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last)
@@ -89,7 +157,7 @@ static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last
     buffer->last_use = (int)last;
 }
 
-static int64_t plan_scratch(const Kernel *kernel)
+static Dim plan_scratch(const Planner *planner, const Kernel *kernel)
 {
     g_autoptr(GPtrArray) buffers = g_ptr_array_new();
     for (guint i = 0; i < kernel->stages->len; i++) {
@@ -102,29 +170,35 @@ static int64_t plan_scratch(const Kernel *kernel)
         if (stage->workspace)
             note_use(buffers, stage->workspace, i, i);
     }
-    return share_memory(buffers);
+    return share_memory(planner, buffers, NULL);
 }
 
-void plan_memory(Program *program)
+static void place_weights(Program *program, Buffer *buffer)
 {
+    if (buffer->first_use >= 0)
+        return;
+    note_use(program->weights, buffer, 0, 0);
+    buffer->position = dim_of(program->weight_bytes);
+    program->weight_bytes += reserved_bytes(buffer);
+}
+
+void plan_memory(Planner *planner)
+{
+    Submodel *submodel = planner->submodel;
     g_autoptr(GPtrArray) arena = g_ptr_array_new();
     /* What one step of a recurrence touches, the next may need. */
-    for (guint i = 0, first = 0, end = 0; i < program->tasks->len; i++) {
+    for (guint i = 0, first = 0, end = 0; i < submodel->tasks->len; i++) {
         if (i == end)
-            end = task_group_end(program, first = i);
-        const Kernel *kernel = program_task(program, i);
+            end = task_group_end(submodel, first = i);
+        const Kernel *kernel = submodel_task(submodel, i);
         for (guint j = 0; j < kernel->operands->len; j++) {
             Buffer *buffer = kernel->operands->pdata[j];
-            if (buffer->space == SPACE_ARENA || buffer->space == SPACE_WEIGHTS)
-                note_use(buffer->space == SPACE_ARENA ? arena : program->weights, buffer, first,
-                         end - 1);
+            if (buffer->space == SPACE_ARENA)
+                note_use(arena, buffer, first, end - 1);
+            else if (buffer->space == SPACE_WEIGHTS)
+                place_weights(planner->program, buffer);
         }
-        program->scratch_bytes = index_max(program->scratch_bytes, plan_scratch(kernel));
+        submodel->scratch_bytes = dim_max(submodel->scratch_bytes, plan_scratch(planner, kernel));
     }
-    program->arena_bytes = share_memory(arena);
-    for (guint i = 0; i < program->weights->len; i++) {
-        Buffer *buffer = program->weights->pdata[i];
-        buffer->position = program->weight_bytes;
-        program->weight_bytes += reserved_bytes(buffer);
-    }
+    submodel->arena_bytes = share_memory(planner, arena, submodel->offsets);
 }

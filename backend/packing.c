@@ -2,6 +2,15 @@
 
 #include "backend/tiles.h"
 
+Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after)
+{
+    if (!value_is(x, IR_TRANSPOSE))
+        return ir_pad(b, x, ir_scalar(b, x->type, 0), axis, before, after);
+    const Perm *perm = &x->node->params.perm;
+    return ir_transpose(b, pad_with_zeros(b, x->node->in[0], perm->axes[axis], before, after),
+                        perm);
+}
+
 Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 {
     Builder *b = &planner->builder;
@@ -12,7 +21,7 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 
     Dim missing = dim_sub(dim_mul(panels, width), columns);
     if (!dim_is(missing, 0))
-        matrices = ir_pad(b, matrices, ir_scalar(b, OM2_F32, 0), last, dim_of(0), missing);
+        matrices = pad_with_zeros(b, matrices, last, dim_of(0), missing);
     Shape split = matrices->shape;
     split.dims[last] = panels;
     split.dims[split.rank++] = width;
@@ -24,10 +33,12 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 static void pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
 {
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
-    ProductSize size = { dim_value(rows), dim_value(sizes[1]), dim_value(sizes[0]), taps };
+    ProductSize size = { expected_rows(planner, rows), expected_size(planner, sizes[1]),
+                         expected_size(planner, sizes[0]), taps };
     Method *method = &plan_of(planner, node->out[0])->method;
     method->kind = STAGE_PRODUCT;
-    method->vectors = choose_panel_vectors(planner->machine, &size);
+    method->vectors =
+        agree_on_choice(planner, matrices, choose_panel_vectors(planner->machine, &size));
     node->in[1] = pack_panels(planner, matrices, method->vectors);
 }
 
@@ -58,11 +69,11 @@ void pack_conv(Planner *planner, Node *node)
     Value *weights = node->in[1];
     int last = weights->shape.rank - 1;
     Dim channels = weights->shape.dims[last - 1], groups = dim_of(node->params.groups);
-    int64_t taps = dim_value(shape_product(&weights->shape, 0, last - 1));
+    int64_t taps = expected_size(planner, shape_product(&weights->shape, 0, last - 1));
 
     /* A picture's planes are read where they lie, with the longest run along its lines. */
     method->is_planar = value_is(node->in[0], IR_TRANSPOSE) && !window_is_padded(window) &&
-                        dim_value(channels) <= window->axes[window->rank - 1].size;
+                        expected_size(planner, channels) <= window->axes[window->rank - 1].size;
     if (method->is_planar) {
         Perm channels_first = perm_move_axis(last + 1, last - 1, 0);
         weights = ir_transpose(b, weights, &channels_first);
@@ -84,7 +95,8 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
 {
     if (!anchor)
         return STAGE_NEST;
-    if (anchor->op == IR_SCATTER || anchor->op == IR_SCAN || anchor->op == IR_SORT)
+    if (anchor->op == IR_SCATTER || anchor->op == IR_SCAN || anchor->op == IR_SORT ||
+        anchor->op == IR_SUPPRESS)
         return STAGE_ROUTINE;
     return plan_of(planner, anchor->out[0])->method.kind;
 }

@@ -11,6 +11,8 @@
 /* The fewest neighbouring terms of a sum that are worth setting up row pointers for. */
 enum { MIN_RUN = 16 };
 
+/* Pads beneath a transpose, so that the copy runs along memory. */
+Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */
 Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 /* These choose a panel width, and replace the node's second operand by its packed form. */

@@ -21,7 +21,8 @@ static void set_place(Planner *planner, const Value *value, const Place *place)
 static Place new_place(Planner *planner, const Value *value, Space space)
 {
     Buffer *buffer = program_alloc(planner->program, sizeof *buffer);
-    *buffer = (Buffer){ space, value->type, shape_elements(&value->shape), 0, value, -1, -1 };
+    *buffer =
+        (Buffer){ space, value->type, shape_elements(&value->shape), dim_of(0), NULL, -1, -1 };
     return (Place){ buffer, dim_of(0), shape_dense_strides(&value->shape) };
 }
 
@@ -29,10 +30,20 @@ const Place *place_of(Planner *planner, const Value *value)
 {
     ValuePlan *plan = plan_of(planner, value);
     if (!plan->place) {
-        Place place = new_place(planner, value, plan->is_weight ? SPACE_WEIGHTS : SPACE_ARENA);
+        Place place = new_place(planner, value, SPACE_ARENA);
+        if (plan->is_weight)
+            place.buffer = weight_buffer(planner->weights, plan->recipe);
         set_place(planner, value, &place);
     }
     return plan->place;
+}
+
+static Place port_place(Planner *planner, const Value *value, Space space, const Port *port)
+{
+    Place place = new_place(planner, value, space);
+    place.buffer->position = dim_of(port->cell);
+    place.strides = port->strides;
+    return place;
 }
 
 static bool is_free_view(Planner *planner, const Value *value)
@@ -46,7 +57,7 @@ bool strided_place(Planner *planner, const Value *value, Place *place, const Val
     for (int axis = 0; axis < variables.rank; axis++) {
         char name[16];
         g_snprintf(name, sizeof name, "axis%d", axis);
-        variables.dims[axis] = index_variable(name, value->shape.dims[axis]);
+        variables.dims[axis] = dim_index(name, value->shape.dims[axis]);
     }
     Shape index = index_broadcast(&variables, &value->shape);
     for (*source = value; is_free_view(planner, *source); *source = (*source)->node->in[0])
@@ -122,6 +133,13 @@ static Value *deliver(Planner *planner, Value *value, const Place *place, const 
     return copy;
 }
 
+static bool is_cache(Planner *planner, const Value *value)
+{
+    guint output = 0;
+    return g_ptr_array_find(planner->graph->outputs, value, &output) &&
+           planner->outputs[output].is_cache;
+}
+
 static void place_parts(Planner *planner, Node *concat)
 {
     int axis = concat->params.axis;
@@ -131,6 +149,8 @@ static void place_parts(Planner *planner, Node *concat)
         Value *part = concat->in[i];
         bool same_pace = plan_of(planner, part)->recurrence == recurrence;
         concat->in[i] = deliver(planner, part, &place, concat->out[0], same_pace);
+        if (i == 0 && !part->node && concat->in[i] != part && place.buffer->space == SPACE_OUTPUT)
+            plan_of(planner, concat->in[i])->is_cache_copy = is_cache(planner, concat->out[0]);
         if (!same_pace && concat->in[i] != part)
             plan_of(planner, concat->in[i])->recurrence = recurrence;
         place.offset =
@@ -183,8 +203,7 @@ static void place_results(Planner *planner)
     guint node_count = graph->nodes->len;
     for (guint i = 0; i < graph->outputs->len; i++) {
         Value *output = graph_output(graph, i);
-        Place place = new_place(planner, output, SPACE_OUTPUT);
-        place.buffer->position = i;
+        Place place = port_place(planner, output, SPACE_OUTPUT, &planner->outputs[i]);
         planner->builder.origin = (Origin){ graph->output_names->pdata[i], "output", 0, 0 };
         graph->outputs->pdata[i] = deliver(planner, output, &place, NULL, true);
     }
@@ -222,8 +241,8 @@ static void require_strides(Planner *planner, Node *node, int operand, int dense
 static bool needs_dense_rows(Planner *planner, const Node *product)
 {
     const Shape *left = &product->in[0]->shape, *packed = &product->in[1]->shape;
-    bool is_long = dim_value(left->dims[left->rank - 1]) >= MIN_RUN;
-    bool is_reread = dim_value(packed->dims[packed->rank - 3]) > 1;
+    bool is_long = expected_size(planner, left->dims[left->rank - 1]) >= MIN_RUN;
+    bool is_reread = expected_size(planner, packed->dims[packed->rank - 3]) > 1;
     const Method *method = &plan_of(planner, product->out[0])->method;
     return method->zeros || (is_long && is_reread && !method->is_planar);
 }
@@ -276,6 +295,10 @@ static void limit_view_depth(Planner *planner, const Value *value)
 void place_values(Planner *planner)
 {
     Graph *graph = planner->graph;
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        Place place = port_place(planner, graph_input(graph, i), SPACE_INPUT, &planner->inputs[i]);
+        set_place(planner, graph_input(graph, i), &place);
+    }
     guint node_count = graph->nodes->len;
     for (guint i = 0; i < node_count; i++)
         inherit_recurrence(planner, graph_node(graph, i));

@@ -1,8 +1,9 @@
-/* What the backend's steps share while they plan. backend.c gives their order. */
+/* What the backend's steps share while they plan a sub-model. submodel.c gives their order. */
 #ifndef BACKEND_PLANNER_H
 #define BACKEND_PLANNER_H
 
 #include "backend/program.h"
+#include "backend/weights.h"
 #include "graph/builder.h"
 
 /* Element `index` is at offset + index . strides. */
@@ -39,6 +40,8 @@ typedef struct Method {
 typedef struct ValuePlan {
     bool is_weight;          /* evaluated now and stored in the package */
     int64_t source_elements; /* of a constant: how many of the model's numbers it is made from */
+    const Value *recipe;     /* of a constant: its twin among the program's weights */
+    bool is_cache_copy;
     bool is_live;
     bool in_memory;
     Place *place;
@@ -50,8 +53,19 @@ typedef struct ValuePlan {
     Method method;
 } ValuePlan;
 
+/* Where one of a sub-model's inputs or outputs lies. */
+typedef struct Port {
+    int cell;
+    Shape strides;
+    bool is_cache;
+} Port;
+
 typedef struct Planner {
     Program *program;
+    Weights *weights;
+    const GArray *typical_sizes; /* Definition: what the cost model takes some symbols to be */
+    Submodel *submodel;
+    const Port *inputs, *outputs;
     const Machine *machine;
     Graph *graph;
     Builder builder;
@@ -59,7 +73,17 @@ typedef struct Planner {
     GPtrArray *groups; /* in an order in which they can run */
 } Planner;
 
+/* Fills planner->submodel from planner->graph, which it uses up. The graph has no control flow, and
+ * may gain guards. The fields from `builder` on need not be set. */
+bool plan_submodel(Planner *planner, GError **error);
+
 ValuePlan *plan_of(Planner *planner, const Value *value);
+/* For the cost model: a static size itself, or a guess. At least 1. */
+int64_t expected_size(const Planner *planner, Dim size);
+/* The same, except that an open batch is taken to be a few rows, so as to suit any. */
+int64_t expected_rows(const Planner *planner, Dim rows);
+/* How these weights are to be laid out: `choice`, unless another variant has chosen already. */
+int agree_on_choice(Planner *planner, const Value *weights, int choice);
 
 /* A rule may change its node's operands, or return a value to take the place of its result. */
 typedef Value *Rewrite(Planner *planner, Node *node);
@@ -72,7 +96,7 @@ void legalize_graph(Planner *planner);
 void place_values(Planner *planner);
 void fuse_nodes(Planner *planner);
 void form_kernels(Planner *planner);
-void plan_memory(Program *program);
+void plan_memory(Planner *planner);
 
 /* placement.c. A value that was given no place gets a dense buffer of its own. */
 const Place *place_of(Planner *planner, const Value *value);

@@ -10,7 +10,7 @@
 
 static Loop run_loop(Dim extent)
 {
-    return (Loop){ index_variable("k", extent), dim_of(0), extent };
+    return (Loop){ dim_index("k", extent), dim_of(0), extent };
 }
 
 /* `batch` picks the matrix, and `term` is the position in the sum where the run starts. */

@@ -1,24 +1,31 @@
 #include "backend/program.h"
 
-#include "backend/index.h"
-
-Program *program_new(const Machine *machine, Graph *graph)
+Program *program_new(const Machine *machine)
 {
     Program *program = g_new0(Program, 1);
     program->machine = machine;
-    program->graph = graph_ref(graph);
+    program->graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
     program->memory = g_ptr_array_new_with_free_func(g_free);
     program->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    program->tasks = program_list(program);
+    program->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    program->inputs = program_array(program, sizeof(ModelPort));
+    program->outputs = program_array(program, sizeof(ModelPort));
+    program->gears = program_array(program, sizeof(Shape));
+    program->caches = program_array(program, sizeof(Cache));
+    program->symbols = program_array(program, sizeof(Dim));
+    program->guards = program_array(program, sizeof(Guard));
+    program->variants = program_list(program);
+    program->submodels = program_list(program);
     program->weights = program_list(program);
     return program;
 }
 
 void program_free(Program *program)
 {
+    g_ptr_array_unref(program->arrays);
     g_ptr_array_unref(program->lists);
     g_ptr_array_unref(program->memory);
-    graph_unref(program->graph);
+    g_ptr_array_unref(program->graphs);
     g_free(program);
 }
 
@@ -36,64 +43,48 @@ GPtrArray *program_list(Program *program)
     return list;
 }
 
-int64_t buffer_bytes(const Buffer *buffer)
+GArray *program_array(Program *program, size_t element_size)
 {
-    return dim_value(buffer->elements) * (int64_t)om2_type_size(buffer->type);
+    GArray *array = g_array_new(FALSE, TRUE, element_size);
+    g_ptr_array_add(program->arrays, array);
+    return array;
 }
 
-static bool mentions(const Expr *expr, Dim variable, GHashTable *seen)
+const char *program_text(Program *program, const char *format, ...)
 {
-    if (!g_hash_table_add(seen, (Expr *)expr))
-        return false;
-    if (expr->kind == EXPR_SUM || dim_mentions(expr->index, variable) ||
-        (expr->access && dim_mentions(expr->access->offset, variable)))
-        return true;
-    for (int i = 0; expr->loops && i < expr->loops->count; i++) {
-        const Loop *loop = &expr->loops->at[i];
-        if (dim_mentions(loop->begin, variable) || dim_mentions(loop->end, variable))
-            return true;
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(program->memory, text);
+    return text;
+}
+
+int find_symbol(const GArray *symbols, Dim symbol)
+{
+    for (guint i = 0; i < symbols->len; i++) {
+        if (dim_equal(g_array_index(symbols, Dim, i), symbol))
+            return (int)i;
     }
-    for (int i = 0; i < expr->arg_count; i++) {
-        if (mentions(expr->args[i], variable, seen))
-            return true;
+    return -1;
+}
+
+Dim submodel_arena_bytes(const Submodel *submodel)
+{
+    Dim bytes = submodel->arena_bytes;
+    for (guint i = submodel->offsets->len; i-- > 0;) {
+        const Definition *offset = &g_array_index(submodel->offsets, Definition, i);
+        bytes = dim_substitute(bytes, offset->symbol, offset->value);
     }
-    return false;
+    return bytes;
 }
 
-bool expr_mentions(const Expr *expr, Dim variable)
+guint task_group_end(const Submodel *submodel, guint first)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return mentions(expr, variable, seen);
-}
-
-bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride)
-{
-    Dim lane = index_variable("lane", dim_of(lanes));
-    Dim start = dim_mul(dim_symbol("vector"), dim_of(lanes));
-    return dim_stride(dim_substitute(offset, variable, dim_add(start, lane)), lane, stride);
-}
-
-Dim first_row_variable(void)
-{
-    return dim_symbol("first_row");
-}
-
-Dim step_variable(Dim steps)
-{
-    return index_variable("step", steps);
-}
-
-Dim recurrence_steps(const Node *recurrence)
-{
-    return dim_sub(recurrence->out[0]->shape.dims[0], dim_of(1));
-}
-
-guint task_group_end(const Program *program, guint first)
-{
-    const Node *recurrence = program_task(program, first)->recurrence;
+    const Node *recurrence = submodel_task(submodel, first)->recurrence;
     guint end = first + 1;
-    while (recurrence && end < program->tasks->len &&
-           program_task(program, end)->recurrence == recurrence)
+    while (recurrence && end < submodel->tasks->len &&
+           submodel_task(submodel, end)->recurrence == recurrence)
         end++;
     return end;
 }

@@ -1,194 +1,110 @@
 /* A Program: every decision about how a model runs on one target, ready to be printed as C.
  *
- * A program is a list of tasks. A task runs one kernel: stages that share a loop over bands of
- * rows, so that what one stage leaves for the next stays in cache. A stage fills a rows x columns
- * space with an expression, around at most one product or fold. Addresses are Dims over the loop
- * variables, counted in elements.
+ * A sub-model is a straight run of kernels, with its own memory plan. A static model is one
+ * sub-model. A dynamic one also has steps, which check and learn sizes, find memory and take
+ * branches; it may come in several variants, which are tried in order. Values pass between
+ * sub-models through cells: pointers, of which the first are the model's inputs.
  */
 #ifndef BACKEND_PROGRAM_H
 #define BACKEND_PROGRAM_H
 
-#include "backend/machine.h"
-#include "graph/graph.h"
-#include "kernels/tasks.h"
+#include "backend/kernel.h"
 
-typedef struct Buffer {
-    Space space;
+typedef struct Definition {
+    Dim symbol, value;
+} Definition;
+
+typedef struct Submodel {
+    const char *name, *variant;
+    GPtrArray *tasks; /* Kernel, in order; those of one recurrence are adjacent */
+    guint first_task; /* in the whole program */
+    GArray *offsets;  /* Definition: variables that its arena's addresses use, in order */
+    Dim arena_bytes, scratch_bytes;
+} Submodel;
+
+typedef enum StepKind {
+    STEP_GUARD,   /* fails unless guard number `number` holds */
+    STEP_LIMIT,   /* fails as that guard if a tensor of `shape` would be too large to address */
+    STEP_SHAPES,  /* if only shapes are wanted, reports `shapes` and ends the run */
+    STEP_RESERVE, /* points `cell` at `bytes` of its own */
+    STEP_OUTPUT,  /* points `cell` at output `number`, of `shape`; sets `symbol` to its room */
+    STEP_RUN,
+    STEP_MEASURE, /* sets `symbol` to the i64 in `cell`, or fails as guard `number` if out of range
+                   */
+    STEP_ASSIGN,  /* makes `definitions`, all at once */
+    STEP_ALIAS,   /* points `cell` where `source` points */
+    STEP_SWAP,    /* exchanges `cell` and `source`, with their memory */
+    STEP_APPEND,  /* copies `bytes` from `source` to entry number `symbol` of `cell` */
+    STEP_IF,      /* runs blocks[0] if the bool in `cell` is true, else blocks[1] */
+    STEP_WHILE,   /* runs blocks[0] for as long as it is */
+} StepKind;
+
+typedef struct Step {
+    StepKind kind;
+    int cell, source, number;
+    Dim symbol, bytes;
+    Shape shape;
+    const Submodel *submodel;
+    GArray *definitions, *shapes;
+    GPtrArray *blocks[2]; /* Step */
+} Step;
+
+/* One of the model's inputs or outputs. */
+typedef struct ModelPort {
+    const char *name;
     Om2Type type;
-    Dim elements;
-    int64_t position;        /* which input or output; in the other spaces, a byte offset */
-    const Value *contents;   /* of weights: a constant, to be evaluated when it is written out */
-    int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
-} Buffer;
+    Shape shape;
+} ModelPort;
 
-typedef struct Access {
-    Buffer *buffer;
-    Dim offset;
-    const Value *value; /* whose elements these are */
-    bool is_scattered;  /* reaches further than `offset` says */
-} Access;
-
-/* `variable` runs over [begin, end). */
-typedef struct Loop {
-    Dim variable, begin, end;
-} Loop;
-
-typedef struct Loops {
-    int count;
-    Loop at[MAX_RANK]; /* outermost first */
-} Loops;
-
-typedef enum ExprKind {
-    EXPR_LITERAL,
-    EXPR_INDEX, /* the value of `index` */
-    EXPR_LOAD,  /* from `access`, moved on by args[0] * index if there is an argument */
-    EXPR_CALL,  /* function(args...) */
-    EXPR_FOLD,  /* args[0], folded with `function` over `loops`, starting from args[1] */
-    EXPR_SUM,   /* what the stage's product gave for this row and column */
-} ExprKind;
-
-typedef struct Expr Expr;
-struct Expr {
-    ExprKind kind;
-    Om2Type type;
-    Function function;
-    int arg_count;
-    Expr *args[3];
-    const Tensor *literal;
-    Dim index;
-    Access *access;
-    const Loops *loops;
-};
-
-/* A position in the input that may be padding: real if 0 <= index < size. */
-typedef struct Bound {
-    Dim index, size;
-} Bound;
-
-/* Sums left * right over `taps` and `run`, a register tile at a time. */
-typedef struct Product {
-    int tile_rows, tile_vectors;
-    Loops taps;
-    Loop run; /* the innermost loop, which kernels/ does */
-    Access *left, *right;
-    Access *zeros; /* read in place of `left` outside the bounds */
-    int bound_count;
-    Bound bounds[MAX_WINDOW_RANK];
-    Dim depth;             /* terms per sum */
-    int64_t prefetch_step; /* bytes of the next panel to fetch per term, or 0 */
-    bool shares_panel_across_bands;
-    bool has_whole_tiles; /* every band is a multiple of the tile */
-    bool unroll_epilogue;
-
-    /* Depthwise only: a tile is neighbouring pixels of one line of the output. */
-    Dim line;
-    int64_t stride;
-} Product;
-
-/* What the Winograd stages know of the square of outputs that is their current row. */
-typedef struct Squares {
-    int size;
-    Access *image;   /* its first pixel */
-    Dim pitches[2];  /* between the image's lines, and its pixels */
-    Bound corner[2]; /* of the square's input */
-    Bound first_output[2];
-    Access *plain_weights;
-    Dim sum_pitch; /* between squares in the workspace */
-} Squares;
-
-typedef enum StageKind {
-    STAGE_NEST,
-    STAGE_PRODUCT,   /* matmul and convolution: rows of `left` by panels of `right` */
-    STAGE_DEPTHWISE, /* each column is a channel with its own weights */
-    STAGE_WINOGRAD_INPUT,
-    STAGE_WINOGRAD_OUTPUT,
-    STAGE_ROUTINE, /* a call into kernels/routines.h */
-} StageKind;
-
-/* Which loop steps a whole vector at a time. */
-typedef enum Lanes { LANES_NONE, LANES_COLUMNS, LANES_FOLD } Lanes;
-
-typedef struct Stage {
-    StageKind kind;
-    const Value *value; /* what it computes */
-    const Node *anchor; /* its product, fold or routine, or NULL */
-    Dim rows, columns;
-    Dim period;      /* a band never spans a multiple of this many rows */
-    Dim row, column; /* the loop variables */
-    Lanes lanes;
-    Expr *result;
-    Access *target;
-    GPtrArray *sources; /* every Access that it reads */
-    GPtrArray *nodes;   /* every Node that it implements, producers first */
-    Product product;
-    Squares squares;
-    Buffer *workspace;  /* scratch of its own, or NULL */
-    double vector_cost; /* cycles per vector of `result`, without the product */
-} Stage;
-
-/* The unit of parallel work is one band of rows by one block of columns. */
-typedef struct Kernel {
-    GPtrArray *stages;
-    GPtrArray *operands; /* each Buffer that it is handed: all but scratch */
-    Dim rows, period;
-    int64_t band;
-    int64_t block;      /* 0 for all columns, as it is whenever there are several stages */
-    bool columns_first; /* neighbouring units share a block rather than a band */
-    Dim bands, blocks;
-    bool is_parallel;
-    const Node *recurrence; /* the one whose every step runs this, or NULL */
-} Kernel;
+/* An output that extends an input along `axis`. The symbols are the room that each has there. */
+typedef struct Cache {
+    int input, output, axis;
+    Dim input_room, output_room;
+} Cache;
 
 typedef struct Program {
     const Machine *machine;
-    Graph *graph;
-    GPtrArray *tasks;   /* Kernel, in order; those of one recurrence are adjacent */
+    const char *name;
+    bool is_dynamic;
+    GArray *inputs, *outputs; /* ModelPort */
+    GArray *gears;            /* Shape: one for each input, gear after gear */
+    GArray *caches;
+    GArray *symbols; /* Dim, in the order in which a run holds them */
+    GArray *guards;
+    int cell_count;
+    GPtrArray *variants; /* each a list of Step */
+    GPtrArray *submodels;
+    guint task_count;
     GPtrArray *weights; /* Buffer, by rising position, which is the order of first use */
-    int64_t weight_bytes, arena_bytes, scratch_bytes;
-    GPtrArray *memory, *lists; /* what program_free() releases */
+    int64_t weight_bytes;
+    GPtrArray *graphs, *memory, *lists, *arrays; /* what program_free() releases */
 } Program;
 
-Program *program_new(const Machine *machine, Graph *graph);
+Program *program_new(const Machine *machine);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
-/* Zeroed memory and empty lists that live as long as the program. */
+/* Zeroed memory, empty containers and text that live as long as the program. */
 void *program_alloc(Program *program, size_t size);
 GPtrArray *program_list(Program *program);
+GArray *program_array(Program *program, size_t element_size);
+const char *program_text(Program *program, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-int64_t buffer_bytes(const Buffer *buffer);
-bool expr_mentions(const Expr *expr, Dim variable);
-/* The distance in `offset` between the lanes of a vector that starts where `variable` is a
- * multiple of `lanes`. False if they are not evenly spaced. */
-bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
-
-/* The first row of the band being worked on, by which scratch is addressed. */
-Dim first_row_variable(void);
-/* The current step of a recurrence. */
-Dim step_variable(Dim steps);
-Dim recurrence_steps(const Node *recurrence);
+/* The position of `symbol` in an array of Dim, or -1. */
+int find_symbol(const GArray *symbols, Dim symbol);
+/* The sub-model's arena in terms of the model's symbols alone. */
+Dim submodel_arena_bytes(const Submodel *submodel);
 /* One past the last task that repeats together with task `first`. */
-guint task_group_end(const Program *program, guint first);
+guint task_group_end(const Submodel *submodel, guint first);
 
-/* A stage's sources, and then its target. */
-static inline guint stage_access_count(const Stage *stage)
+static inline Submodel *program_submodel(const Program *program, guint position)
 {
-    return stage->sources->len + 1;
+    return g_ptr_array_index(program->submodels, position);
 }
 
-static inline Access *stage_access(const Stage *stage, guint position)
+static inline Kernel *submodel_task(const Submodel *submodel, guint position)
 {
-    return position < stage->sources->len ? stage->sources->pdata[position] : stage->target;
-}
-
-static inline Stage *kernel_stage(const Kernel *kernel, guint position)
-{
-    return g_ptr_array_index(kernel->stages, position);
-}
-
-static inline Kernel *program_task(const Program *program, guint position)
-{
-    return g_ptr_array_index(program->tasks, position);
+    return g_ptr_array_index(submodel->tasks, position);
 }
 
 #endif

@@ -9,8 +9,8 @@ Shape set_space(Stage *stage, const Shape *shape, int split)
 {
     stage->rows = stage->period = shape_product(shape, 0, split);
     stage->columns = shape_product(shape, split, shape->rank);
-    stage->row = index_variable("row", stage->rows);
-    stage->column = index_variable("column", stage->columns);
+    stage->row = dim_index("row", stage->rows);
+    stage->column = dim_index("column", stage->columns);
     Shape index;
     index_unflatten(&index, stage->row, shape, 0, split);
     index_unflatten(&index, stage->column, shape, split, shape->rank);
@@ -51,7 +51,6 @@ static void build_routine(StageBuilder *builder)
     }
     stage->target = target_access(builder->planner, node->out[0], &(Shape){ .rank = 0 });
     stage->target->is_scattered = true;
-    stage->vector_cost = (double)dim_value(shape_elements(&node->out[0]->shape));
 }
 
 /* How many of the stage's sources run along memory as `variable` rises, less those that jump. */
@@ -80,6 +79,33 @@ static Lanes choose_lanes(const Stage *stage, const Expr *fold, int lanes)
     return has_columns ? LANES_COLUMNS : LANES_NONE;
 }
 
+static void build_result(StageBuilder *builder, int split)
+{
+    Planner *planner = builder->planner;
+    const Group *group = builder->group;
+    const Node *anchor = group->anchor;
+    Stage *stage = builder->stage;
+    Shape index;
+    Expr *anchor_expr = NULL;
+    if (stage->kind == STAGE_NEST) {
+        index = set_space(stage, domain(group), split);
+        anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
+        stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
+    } else {
+        index = stage->kind == STAGE_PRODUCT     ? build_product(builder)
+                : stage->kind == STAGE_DEPTHWISE ? build_depthwise(builder)
+                                                 : build_winograd_output(builder);
+        anchor_expr = new_expr(builder, (Expr){ .kind = EXPR_SUM, .type = OM2_F32 });
+        stage->lanes = LANES_COLUMNS;
+    }
+    if (anchor)
+        g_hash_table_insert(builder->exprs, anchor->out[0], anchor_expr);
+
+    index = root_index(planner, group, index);
+    stage->result = value_expr(builder, group->root, &index);
+    stage->target = target_access(planner, group->root, &index);
+}
+
 static Stage *build_split_stage(Planner *planner, const Group *group, int split)
 {
     Program *program = planner->program;
@@ -88,6 +114,7 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
     *stage = (Stage){ .kind = stage_kind(planner, anchor),
                       .value = group->root,
                       .anchor = anchor,
+                      .is_cache_copy = plan_of(planner, group->root)->is_cache_copy,
                       .sources = program_list(program),
                       .nodes = program_list(program) };
     for (guint i = group->nodes->len; i-- > 0;)
@@ -96,35 +123,13 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
     g_autoptr(GHashTable) exprs = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) loads = g_ptr_array_new();
     StageBuilder builder = { planner, group, stage, exprs, loads };
-    if (stage->kind == STAGE_ROUTINE) {
+    if (stage->kind == STAGE_ROUTINE)
         build_routine(&builder);
-        return stage;
-    }
-    if (stage->kind == STAGE_WINOGRAD_INPUT) {
+    else if (stage->kind == STAGE_WINOGRAD_INPUT)
         build_winograd_input(&builder);
-        return stage;
-    }
-
-    Shape index;
-    Expr *anchor_expr = NULL;
-    if (stage->kind == STAGE_NEST) {
-        index = set_space(stage, domain(group), split);
-        anchor_expr = anchor ? fold_expr(&builder, anchor, &index) : NULL;
-        stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
-    } else {
-        index = stage->kind == STAGE_PRODUCT     ? build_product(&builder)
-                : stage->kind == STAGE_DEPTHWISE ? build_depthwise(&builder)
-                                                 : build_winograd_output(&builder);
-        anchor_expr = new_expr(&builder, (Expr){ .kind = EXPR_SUM, .type = OM2_F32 });
-        stage->lanes = LANES_COLUMNS;
-    }
-    if (anchor)
-        g_hash_table_insert(exprs, anchor->out[0], anchor_expr);
-
-    index = root_index(planner, group, index);
-    stage->result = value_expr(&builder, group->root, &index);
-    stage->target = target_access(planner, group->root, &index);
-    stage->vector_cost = expression_cycles(planner->machine, stage);
+    else
+        build_result(&builder, split);
+    estimate_stage(planner, stage);
     return stage;
 }
 

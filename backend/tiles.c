@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
+
     MAX_DEPTHWISE_SPAN = 32,
     FMA_LATENCY = 4,
     L2_BYTES_PER_CYCLE = 32,
@@ -110,8 +110,8 @@ static double depthwise_cycles(const Machine *machine, const Stage *stage, int64
                                int *tile_rows)
 {
     const Product *product = &stage->product;
-    int64_t rows = dim_value(stage->rows), line = dim_value(product->line);
-    int64_t taps = dim_value(product->run.end), runs = dim_value(product->depth) / taps;
+    int64_t rows = stage->expected.rows, line = stage->expected.line;
+    int64_t taps = stage->expected.run, runs = stage->expected.depth / taps;
     int64_t broken_lines = band % line == 0 || band >= rows ? 0 : rows / band;
     double best = INFINITY;
     for (int pixels = 1; pixels + taps + 2 <= machine->registers; pixels++) {
@@ -146,11 +146,12 @@ static double call_cycles(const Expr *call)
     }
 }
 
-static double expr_cycles(const Machine *machine, const Stage *stage, const Expr *expr,
+static double expr_cycles(const Planner *planner, const Stage *stage, const Expr *expr,
                           GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (Expr *)expr))
         return 0;
+    const Machine *machine = planner->machine;
     double cycles = expr->kind == EXPR_CALL ? call_cycles(expr) : 0;
     if (expr->kind == EXPR_LOAD) {
         Dim stride;
@@ -161,28 +162,44 @@ static double expr_cycles(const Machine *machine, const Stage *stage, const Expr
         cycles = is_vector ? 1 : machine->lanes;
     }
     for (int i = 0; i < expr->arg_count; i++)
-        cycles += expr_cycles(machine, stage, expr->args[i], seen);
+        cycles += expr_cycles(planner, stage, expr->args[i], seen);
     if (expr->kind != EXPR_FOLD)
         return cycles;
 
     double steps = 1;
     for (int i = 0; i < expr->loops->count; i++)
-        steps *= (double)dim_range(expr->loops->at[i].variable).high + 1;
+        steps *= (double)expected_size(planner, expr->loops->at[i].end);
     if (stage->lanes == LANES_FOLD)
         steps = ceil(steps / machine->lanes);
     return steps * (cycles + 1) + TILE_SETUP_CYCLES;
 }
 
-double expression_cycles(const Machine *machine, const Stage *stage)
+void estimate_stage(const Planner *planner, Stage *stage)
 {
+    const Product *product = &stage->product;
+    int64_t period = expected_rows(planner, stage->period),
+            rows = expected_size(planner, stage->rows);
+    Dim read = stage->anchor ? shape_elements(&stage->anchor->in[0]->shape) : dim_of(0);
+    stage->expected = (Extents){
+        .rows = round_up(expected_rows(planner, stage->rows), period),
+        .columns = expected_size(planner, stage->columns),
+        .period = period,
+        .depth = expected_size(planner, product->depth),
+        .run = expected_size(planner, product->run.end),
+        .line = expected_size(planner, product->line),
+        .read_per_row = ceil_div(expected_size(planner, read), rows),
+        .written_per_row =
+            ceil_div(expected_size(planner, shape_elements(&stage->value->shape)), rows),
+    };
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return 1 + expr_cycles(machine, stage, stage->result, seen);
+    if (stage->result)
+        stage->vector_cost = 1 + expr_cycles(planner, stage, stage->result, seen);
 }
 
 double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows)
 {
     const Product *product = &stage->product;
-    int64_t rows = dim_value(stage->rows), columns = dim_value(stage->columns);
+    int64_t rows = stage->expected.rows, columns = stage->expected.columns;
     int64_t vectors = stage->lanes == LANES_COLUMNS ? ceil_div(columns, machine->lanes) : columns;
     double cycles = (double)rows * (double)vectors * stage->vector_cost;
     int square = stage->squares.size;
@@ -195,8 +212,8 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
     if (!stage_has_panels(stage))
         return cycles;
 
-    int64_t depth = dim_value(product->depth), period = dim_value(stage->period);
-    ProductSize size = { period, columns, depth, depth / dim_value(product->run.end) };
+    int64_t depth = stage->expected.depth, period = stage->expected.period;
+    ProductSize size = { period, columns, depth, depth / stage->expected.run };
     int64_t matrices = square > 0 ? winograd_points(square) : rows / period;
     return cycles + (double)matrices *
                         product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
@@ -207,14 +224,11 @@ int64_t stage_panel_bytes(const Stage *stage)
     if (!stage_has_panels(stage))
         return 0;
     int64_t matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
-    return matrices * dim_value(stage->product.depth) * dim_value(stage->columns) *
-           (int64_t)sizeof(float);
+    return matrices * stage->expected.depth * stage->expected.columns * (int64_t)sizeof(float);
 }
 
 int64_t stage_row_bytes(const Stage *stage)
 {
-    int64_t elements =
-        ceil_div(dim_value(shape_elements(&stage->value->shape)), dim_value(stage->rows));
-    return (elements + dim_value(stage->squares.sum_pitch)) *
+    return (stage->expected.written_per_row + dim_value(stage->squares.sum_pitch)) *
            (int64_t)om2_type_size(stage->value->type);
 }

@@ -6,10 +6,13 @@
 #ifndef BACKEND_TILES_H
 #define BACKEND_TILES_H
 
-#include "backend/program.h"
+#include "backend/planner.h"
 
-/* Below this, handing work to other threads takes longer than it saves. */
-enum { MIN_PARALLEL_CYCLES = 12000 };
+enum {
+    MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
+    /* Below this, handing work to other threads takes longer than it saves. */
+    MIN_PARALLEL_CYCLES = 12000,
+};
 
 typedef struct ProductSize {
     int64_t rows, columns, depth;
@@ -22,7 +25,8 @@ int choose_panel_vectors(const Machine *machine, const ProductSize *size);
  * product at each point. */
 double direct_conv_cycles(const Machine *machine, const ProductSize *size);
 double winograd_conv_cycles(const Machine *machine, const ProductSize *size, int square);
-double expression_cycles(const Machine *machine, const Stage *stage);
+/* Sets what the cost model knows of a finished stage. */
+void estimate_stage(const Planner *planner, Stage *stage);
 /* For all the stage's rows in bands of `band`, with the best tile, whose height it also gives. */
 double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows);
 /* What one band reads of a product's right operand. */
@@ -31,7 +35,7 @@ int64_t stage_panel_bytes(const Stage *stage);
 int64_t stage_row_bytes(const Stage *stage);
 
 /* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
-void divide_kernel(const Machine *machine, Kernel *kernel);
+void divide_kernel(const Planner *planner, Kernel *kernel);
 
 static inline bool stage_has_panels(const Stage *stage)
 {

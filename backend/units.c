@@ -6,6 +6,9 @@
 enum {
     UNIT_SETUP_CYCLES = 30, /* per stage */
     ENOUGH_UNITS = 16,
+    ALL_BANDS_UP_TO = 512,
+    /* With this many rows, multiplying hides the fetching of weights from memory. */
+    LONG_BAND = 48,
     NEST_UNIT_CYCLES = 2000,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
@@ -19,9 +22,17 @@ static int64_t left_row_bytes(const Stage *stage)
 {
     if (!stage_has_panels(stage))
         return 0;
-    int64_t elements = dim_value(shape_elements(&stage->anchor->in[0]->shape));
-    return MIN(stage_panel_bytes(stage) / dim_value(stage->columns),
-               ceil_div(elements, dim_value(stage->rows)) * (int64_t)sizeof(float));
+
+    return MIN(stage_panel_bytes(stage) / stage->expected.columns,
+               stage->expected.read_per_row * (int64_t)sizeof(float));
+}
+
+static int64_t kernel_period(const Kernel *kernel)
+{
+    int64_t period = INT64_MAX;
+    for (guint i = 0; i < kernel->stages->len; i++)
+        period = MIN(period, kernel_stage(kernel, i)->expected.period);
+    return period;
 }
 
 static double kernel_cycles(const Machine *machine, const Kernel *kernel, int64_t band)
@@ -45,23 +56,29 @@ static double miss_cycles(const Machine *machine, const Kernel *kernel, int64_t 
                                        MAX(stage_row_bytes(stage), left_row_bytes(stage))));
         all_rows += (double)stage_row_bytes(stage);
     }
-    double rows = (double)dim_value(kernel->rows), in_use = (double)band * widest;
+    double rows = (double)kernel_stage(kernel, 0)->expected.rows, in_use = (double)band * widest;
     double l1 = (double)machine->l1_bytes, l2 = (double)machine->l2_bytes;
     double row_cost = in_use <= l1 ? 0 : in_use <= l2 / 2 ? 1.0 / 128 : 1.0 / 16;
     double panel_cost = panels <= l1 / 2 ? 0 : panels + in_use <= 0.75 * l2 ? 1.0 / 256 : 1.0 / 48;
     return rows * all_rows * row_cost + rows / (double)band * panels * panel_cost;
 }
 
+/* Every size while they are small, then ever fewer, and the limit itself. */
+static int64_t next_band(int64_t band, int64_t limit)
+{
+    return band == limit ? limit + 1
+                         : MIN(band < ALL_BANDS_UP_TO ? band + 1 : band + band / 8, limit);
+}
+
 /* The best band when each is split into `blocks` units, up to `limit` rows. */
 static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t blocks,
                            int64_t limit)
 {
-    int64_t rows = dim_value(kernel->rows), period = dim_value(kernel->period), best = 1;
+    int64_t period = kernel_period(kernel), best = 1;
+    int64_t rows = round_up(kernel_stage(kernel, 0)->expected.rows, period);
     double best_cycles = INFINITY;
     limit = CLAMP(limit, 1, period);
-    /* Even bands first, since a short last one would waste tiles. */
-    for (int64_t band = 1; band <= limit;
-         band = band == limit ? limit + 1 : MIN(band + 1 + band / 512 * band / 8, limit)) {
+    for (int64_t band = 1; band <= limit; band = next_band(band, limit)) {
         int64_t bands = rows / period * ceil_div(period, band);
         double units = (double)(bands * blocks);
         double cycles = kernel_cycles(machine, kernel, band);
@@ -80,23 +97,25 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
     return best;
 }
 
-/* Threads should split whichever operand is larger, and a band must stay in L2 while panels pass.
- */
+/* Threads split rows if they can: each then finds its input in its own cache, where the layer
+ * before left it. With few rows they split the weights, which would otherwise be the limit. */
 static void divide_product(const Machine *machine, Kernel *kernel, const Stage *stage)
 {
     int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
-    int64_t panels = ceil_div(dim_value(stage->columns), width), weights = stage_panel_bytes(stage);
-    int64_t left = left_row_bytes(stage) * dim_value(stage->period);
-    kernel->columns_first = weights > left && left <= 2 * machine->l2_bytes && panels > 1 &&
-                            dim_equal(stage->period, stage->rows);
+    int64_t panels = ceil_div(stage->expected.columns, width), weights = stage_panel_bytes(stage);
+    int64_t rows = stage->expected.rows;
+    kernel->columns_first = rows < 2 * LONG_BAND && weights > left_row_bytes(stage) * rows &&
+                            panels > 1 && dim_equal(stage->period, stage->rows);
     if (!kernel->columns_first && weights <= machine->l2_bytes / 3) {
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
         return;
     }
+    /* A band must stay in L2 while the panels pass. */
+    int64_t fitting = MAX(machine->l2_bytes / 3 / left_row_bytes(stage), LONG_BAND);
     kernel->block = width;
-    int64_t fitting = machine->l2_bytes / 3 / left_row_bytes(stage);
     kernel->band =
-        choose_band(machine, kernel, panels, kernel->columns_first ? INT64_MAX : MAX(fitting, 48));
+        choose_band(machine, kernel, panels,
+                    kernel->columns_first ? INT64_MAX : MIN(fitting, rows / 2 + MAX_TILE_ROWS / 2));
 }
 
 static bool has_strided_access(const Machine *machine, const Stage *stage)
@@ -105,7 +124,7 @@ static bool has_strided_access(const Machine *machine, const Stage *stage)
         const Access *access = stage_access(stage, i);
         Dim stride;
         if (!lane_stride(access->offset, stage->column, machine->lanes, &stride) ||
-            ABS(dim_value(stride)) > 1)
+            !(dim_is(stride, 0) || dim_is(stride, 1)))
             return true;
     }
     return false;
@@ -115,16 +134,17 @@ static bool has_strided_access(const Machine *machine, const Stage *stage)
 static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *stage)
 {
     enum { SQUARE = 64 };
-    int64_t rows = dim_value(stage->rows), columns = dim_value(stage->columns);
+    int64_t rows = stage->expected.rows, columns = stage->expected.columns;
     double row_cycles = kernel_cycles(machine, kernel, rows) / (double)rows;
     int64_t block =
         round_up((int64_t)ceil((double)columns * NEST_UNIT_CYCLES / row_cycles), machine->lanes);
-    kernel->band = CLAMP((int64_t)(NEST_UNIT_CYCLES / row_cycles), 1, rows);
+    kernel->band = MAX((int64_t)(NEST_UNIT_CYCLES / row_cycles), 1);
     if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
         has_strided_access(machine, stage)) {
-        kernel->band = MIN(rows, SQUARE / 2);
+        kernel->band = SQUARE / 2;
         kernel->block = SQUARE;
-    } else if (rows < ENOUGH_UNITS && block < columns) {
+    } else if ((rows < ENOUGH_UNITS || !dim_is_static(stage->rows)) &&
+               (block < columns || !dim_is_static(stage->columns))) {
         kernel->block = block;
     }
 }
@@ -144,24 +164,51 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     /* The tiles that use one panel share the fetching of the next. */
-    int64_t rows = product->shares_panel_across_bands ? dim_value(stage->rows) : kernel->band;
+    int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : kernel->band;
     int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes * (int64_t)sizeof(float);
     int64_t tiles = ceil_div(rows, product->tile_rows);
     /* A lone tile reads steadily, which the hardware follows by itself. */
     product->prefetch_step = tiles > 1 ? ceil_div(step_bytes, tiles) : 0;
 }
 
-void divide_kernel(const Machine *machine, Kernel *kernel)
+static Dim stage_work(const Stage *stage)
 {
+    Dim space = dim_mul(stage->rows, stage->columns);
+    if (stage->product.left)
+        return dim_mul(space, stage->product.depth);
+    return stage->anchor ? shape_elements(&stage->anchor->in[0]->shape) : space;
+}
+
+/* Open sizes leave it to the run to say whether threads are worth it. */
+static void weigh_kernel(const Planner *planner, Kernel *kernel)
+{
+    double expected_work = 0;
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        kernel->work = dim_add(kernel->work, stage_work(stage));
+        expected_work += (double)expected_size(planner, stage_work(stage)) *
+                         (double)stage->expected.rows / (double)expected_size(planner, stage->rows);
+    }
+    double cycles = kernel_cycles(planner->machine, kernel, kernel_period(kernel));
+    kernel->least_parallel_work =
+        cycles > 0 ? (int64_t)ceil(expected_work * MIN_PARALLEL_CYCLES / cycles) : INT64_MAX;
+}
+
+void divide_kernel(const Planner *planner, Kernel *kernel)
+{
+    const Machine *machine = planner->machine;
     const Stage *first = kernel_stage(kernel, 0);
     bool is_alone = kernel->stages->len == 1;
-    kernel->band = dim_value(kernel->period);
-    kernel->is_parallel = kernel_cycles(machine, kernel, kernel->band) >= MIN_PARALLEL_CYCLES;
-    if (kernel->is_parallel && is_alone && stage_has_panels(first))
+    weigh_kernel(planner, kernel);
+    if (first->kind == STAGE_ROUTINE ||
+        (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
+         !kernel_may_be_parallel(kernel)))
+        kernel->band = dim_value(kernel->period);
+    else if (is_alone && stage_has_panels(first))
         divide_product(machine, kernel, first);
-    else if (kernel->is_parallel && is_alone && first->kind == STAGE_NEST)
+    else if (is_alone && first->kind == STAGE_NEST)
         divide_nest(machine, kernel, first);
-    else if (kernel->is_parallel)
+    else
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
 
     kernel->bands = dim_mul(dim_div(kernel->rows, kernel->period),

@@ -32,17 +32,18 @@ static bool can_use_winograd(Planner *planner, const Node *conv)
 }
 
 /* The side of the best square, or 0 for none. */
-static int choose_size(const Machine *machine, const Node *conv)
+static int choose_size(const Planner *planner, const Node *conv)
 {
+    const Machine *machine = planner->machine;
     const Shape *weights = &conv->in[1]->shape;
     int64_t channels = dim_value(weights->dims[2]), filters = dim_value(weights->dims[3]);
-    ProductSize direct = { dim_value(shape_product(&conv->out[0]->shape, 0, 3)), filters,
-                           ALL_TAPS * channels, ALL_TAPS };
+    ProductSize direct = { expected_size(planner, shape_product(&conv->out[0]->shape, 0, 3)),
+                           filters, ALL_TAPS * channels, ALL_TAPS };
     double best_cycles = direct_conv_cycles(machine, &direct);
     int best = 0;
     for (int size = 2; size <= MAX_WINOGRAD_SIZE; size += 2) {
         Shape grid = square_grid(conv, conv->in[0], size);
-        ProductSize each = { dim_value(shape_elements(&grid)), filters, channels, 1 };
+        ProductSize each = { expected_size(planner, shape_elements(&grid)), filters, channels, 1 };
         double cycles = winograd_conv_cycles(machine, &each, size);
         if (cycles < best_cycles) {
             best_cycles = cycles;
@@ -104,7 +105,9 @@ static Node *add_stage_node(Planner *planner, const Node *conv, Method method, i
 
 Value *conv_as_winograd(Planner *planner, const Node *conv)
 {
-    int size = can_use_winograd(planner, conv) ? choose_size(planner->machine, conv) : 0;
+    int size = can_use_winograd(planner, conv)
+                   ? agree_on_choice(planner, conv->in[1], choose_size(planner, conv))
+                   : 0;
     if (size == 0)
         return NULL;
     Value *image = conv->in[0], *weights = conv->in[1];
@@ -117,15 +120,16 @@ Value *conv_as_winograd(Planner *planner, const Node *conv)
                                  &(Shape){ 2, { squares, pitch } });
     input->in[0] = image;
 
-    ProductSize each = { dim_value(squares), dim_value(weights->shape.dims[3]), dim_value(channels),
-                         1 };
-    int vectors = choose_panel_vectors(planner->machine, &each);
+    ProductSize each = { expected_size(planner, squares), dim_value(weights->shape.dims[3]),
+                         dim_value(channels), 1 };
+    Value *transformed = transform_weights(&planner->builder, weights, size);
+    int vectors =
+        agree_on_choice(planner, transformed, choose_panel_vectors(planner->machine, &each));
     Node *output =
         add_stage_node(planner, conv, (Method){ STAGE_WINOGRAD_OUTPUT, vectors, .square = size },
                        WINOGRAD_OPERANDS, &conv->out[0]->shape);
     output->in[WINOGRAD_POINTS] = input->out[0];
-    output->in[WINOGRAD_PANELS] =
-        pack_panels(planner, transform_weights(&planner->builder, weights, size), vectors);
+    output->in[WINOGRAD_PANELS] = pack_panels(planner, transformed, vectors);
     output->in[WINOGRAD_IMAGE] = image;
     output->in[WINOGRAD_PLAIN_WEIGHTS] = weights;
     return output->out[0];
@@ -181,7 +185,7 @@ Shape build_winograd_output(StageBuilder *builder)
     Dim point = add_loop(&product->taps, points), width = panels->dims[2];
     product->tile_vectors = plan_of(builder->planner, stage->anchor->out[0])->method.vectors;
     product->depth = channels;
-    product->run = (Loop){ index_variable("k", channels), dim_of(0), channels };
+    product->run = (Loop){ dim_index("k", channels), dim_of(0), channels };
     Dim first_term = dim_mul(point, channels);
     product->left =
         strided_access(builder, in[WINOGRAD_POINTS],
@@ -196,12 +200,12 @@ Shape build_winograd_output(StageBuilder *builder)
     /* One row of it, until the band is known. */
     Buffer *sums = program_alloc(builder->planner->program, sizeof *sums);
     squares->sum_pitch = dim_add(dim_mul(points, width), dim_of(builder->planner->machine->lanes));
-    *sums = (Buffer){ SPACE_SCRATCH, OM2_F32, squares->sum_pitch, 0, NULL, -1, -1 };
+    *sums = (Buffer){ SPACE_SCRATCH, OM2_F32, squares->sum_pitch, dim_of(0), NULL, -1, -1 };
     stage->workspace = sums;
 
     for (int i = 0; i < 2; i++) {
         squares->first_output[i] = (Bound){ index.dims[1 + i], result->dims[1 + i] };
-        index.dims[1 + i] = index_variable(i ? "out_x" : "out_y", result->dims[1 + i]);
+        index.dims[1 + i] = dim_index(i ? "out_x" : "out_y", result->dims[1 + i]);
     }
     return index;
 }

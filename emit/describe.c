@@ -45,7 +45,7 @@ char *describe_kernel(const Program *program, const Kernel *kernel)
         g_autofree char *stage = describe_stage(program, kernel_stage(kernel, i));
         g_string_append_printf(text, "%s; ", stage);
     }
-    if (!kernel->is_parallel)
+    if (!kernel_may_be_parallel(kernel))
         g_string_append(text, "one thread");
     else
         g_string_append_printf(text, "bands of %" PRId64 " rows", kernel->band);

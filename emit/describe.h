@@ -1,5 +1,4 @@
-/* Stages and kernels in words, for comments and debug.json. Descriptions hold none of the model's
- * text. */
+/* Stages and kernels in words, for comments and debug.json.  */
 #ifndef EMIT_DESCRIBE_H
 #define EMIT_DESCRIBE_H
 

@@ -9,12 +9,12 @@ static const char *buffer_argument(Text *text, const Kernel *kernel, const Buffe
     guint position = 0;
     if (g_ptr_array_find(kernel->operands, buffer, &position))
         return piece(text, "call->operands[%u]", position);
-    return piece(text, "(%s *)((char *)scratch + %" PRId64 ")", c_type(buffer->type),
-                 buffer->position);
+    return piece(text, "(%s *)((char *)scratch + %s)", c_type(buffer->type),
+                 c_dim(text, buffer->position));
 }
 
 static const char *stage_call(Text *text, const Kernel *kernel, const Stage *stage,
-                              const char *name, bool can_fault)
+                              const char *name, Extras extras)
 {
     g_autoptr(GPtrArray) buffers = stage_buffers(stage);
     const char *arguments = "";
@@ -23,8 +23,9 @@ static const char *stage_call(Text *text, const Kernel *kernel, const Stage *sta
             piece(text, "%s%s, ", arguments, buffer_argument(text, kernel, buffers->pdata[i]));
     const char *columns =
         kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
-    return piece(text, "%s(%srows, %s%s%s);", name, arguments, columns,
-                 kernel->recurrence ? ", call->step" : "", can_fault ? ", &fault" : "");
+    return piece(text, "%s(%srows, %s%s%s%s);", name, arguments, columns,
+                 kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
+                 extras.fault ? ", &fault" : "");
 }
 
 static void print_unit(Text *text, const Kernel *kernel)
@@ -32,8 +33,8 @@ static void print_unit(Text *text, const Kernel *kernel)
     const char *band = "unit";
     if (kernel->block) {
         const char *inner = c_dim(text, kernel->columns_first ? kernel->bands : kernel->blocks);
-        const char *slow = piece(text, "unit / %s", inner),
-                   *fast = piece(text, "unit %% %s", inner);
+        const char *slow = piece(text, "unit / (%s)", inner),
+                   *fast = piece(text, "unit %% (%s)", inner);
         band = kernel->columns_first ? fast : slow;
         text_line(text, "const Range columns = band_at(%s, %" PRId64 ", %s);",
                   kernel->columns_first ? slow : fast, kernel->block,
@@ -58,17 +59,19 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
         if (comments) {
             g_autofree char *description = describe_stage(program, stage);
             text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(stage)->name),
-                      description);
+                      comment_from(text, description));
         }
-        bool can_fault = print_stage(text, program->machine, kernel, stage, stage_name);
-        g_ptr_array_add(calls, (char *)stage_call(text, kernel, stage, stage_name, can_fault));
-        any_can_fault |= can_fault;
+        Extras extras = print_stage(text, program->machine, kernel, stage, stage_name);
+        g_ptr_array_add(calls, (char *)stage_call(text, kernel, stage, stage_name, extras));
+        any_can_fault |= extras.fault;
     }
 
     text_line(text, "%s", "");
     text_open(text, "void %s(const void *arguments, int64_t begin, int64_t end, void *scratch)",
               name);
     text_line(text, "const Call *call = arguments;");
+    if (program->is_dynamic)
+        text_line(text, "const int64_t *sizes = call->sizes;");
     if (any_can_fault)
         text_line(text, "int fault = OM2_FAULT_NONE;");
     text_open(text, "for (int64_t unit = begin; unit < end; unit++)");

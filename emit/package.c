@@ -1,7 +1,11 @@
+/* The records only point at things. Those are kept with the program, so as to last long enough. */
 #include "emit/package.h"
 
 #include "emit/describe.h"
 #include "graph/evaluate.h"
+
+#define NEW_RECORDS(program, type, count) \
+    ((type *)program_alloc(program, sizeof(type) * ((count) + 1)))
 
 static GBytes *produce_weights(void *context, size_t index, GError **error)
 {
@@ -11,74 +15,166 @@ static GBytes *produce_weights(void *context, size_t index, GError **error)
     Tensor *dense = view ? tensor_dense(view, error) : NULL;
     if (!dense)
         return NULL;
-    return g_bytes_new_with_free_func(dense->data, buffer_bytes(buffer),
+    return g_bytes_new_with_free_func(dense->data, dim_value(buffer_bytes(buffer)),
                                       (GDestroyNotify)tensor_unref, dense);
 }
 
-static Om2Port port_of(const char *name, const Value *value)
+static PackageWeights weight_records(Program *program)
 {
-    Om2Port port = { .name = name, .type = value->type, .rank = value->shape.rank };
-    for (int axis = 0; axis < value->shape.rank; axis++)
-        port.shape[axis] = dim_value(value->shape.dims[axis]);
-    return port;
+    WeightBlob *blobs = NEW_RECORDS(program, WeightBlob, program->weights->len);
+    for (guint i = 0; i < program->weights->len; i++) {
+        const Buffer *buffer = program->weights->pdata[i];
+        blobs[i] = (WeightBlob){ dim_value(buffer->position), dim_value(buffer_bytes(buffer)) };
+    }
+    return (PackageWeights){ blobs, program->weights->len, produce_weights, program };
 }
 
-/* `owner` takes what the record points to. */
-static TaskRecord task_record(const Program *program, const Kernel *kernel, const char *name,
-                              GPtrArray *owner)
+static const char *dim_label(Program *program, Dim dim)
+{
+    g_autofree char *text = dim_to_string(dim);
+    return program_text(program, "%s", dim_is_symbol(dim) ? dim_symbol_name(dim) : text);
+}
+
+static const Om2Port *port_records(Program *program, const GArray *ports)
+{
+    Om2Port *records = NEW_RECORDS(program, Om2Port, ports->len);
+    for (guint i = 0; i < ports->len; i++) {
+        const ModelPort *port = &g_array_index(ports, ModelPort, i);
+        records[i] = (Om2Port){ .name = port->name, .type = port->type, .rank = port->shape.rank };
+        for (int axis = 0; axis < port->shape.rank; axis++) {
+            Dim size = port->shape.dims[axis];
+            records[i].shape[axis] = dim_is_static(size) ? dim_value(size) : OM2_OPEN;
+            if (!dim_is_static(size))
+                records[i].open[axis] =
+                    (Om2Dimension){ .label = dim_label(program, size),
+                                    .symbol = find_symbol(program->symbols, size) };
+        }
+    }
+    return records;
+}
+
+static TaskRecord task_record(Program *program, const Kernel *kernel, const char *name)
 {
     g_autoptr(GPtrArray) origins = kernel_origins(kernel);
-    SourceNode *nodes = g_new(SourceNode, origins->len);
+    SourceNode *nodes = NEW_RECORDS(program, SourceNode, origins->len);
     for (guint i = 0; i < origins->len; i++) {
         const Origin *origin = origins->pdata[i];
         nodes[i] = (SourceNode){ origin->name, origin->op_type };
     }
-    char *description = describe_kernel(program, kernel);
-    g_ptr_array_add(owner, nodes);
-    g_ptr_array_add(owner, description);
-    return (TaskRecord){ name, description, nodes, origins->len };
+    g_autofree char *description = describe_kernel(program, kernel);
+    return (TaskRecord){ name, program_text(program, "%s", description), nodes, origins->len };
 }
 
-bool emit_package(const char *path, const Program *program, const Sources *sources, GBytes *library,
-                  const char *const *options, GCancellable *cancellable, GError **error)
+static const TaskRecord *task_records(Program *program, const Sources *sources)
 {
-    const Graph *graph = program->graph;
-    g_autofree Om2Port *inputs = g_new(Om2Port, graph->inputs->len);
-    for (guint i = 0; i < graph->inputs->len; i++)
-        inputs[i] = port_of(graph_input(graph, i)->name, graph_input(graph, i));
-    g_autofree Om2Port *outputs = g_new(Om2Port, graph->outputs->len);
-    for (guint i = 0; i < graph->outputs->len; i++)
-        outputs[i] = port_of(graph->output_names->pdata[i], graph_output(graph, i));
+    TaskRecord *records = NEW_RECORDS(program, TaskRecord, program->task_count);
+    for (guint i = 0, task = 0; i < program->submodels->len; i++) {
+        const Submodel *submodel = program_submodel(program, i);
+        for (guint j = 0; j < submodel->tasks->len; j++, task++)
+            records[task] = task_record(program, submodel_task(submodel, j),
+                                        sources->task_kernels->pdata[task]);
+    }
+    return records;
+}
 
-    g_autoptr(GPtrArray) owner = g_ptr_array_new_with_free_func(g_free);
-    g_autofree TaskRecord *tasks = g_new(TaskRecord, program->tasks->len);
-    for (guint i = 0; i < program->tasks->len; i++)
-        tasks[i] =
-            task_record(program, program_task(program, i), sources->task_kernels->pdata[i], owner);
-    g_autofree WeightBlob *blobs = g_new(WeightBlob, program->weights->len);
-    for (guint i = 0; i < program->weights->len; i++) {
-        const Buffer *buffer = program->weights->pdata[i];
-        blobs[i] = (WeightBlob){ buffer->position, buffer_bytes(buffer) };
+static const GuardRecord *guard_records(Program *program)
+{
+    GuardRecord *records = NEW_RECORDS(program, GuardRecord, program->guards->len);
+    for (guint i = 0; i < program->guards->len; i++) {
+        const Guard *guard = &g_array_index(program->guards, Guard, i);
+        g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(Dim));
+        dim_collect_symbols(guard->zero, symbols);
+        int *numbers = NEW_RECORDS(program, int, symbols->len);
+        for (guint j = 0; j < symbols->len; j++)
+            numbers[j] = find_symbol(program->symbols, g_array_index(symbols, Dim, j));
+        records[i] = (GuardRecord){ { guard->origin.name, guard->origin.op_type },
+                                    guard->reason,
+                                    dim_label(program, guard->zero),
+                                    numbers,
+                                    symbols->len };
+    }
+    return records;
+}
+
+static const SubModelRecord *submodel_records(Program *program)
+{
+    SubModelRecord *records = NEW_RECORDS(program, SubModelRecord, program->submodels->len);
+    for (guint i = 0; i < program->submodels->len; i++) {
+        const Submodel *submodel = program_submodel(program, i);
+        const char **attributes = NEW_RECORDS(program, const char *, 1);
+        attributes[0] =
+            program_text(program, "scratch_bytes=%s", dim_label(program, submodel->scratch_bytes));
+        records[i] = (SubModelRecord){ submodel->name,
+                                       submodel->variant,
+                                       submodel->first_task,
+                                       submodel->tasks->len,
+                                       dim_label(program, submodel_arena_bytes(submodel)),
+                                       attributes };
+    }
+    return records;
+}
+
+static void add_dynamic_records(Program *program, PackageContents *contents)
+{
+    SymbolRecord *symbols = NEW_RECORDS(program, SymbolRecord, program->symbols->len);
+    for (guint i = 0; i < program->symbols->len; i++) {
+        Dim symbol = g_array_index(program->symbols, Dim, i);
+        symbols[i] = (SymbolRecord){ dim_symbol_name(symbol), dim_range(symbol).low,
+                                     dim_range(symbol).high };
+    }
+    GearShape *gears = NEW_RECORDS(program, GearShape, program->gears->len);
+    for (guint i = 0; i < program->gears->len; i++) {
+        const Shape *shape = &g_array_index(program->gears, Shape, i);
+        for (int axis = 0; axis < shape->rank; axis++)
+            gears[i].sizes[axis] = dim_value(shape->dims[axis]);
+    }
+    CacheRecord *caches = NEW_RECORDS(program, CacheRecord, program->caches->len);
+    for (guint i = 0; i < program->caches->len; i++) {
+        const Cache *cache = &g_array_index(program->caches, Cache, i);
+        caches[i] = (CacheRecord){ { cache->input, cache->output, cache->axis },
+                                   find_symbol(program->symbols, cache->input_room) };
     }
 
+    ModelMeta *meta = &contents->meta;
+    meta->is_dynamic = true;
+    meta->symbols = symbols;
+    meta->symbol_count = program->symbols->len;
+    meta->slot_count = program->cell_count;
+    meta->gears = gears;
+    meta->gear_count = program->gears->len / MAX(program->inputs->len, 1);
+    meta->caches = caches;
+    meta->cache_count = program->caches->len;
+    contents->guards = guard_records(program);
+    contents->guard_count = program->guards->len;
+    contents->sub_models = submodel_records(program);
+    contents->sub_model_count = program->submodels->len;
+}
+
+bool emit_package(const char *path, Program *program, const Sources *sources, GBytes *library,
+                  const char *const *options, GCancellable *cancellable, GError **error)
+{
     PackageContents contents = {
-        .meta = { .name = graph->name,
-                  .inputs = inputs,
-                  .input_count = graph->inputs->len,
-                  .outputs = outputs,
-                  .output_count = graph->outputs->len,
-                  .arena_bytes = program->arena_bytes,
-                  .scratch_bytes = program->scratch_bytes,
+        .meta = { .name = program->name,
+                  .inputs = port_records(program, program->inputs),
+                  .input_count = program->inputs->len,
+                  .outputs = port_records(program, program->outputs),
+                  .output_count = program->outputs->len,
                   .weight_bytes = program->weight_bytes,
                   .kernel_count = sources->kernel_count,
-                  .task_count = program->tasks->len },
-        .tasks = tasks,
+                  .task_count = program->task_count },
+        .tasks = task_records(program, sources),
         .options = options,
         .sources = (const PackageSource *)sources->files->data,
         .source_count = sources->files->len,
         .library = library,
-        .weights = { blobs, program->weights->len, produce_weights, (Program *)program },
+        .weights = weight_records(program),
     };
+    if (program->is_dynamic) {
+        add_dynamic_records(program, &contents);
+    } else {
+        contents.meta.arena_bytes = dim_value(program_submodel(program, 0)->arena_bytes);
+        contents.meta.scratch_bytes = dim_value(program_submodel(program, 0)->scratch_bytes);
+    }
     target_from_name(program->machine->target, &contents.target);
     return package_write(path, &contents, cancellable, error);
 }

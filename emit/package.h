@@ -5,7 +5,7 @@
 #include "emit/source.h"
 
 /* Evaluates the weights one at a time, as they are written. `options` is as for package_write(). */
-bool emit_package(const char *path, const Program *program, const Sources *sources, GBytes *library,
+bool emit_package(const char *path, Program *program, const Sources *sources, GBytes *library,
                   const char *const *options, GCancellable *cancellable, GError **error);
 
 #endif

@@ -32,9 +32,14 @@ typedef struct Printer {
     bool in_lane; /* inside a loop over those lanes */
 } Printer;
 
-/* stage.c: appends the stage's function. Returns whether that takes a last `int *fault`. */
-bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
-                 const char *name);
+/* What a stage's function takes after its buffers, rows and columns, and a recurrence's step. */
+typedef struct Extras {
+    bool sizes, fault;
+} Extras;
+
+/* stage.c: appends the stage's function. */
+Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
+                   const char *name);
 /* The buffers that the function takes, in order. */
 GPtrArray *stage_buffers(const Stage *stage);
 const char *buffer_name(Printer *printer, const Buffer *buffer);

@@ -37,22 +37,56 @@ static const char *run_start(Printer *printer, const Access *access)
     return address(printer, access->buffer, dim_substitute(access->offset, variable, dim_of(0)));
 }
 
-/* Rows past the band's end repeat its last, and are not stored. */
-static void print_row_pointers(Printer *printer)
+static Dim at_first_tap(Dim dim, const Loops *taps)
+{
+    for (int i = 0; i < taps->count; i++)
+        dim = dim_substitute(dim, taps->at[i].variable, dim_of(0));
+    return dim;
+}
+
+static Dim run_offset(const Product *product)
+{
+    return dim_substitute(product->left->offset, product->run.variable, dim_of(0));
+}
+
+/* Finding a row takes divisions, so it is done once for all taps. Rows past the band's end repeat
+ * its last, and are not stored. */
+static void locate_rows(Printer *printer, const Loops *taps)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    const char *pointer = run_start(printer, product->left);
-    text_line(text, "const float *left[%d];", product->tile_rows);
+    text_line(text, "int64_t starts[%d][%d];", product->tile_rows, 1 + product->bound_count);
     text_open(text, "UNROLL for (int i = 0; i < %d; i++)", product->tile_rows);
     text_line(text, "const int64_t row = %s;",
               product->has_whole_tiles ? "top + i" : "index_min(top + i, rows.end - 1)");
+    for (int i = 0; i <= product->bound_count; i++) {
+        Dim start = i == 0 ? run_offset(product) : product->bounds[i - 1].index;
+        text_line(text, "starts[i][%d] = %s;", i, c_dim(text, at_first_tap(start, taps)));
+    }
+    text_close(text);
+}
+
+static const char *at_tap(Text *text, int number, Dim dim, const Loops *taps)
+{
+    Dim distance = dim_sub(dim, at_first_tap(dim, taps));
+    return dim_is(distance, 0) ? piece(text, "starts[i][%d]", number)
+                               : piece(text, "starts[i][%d] + (%s)", number, c_dim(text, distance));
+}
+
+static void print_row_pointers(Printer *printer, const Loops *taps)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    const char *pointer = piece(text, "%s + (%s)", buffer_name(printer, product->left->buffer),
+                                at_tap(text, 0, run_offset(product), taps));
+    text_line(text, "const float *left[%d];", product->tile_rows);
+    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", product->tile_rows);
     if (product->bound_count > 0) {
         const char *inside = "";
         for (int i = 0; i < product->bound_count; i++) {
-            inside =
-                piece(text, "%s%sindex_within(%s, %s)", inside, i ? " & " : "",
-                      c_dim(text, product->bounds[i].index), c_dim(text, product->bounds[i].size));
+            inside = piece(text, "%s%sindex_within(%s, %s)", inside, i ? " & " : "",
+                           at_tap(text, 1 + i, product->bounds[i].index, taps),
+                           c_dim(text, product->bounds[i].size));
         }
         text_line(text, "const bool inside = %s;", inside);
         pointer = piece(text, "inside ? %s : %s", pointer, run_start(printer, product->zeros));
@@ -65,9 +99,7 @@ static void declare_prefetch(Printer *printer, const Loops *taps)
 {
     const Stage *stage = printer->stage;
     const Product *product = &stage->product;
-    Dim offset = product->right->offset;
-    for (int i = 0; i < taps->count; i++)
-        offset = dim_substitute(offset, taps->at[i].variable, dim_of(0));
+    Dim offset = at_first_tap(product->right->offset, taps);
     offset = dim_add(offset, dim_mul(product->depth, dim_of((int64_t)product->tile_vectors *
                                                             printer->machine->lanes)));
     if (product->prefetch_step == 0) {
@@ -97,8 +129,9 @@ void print_tile(Printer *printer, const Loops *taps)
     text_line(text, "const int64_t row = top, column = panel;");
     declare_tile(text, rows * vectors);
     declare_prefetch(printer, taps);
+    locate_rows(printer, taps);
     open_loops(printer, taps, taps->count);
-    print_row_pointers(printer);
+    print_row_pointers(printer, taps);
     text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
               run_stride(text, product, product->left), run_start(printer, product->right),
               c_dim(text, product->run.end));
@@ -139,7 +172,7 @@ void print_depthwise(Printer *printer)
     if (product->has_whole_tiles)
         text_line(text, "end = top + %d;", pixels);
     else
-        text_line(text, "end = index_min(index_min(top + %d, rows.end), (top / %s + 1) * %s);",
+        text_line(text, "end = index_min(index_min(top + %d, rows.end), (top / (%s) + 1) * (%s));",
                   pixels, line, line);
     text_open(text, "for (int64_t column = columns.begin; column < columns.end; column += LANES)");
     int depth = text->depth;

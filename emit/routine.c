@@ -9,6 +9,8 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
     const char *combine = function == FN_COPY ? "REPLACE"
                                               : piece(text, "%s_%s", om2_type_name(type),
                                                       function_info(function)->name);
+    if (node->op == IR_SUPPRESS)
+        return;
     if (node->op == IR_SORT)
         text_line(text, "DEFINE_SORT(%s, %s)", name, c_type(type));
     else
@@ -28,6 +30,12 @@ void print_routine_call(Printer *printer, const char *name)
         const Access *source = stage->sources->pdata[i];
         arguments =
             piece(text, "%s, %s", arguments, address(printer, source->buffer, source->offset));
+    }
+    if (node->op == IR_SUPPRESS) {
+        const Dim *sizes = node->out[0]->shape.dims;
+        text_line(text, "suppress_boxes(%s, %s, %s, %s);", arguments, c_dim(text, sizes[0]),
+                  c_dim(text, sizes[1]), c_dim(text, sizes[2]));
+        return;
     }
     if (node->op == IR_SCATTER) {
         printer->can_fault = true;

@@ -4,15 +4,15 @@
 
 #include "emit/describe.h"
 #include "emit/printer.h"
-
-#include <inttypes.h>
+#include "emit/root.h"
 
 enum { BYTES_PER_FILE = 12000, MAX_FILES = 16 };
 
-static const char includes[] = "#include \"kernels/product.h\"\n"
+static const char includes[] = "#include \"kernels/control.h\"\n"
+                               "#include \"kernels/product.h\"\n"
                                "#include \"kernels/routines.h\"\n"
                                "#include \"kernels/scalar.h\"\n"
-                               "#include \"kernels/tasks.h\"\n"
+
                                "#include \"kernels/winograd.h\"\n";
 
 static void add_file(Sources *sources, const char *name, const char *text)
@@ -22,86 +22,36 @@ static void add_file(Sources *sources, const char *name, const char *text)
     g_array_append_val(sources->files, file);
 }
 
-/* Names each task's kernel, and returns the text of the distinct ones. */
+/* Names the task's kernel, and adds its text to `texts` unless an earlier one prints alike. */
+static void print_task(Sources *sources, const Program *program, const Kernel *kernel,
+                       GPtrArray *texts, GHashTable *names)
+{
+    g_autoptr(Text) anonymous = text_new(program->symbols);
+    print_kernel(anonymous, program, kernel, "", false);
+    char *name = g_hash_table_lookup(names, anonymous->string->str);
+    if (!name) {
+        Text *text = text_new(program->symbols);
+        /* The number keeps it apart from other kernels, and from every name that C has. */
+        name = g_string_chunk_insert(
+            sources->names,
+            piece(text, "k%u_%s", texts->len, identifier_from(text, kernel_origin(kernel)->name)));
+        print_kernel(text, program, kernel, name, true);
+        g_ptr_array_add(texts, text);
+        g_hash_table_insert(names, g_strdup(anonymous->string->str), name);
+    }
+    g_ptr_array_add(sources->task_kernels, name);
+}
+
 static GPtrArray *print_kernels(Sources *sources, const Program *program)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func((GDestroyNotify)text_free);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < program->tasks->len; i++) {
-        const Kernel *kernel = program_task(program, i);
-        g_autoptr(Text) anonymous = text_new();
-        print_kernel(anonymous, program, kernel, "", false);
-        char *name = g_hash_table_lookup(names, anonymous->string->str);
-        if (!name) {
-            Text *text = text_new();
-            /* The number keeps it apart from other kernels, and from every name that C has. */
-            name = g_string_chunk_insert(sources->names,
-                                         piece(text, "k%u_%s", texts->len,
-                                               identifier_from(text, kernel_origin(kernel)->name)));
-            print_kernel(text, program, kernel, name, true);
-            g_ptr_array_add(texts, text);
-            g_hash_table_insert(names, g_strdup(anonymous->string->str), name);
-        }
-        g_ptr_array_add(sources->task_kernels, name);
+    for (guint i = 0; i < program->submodels->len; i++) {
+        const Submodel *submodel = program_submodel(program, i);
+        for (guint j = 0; j < submodel->tasks->len; j++)
+            print_task(sources, program, submodel_task(submodel, j), texts, names);
     }
     return texts;
-}
-
-static guint print_operands(Text *text, const Program *program)
-{
-    static const char *const spaces[] = { "SPACE_INPUT", "SPACE_OUTPUT", "SPACE_WEIGHTS",
-                                          "SPACE_ARENA" };
-    guint most = 1;
-    text_line(text, "\nstatic const Operand operands[] = {");
-    for (guint i = 0; i < program->tasks->len; i++) {
-        const GPtrArray *operands = program_task(program, i)->operands;
-        g_string_append(text->string, "   ");
-        for (guint j = 0; j < operands->len; j++) {
-            const Buffer *buffer = operands->pdata[j];
-            g_string_append_printf(text->string, " { %s, %" PRId64 " },", spaces[buffer->space],
-                                   buffer->position);
-        }
-        g_string_append_c(text->string, '\n');
-        most = MAX(most, operands->len);
-    }
-    text_line(text, "    { 0 }\n};");
-    return most;
-}
-
-static void print_tasks(Text *text, const Program *program, const Sources *sources)
-{
-    g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
-    text_line(text, "%s", "");
-    for (guint i = 0; i < program->tasks->len; i++) {
-        if (g_hash_table_add(declared, sources->task_kernels->pdata[i]))
-            text_line(text, "Om2Work %s;", (const char *)sources->task_kernels->pdata[i]);
-    }
-
-    text_line(text, "\nstatic const Task tasks[] = {");
-    for (guint i = 0, first_operand = 0; i < program->tasks->len; i++) {
-        const Kernel *kernel = program_task(program, i);
-        Dim steps = kernel->recurrence ? recurrence_steps(kernel->recurrence) : dim_of(1);
-        text_line(text, "    { %s, %s, %s, %u, %u, %u, %s },",
-                  (const char *)sources->task_kernels->pdata[i],
-                  c_dim(text, dim_mul(kernel->bands, kernel->blocks)),
-                  kernel->is_parallel ? "true" : "false", first_operand, kernel->operands->len,
-                  task_group_end(program, i) - i, c_dim(text, steps));
-        first_operand += kernel->operands->len;
-    }
-    text_line(text, "    { 0 }\n};");
-}
-
-static void print_entry(Text *text, const Program *program, const Sources *sources)
-{
-    guint most_operands = print_operands(text, program);
-    print_tasks(text, program, sources);
-    text_line(text, "\n__attribute__((visibility(\"default\")))");
-    text_open(text,
-              "Om2Outcome " OM2_ENTRY_NAME "(const Om2Services *services, const Om2Frame *frame)");
-    text_line(text, "void *addresses[%u];", most_operands);
-    text_line(text, "return run_tasks(services, frame, tasks, %u, operands, addresses);",
-              program->tasks->len);
-    text_close(text);
 }
 
 static void add_code(Sources *sources, const Program *program)
@@ -118,7 +68,7 @@ static void add_code(Sources *sources, const Program *program)
             MIN(bytes / BYTES_PER_FILE / 2 * 2 + (bytes > BYTES_PER_FILE ? 2 : 0), MAX_FILES));
     file_count = MAX(file_count, 1);
     for (guint file = 0; file < file_count; file++) {
-        g_autoptr(Text) text = text_new();
+        g_autoptr(Text) text = text_new(program->symbols);
         g_string_append_printf(text->string, "/* Generated by atc for %s. */\n%s",
                                program->machine->target, includes);
         text_line(text, "\n_Static_assert(LANES == %d, \"compile with %s\");",
@@ -126,7 +76,7 @@ static void add_code(Sources *sources, const Program *program)
         for (guint i = file; i < kernels->len; i += file_count)
             g_string_append(text->string, ((const Text *)kernels->pdata[i])->string->str);
         if (file == 0)
-            print_entry(text, program, sources);
+            print_root(text, program, sources->task_kernels);
         add_file(sources, file ? piece(text, "kernels%u.c", file) : "model.c", text->string->str);
     }
 }

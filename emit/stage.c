@@ -97,10 +97,11 @@ static void print_body(Printer *printer, const char *routine)
     text_close_to(printer->text, 1);
 }
 
-bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
-                 const char *name)
+Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
+                   const char *name)
 {
-    g_autoptr(Text) body = text_new();
+    g_autoptr(Text) body = text_new(text->symbols);
+    g_autoptr(GArray) locals = body->locals = g_array_new(FALSE, FALSE, sizeof(Dim));
     g_autoptr(GPtrArray) buffers = stage_buffers(stage);
     g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));
     Printer printer = {
@@ -120,9 +121,14 @@ bool print_stage(Text *text, const Machine *machine, const Kernel *kernel, const
     }
     if (stage->kind == STAGE_ROUTINE)
         print_routine_definition(text, stage, routine);
-    text_open(text, "STAGE void %s(%sRange rows, Range columns%s%s)", name, parameters,
-              kernel->recurrence ? ", int64_t step" : "", printer.can_fault ? ", int *fault" : "");
+    text_open(text, "STAGE void %s(%sRange rows, Range columns%s%s%s)", name, parameters,
+              kernel->recurrence ? ", int64_t step" : "",
+              locals->len ? ", const int64_t *sizes" : "", printer.can_fault ? ", int *fault" : "");
+    for (guint i = 0; i < locals->len; i++) {
+        Dim symbol = g_array_index(locals, Dim, i);
+        text_line(text, "const int64_t %s = %s;", c_dim(body, symbol), c_dim(text, symbol));
+    }
     g_string_append(text->string, body->string->str);
     text_close(text);
-    return printer.can_fault;
+    return (Extras){ locals->len > 0, printer.can_fault };
 }

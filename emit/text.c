@@ -5,12 +5,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 80 };
+enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200 };
 
-Text *text_new(void)
+Text *text_new(const GArray *symbols)
 {
     Text *text = g_new(Text, 1);
-    *text = (Text){ g_string_new(NULL), 0, g_string_chunk_new(1024) };
+    *text = (Text){ g_string_new(NULL), 0, symbols, NULL, g_string_chunk_new(1024) };
     return text;
 }
 
@@ -67,9 +67,20 @@ const char *piece(Text *text, const char *format, ...)
     return g_string_chunk_insert(text->pieces, fragment);
 }
 
+static Dim c_symbol(Dim symbol, void *context)
+{
+    Text *text = context;
+    int number = find_symbol(text->symbols, symbol);
+    g_assert(number >= 0);
+    if (text->locals)
+        dim_collect_symbols(symbol, text->locals);
+    return dim_bounded_symbol(piece(text, text->locals ? "s%d" : "sizes[%d]", number),
+                              dim_range(symbol));
+}
+
 const char *c_dim(Text *text, Dim dim)
 {
-    g_autofree char *expression = dim_to_c(dim);
+    g_autofree char *expression = dim_to_c(dim_map_symbols(dim, c_symbol, text));
     return piece(text, "%s", expression);
 }
 
@@ -115,7 +126,7 @@ const char *comment_from(Text *text, const char *name)
 {
     g_autofree char *safe = g_strndup(name ? name : "", MAX_COMMENT_NAME);
     return piece(text, "%s",
-                 g_strcanon(safe, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS " _-+.:/", '_'));
+                 g_strcanon(safe, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS " _-+.,:/[]()'", '_'));
 }
 
 const char *c_type(Om2Type type)

@@ -2,15 +2,17 @@
 #ifndef EMIT_TEXT_H
 #define EMIT_TEXT_H
 
-#include "graph/tensor.h"
+#include "backend/program.h"
 
 typedef struct Text {
     GString *string;
     int depth;
-    GStringChunk *pieces; /* holds what the functions below return */
+    const GArray *symbols; /* the program's: number N is sizes[N] */
+    GArray *locals;        /* if set, it is the local sN instead, and is added here */
+    GStringChunk *pieces;  /* holds what the functions below return */
 } Text;
 
-Text *text_new(void);
+Text *text_new(const GArray *symbols);
 void text_free(Text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
 

@@ -72,7 +72,8 @@ Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context);
 Dim dim_add(Dim a, Dim b);
 Dim dim_sub(Dim a, Dim b);
 Dim dim_mul(Dim a, Dim b);
-/* Rounds toward minus infinity. Dividing by the constant 0 gives 0. */
+/* Rounds toward minus infinity. Dividing by the constant 0 gives 0, and by a symbol that turns out
+ * to be 0, any value. */
 Dim dim_div(Dim a, Dim b);
 /* For positive `b`. */
 Dim dim_ceil_div(Dim a, Dim b);
@@ -93,7 +94,7 @@ int dim_cost(Dim dim);
 /* For people and for dim_parse(): "2*batch + (n - 1)/4", min(a, b), max(a, b). A name that is no
  * identifier goes in single quotes. */
 char *dim_to_string(Dim dim);
-/* As C over int64_t variables named like the symbols, and the functions of kernels/index.h. */
+/* As C, with the functions of kernels/index.h. Each symbol's name must be an int64_t in C. */
 char *dim_to_c(Dim dim);
 /* Reads what dim_to_string() writes, and `%`. Names become dim_symbol()s. */
 bool dim_parse(const char *text, Dim *dim, GError **error);

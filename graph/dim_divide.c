@@ -82,34 +82,70 @@ static Dim divide_rest(Dim dim, int64_t divisor)
     return dim_from_atom(ATOM_DIV, dim, dim_of(divisor), interval_div(dim_range(dim), divisor));
 }
 
-/* Long division by the divisor's last term, as far as is needed for the -1 of a Reshape. */
-static bool divide_exactly(Dim dim, Dim divisor, Dim *quotient)
+/* Long division by the divisor's last term. Returns the remainder. */
+static Dim divide_terms(Dim dim, Dim divisor, Dim *quotient)
 {
-    enum { MAX_STEPS = 32 };
+    enum { MAX_STEPS = 64 };
     Term leading = divisor.sum->terms[divisor.sum->count - 1];
     *quotient = dim_of(0);
-    for (int step = 0; step < MAX_STEPS && dim.sum; step++) {
+    for (int step = 0, i = dim_term_count(dim) - 1; step < MAX_STEPS && i >= 0; i--) {
         Dim part;
-        if (!term_divide(dim.sum->terms[dim.sum->count - 1], leading, &part))
-            return false;
+        if (!term_divide(dim.sum->terms[i], leading, &part))
+            continue;
         *quotient = dim_add(*quotient, part);
         dim = dim_sub(dim, dim_mul(part, divisor));
+        i = dim_term_count(dim);
+        step++;
     }
-    return dim_is(dim, 0);
+    return dim;
+}
+
+/* The largest value of an atom that is not negative, with each loop variable at its last step. */
+static Dim atom_ceiling(const Atom *atom)
+{
+    if (atom->kind == ATOM_INDEX)
+        return dim_sub(atom->extent, dim_of(1));
+    if (atom->kind != ATOM_PRODUCT)
+        return dim_from_term((Term){ 1, atom });
+    return dim_mul(atom_ceiling(atom->left.sum->terms[0].atom),
+                   atom_ceiling(atom->right.sum->terms[0].atom));
+}
+
+/* Whether 0 <= dim < limit follows from the extents of its loop variables. */
+static bool stays_below(Dim dim, Dim limit)
+{
+    Dim ceiling = dim_of(dim.constant);
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        Term term = dim.sum->terms[i];
+        if (term.coefficient < 0 || term.atom->range.low < 0)
+            return false;
+        ceiling = dim_add(ceiling, dim_mul(dim_of(term.coefficient), atom_ceiling(term.atom)));
+    }
+    return dim.constant >= 0 && dim_range(dim_sub(ceiling, limit)).high < 0;
+}
+
+static Dim divide_by_expression(Dim dim, Dim divisor)
+{
+    Dim whole, rest = divide_terms(dim, divisor, &whole);
+    if (dim_is(rest, 0) || stays_below(rest, divisor))
+        return whole;
+    if (stays_below(dim, divisor))
+        return dim_of(0);
+    if (dim_term_count(rest) >= dim_term_count(dim)) {
+        whole = dim_of(0);
+        rest = dim;
+    }
+    Interval range = dim_range(rest);
+    bool natural = range.low >= 0 && dim_range(divisor).low >= 0;
+    range = natural ? (Interval){ 0, range.high } : (Interval){ INT64_MIN, INT64_MAX };
+    return dim_add(whole, dim_from_atom(ATOM_DIV, rest, divisor, range));
 }
 
 Dim dim_div(Dim a, Dim b)
 {
     Dim quotient;
-    if (!dim_is_static(b)) {
-        if (divide_exactly(a, b, &quotient))
-            return quotient;
-        Interval range = dim_range(a);
-        bool natural = range.low >= 0 && dim_range(b).low >= 0;
-        return dim_from_atom(ATOM_DIV, a, b,
-                             natural ? (Interval){ 0, range.high }
-                                     : (Interval){ INT64_MIN, INT64_MAX });
-    }
+    if (!dim_is_static(b))
+        return divide_by_expression(a, b);
     if (b.constant == 0)
         return b;
     if (b.constant < 0)

@@ -63,7 +63,10 @@ static void print_atom(GString *text, const Atom *atom, Syntax syntax)
     switch (atom->kind) {
     case ATOM_SYMBOL:
     case ATOM_INDEX:
-        print_name(text, atom->name);
+        if (syntax == SYNTAX_C)
+            g_string_append(text, atom->name);
+        else
+            print_name(text, atom->name);
         break;
     case ATOM_MIN:
         print_call(text, syntax == SYNTAX_C ? "index_min" : "min", atom, syntax);
@@ -76,8 +79,10 @@ static void print_atom(GString *text, const Atom *atom, Syntax syntax)
         break;
     case ATOM_DIV:
         /* C's own division truncates. */
-        if (syntax == SYNTAX_C && (dim_range(atom->left).low < 0 || dim_range(atom->right).low < 1))
+        if (syntax == SYNTAX_C && (dim_range(atom->left).low < 0 || dim_range(atom->right).low < 0))
             print_call(text, "floor_div", atom, syntax);
+        else if (syntax == SYNTAX_C && !dim_is_static(atom->right))
+            print_call(text, "natural_div", atom, syntax);
         else
             print_infix(text, "/", atom->left, atom->right, syntax);
         break;

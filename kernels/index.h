@@ -41,6 +41,12 @@ INLINE int64_t floor_div(int64_t a, int64_t b)
     return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 
+/* The same for operands that are not negative. */
+INLINE int64_t natural_div(int64_t a, int64_t b)
+{
+    return b == 0 ? 0 : (int64_t)((uint64_t)a / (uint64_t)b);
+}
+
 /* Band `index` of [0, count), cut into bands of `size` that start afresh every `period`. */
 INLINE Range band_at(int64_t index, int64_t size, int64_t period)
 {

@@ -58,15 +58,28 @@ INLINE void vf32_store(float *target, vf32 value, int64_t count)
 
 INLINE vf32 vf32_load_strided(const float *source, int64_t stride, int64_t count)
 {
-    vf32 value = { 0 };
+    /* Where an open dimension may broadcast, only the run knows the stride. */
+    if (stride == 0 || stride == 1)
+        return stride ? vf32_load(source, count) : vf32_splat(*source);
+    LaneArray value = { { 0 } };
+    if (count < LANES) {
+        for (int lane = 0; lane < count; lane++)
+            value.floats[lane] = source[lane * stride];
+        return value.as_vf32;
+    }
+    vf32 whole = { 0 };
     UNROLL
     for (int lane = 0; lane < LANES; lane++)
-        value[lane] = source[index_min(lane, count - 1) * stride];
-    return value;
+        whole[lane] = source[lane * stride];
+    return whole;
 }
 
 INLINE void vf32_store_strided(float *target, int64_t stride, vf32 value, int64_t count)
 {
+    if (stride == 1) {
+        vf32_store(target, value, count);
+        return;
+    }
     for (int lane = 0; lane < index_min(count, LANES); lane++)
         target[lane * stride] = value[lane];
 }

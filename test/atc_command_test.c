@@ -87,8 +87,7 @@ END_TEST
 
 START_TEST(open_dimensions_are_fixed_by_input_shape)
 {
-    assert_contains(shell_fails(folder, "atc --model=open.yaml --output=m"),
-                    "--input_shape=\"a:1,2;b:0:1,1\"");
+    assert_contains(shell_succeeds(folder, "atc --model=open.yaml --output=m"), "y: f32[n,m + 2]");
     assert_contains(
         shell_succeeds(folder, "atc --model=open.yaml --output=m --input_shape=' b:0 : 5, 3;'"),
         "y: f32[5,5]");
@@ -111,7 +110,7 @@ START_TEST(bad_options_get_a_cause_and_a_hint)
         { "digits.onnx", "Unexpected argument" },
         { "--model=open.yaml --output=m --input_shape=c:1", "its inputs are \"a\", \"b:0\"" },
         { "--model=open.yaml --output=m --input_shape=a:1", "1 sizes are given" },
-        { "--model=open.yaml --output=m --input_shape=a:1.5,2", "not a fixed shape" },
+        { "--model=open.yaml --output=m --input_shape=a:1.5,2", "is not a shape" },
         { "--model=open.yaml --output=m '--input_shape=a:1,2;a:1,2'", "twice" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -18,7 +18,8 @@ static Program *write_package(Graph *graph, const char *target, const char *comp
                               const char *path)
 {
     g_autoptr(GError) error = NULL;
-    Program *program = plan_program(graph, machine_for_target(target), &error);
+    Program *program = plan_program(graph->inputs, &(Variant){ "", graph, false }, 1,
+                                    machine_for_target(target), &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
@@ -78,9 +79,10 @@ static void save_tensors(const char *folder, const char *kind, const GPtrArray *
     }
 }
 
-static GPtrArray *run_emulated(const char *folder, const Program *program, const GPtrArray *inputs)
+static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Program *program,
+                               const GPtrArray *inputs)
 {
-    const Graph *graph = program->graph;
+    const Submodel *submodel = program_submodel(program, 0);
 
     GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     for (guint i = 0; i < graph->outputs->len; i++) {
@@ -92,8 +94,9 @@ static GPtrArray *run_emulated(const char *folder, const Program *program, const
     }
     save_tensors(folder, "input", inputs);
     save_tensors(folder, "output", outputs);
-    g_autofree char *script = g_strdup_printf("\"$ROOT\"/test/bare/run.sh %" G_GINT64_FORMAT,
-                                              MAX(program->arena_bytes, program->scratch_bytes));
+    g_autofree char *script =
+        g_strdup_printf("\"$ROOT\"/test/bare/run.sh %" G_GINT64_FORMAT,
+                        dim_value(dim_max(submodel->arena_bytes, submodel->scratch_bytes)));
     shell_succeeds(folder, script);
 
     for (guint i = 0; i < outputs->len; i++) {
@@ -116,7 +119,7 @@ GPtrArray *run_graph(Graph *graph, Target target, const char *compiler, const GP
         compiler = is_emulated ? "aarch64-linux-gnu-gcc" : default_compiler;
     g_autoptr(Program) program = write_package(graph, target_name(target), compiler, path);
     if (is_emulated)
-        return run_emulated(folder, program, inputs);
+        return run_emulated(folder, graph, program, inputs);
 
     g_autoptr(GPtrArray) threaded = run_package(path, inputs, 3);
     GPtrArray *outputs = run_package(path, inputs, 1);

@@ -5,7 +5,7 @@
 #include "emit/source.h"
 #include "test/support/shell.h"
 
-/* Compiles a sorted graph of primitives, which it uses up, and returns its outputs as Tensors.
+/* Compiles a sorted graph of primitives, and returns its outputs as Tensors.
  *
  * A target that this machine lacks is replaced by its best, except aarch64, which runs under qemu.
  * A NULL compiler is cc, with the sanitisers if the tests have them. Results must be the same at

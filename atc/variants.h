@@ -1,0 +1,13 @@
+/* From a model's source graph to the optimised graphs that are compiled for it. */
+#ifndef ATC_VARIANTS_H
+#define ATC_VARIANTS_H
+
+#include "atc/options.h"
+#include "backend/backend.h"
+
+/* Returns an array of Variant, which owns them: one for each gear; or else one, and a second if
+ * the first had to assume that open dimensions are equal. Leaves the source's inputs with the
+ * shapes that callers see. */
+GArray *optimise_variants(const Job *job, Graph *source, GError **error);
+
+#endif

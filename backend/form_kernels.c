@@ -1,0 +1,238 @@
+/* Groups stages into kernels.
+ *
+ * A stage joins the first kernel that reads its result, if each row there needs only the same row
+ * of it. That one rule makes a single pass of a softmax, a normalisation, attention, and a
+ * depthwise convolution with its projection. A result that nothing else reads shrinks to one band
+ * of per-thread scratch.
+ */
+#include "backend/stage.h"
+#include "backend/tiles.h"
+
+enum {
+    MAX_KERNEL_STAGES = 12,
+    /* Stages that share a kernel can be divided among threads only by rows. */
+    MIN_SHARED_ROWS = 8,
+    MIN_SHARED_PRODUCT_ROWS = 96,
+    CACHE_WAY_BYTES = 1024,
+};
+
+/* A kernel that is still growing, backward. */
+typedef struct Draft {
+    Kernel *kernel;
+    guint position; /* of its last stage */
+    double cycles;
+    int64_t period;
+    int64_t panel_bytes, widest_row_bytes;
+    GPtrArray *private_stages; /* those whose results stay inside */
+} Draft;
+
+typedef struct Reader {
+    Draft *draft;
+    const Stage *stage;
+    Access *access;
+} Reader;
+
+typedef struct Former {
+    Planner *planner;
+    GPtrArray *drafts;
+    GHashTable *readers; /* Value to a list of Reader, among the stages placed so far */
+} Former;
+
+/* Those that read the value itself, or something of which it is a part. */
+static GPtrArray *readers_of(Former *former, const Value *value)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (; value; value = plan_of(former->planner, value)->container) {
+        GPtrArray *readers = g_hash_table_lookup(former->readers, value);
+        if (readers)
+            g_ptr_array_extend(all, readers, NULL, NULL);
+    }
+    return all;
+}
+
+static void add_readers(Former *former, Draft *draft, const Stage *stage)
+{
+    Program *program = former->planner->program;
+    for (guint i = 0; i < stage->sources->len; i++) {
+        Reader *reader = program_alloc(program, sizeof *reader);
+        *reader = (Reader){ draft, stage, stage->sources->pdata[i] };
+        Value *value = (Value *)reader->access->value;
+        if (!g_hash_table_contains(former->readers, value))
+            g_hash_table_insert(former->readers, value, program_list(program));
+        g_ptr_array_add(g_hash_table_lookup(former->readers, value), reader);
+    }
+}
+
+/* The distance between the rows that a stage writes, if they do not interleave. */
+static bool row_pitch(const Stage *stage, Dim *pitch)
+{
+    if (stage->target->is_scattered || stage->kind == STAGE_WINOGRAD_OUTPUT ||
+        !dim_stride(stage->target->offset, stage->row, pitch) || dim_range(*pitch).high <= 0)
+        return false;
+    Dim skew = dim_sub(dim_div(stage->target->offset, *pitch), stage->row);
+    return !dim_mentions(skew, stage->row) && !dim_mentions(skew, stage->column);
+}
+
+static bool reads_own_row(const Stage *producer, const Access *access)
+{
+    Dim pitch;
+    return row_pitch(producer, &pitch) && !access->is_scattered &&
+           dim_equal(dim_div(access->offset, pitch), dim_div(producer->target->offset, pitch));
+}
+
+static double whole_cycles(const Machine *machine, const Stage *stage)
+{
+    int tile_rows = 0;
+    return stage_cycles(machine, stage, stage->expected.period, &tile_rows);
+}
+
+static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage *stage)
+{
+    if (draft->cycles + whole_cycles(machine, stage) < MIN_PARALLEL_CYCLES)
+        return true;
+    int64_t rows = stage->expected.rows, panels = draft->panel_bytes + stage_panel_bytes(stage);
+    if (panels == 0)
+        return rows >= MIN_SHARED_ROWS;
+    /* Every band reads all the panels again, which must cost less than the trip that it saves. */
+    int64_t period = MIN(stage->expected.period, draft->period);
+    int64_t saved = period * MAX(draft->widest_row_bytes, stage_row_bytes(stage));
+    return rows >= MIN_SHARED_PRODUCT_ROWS &&
+           (panels <= machine->l2_bytes / 3 || saved > 4 * panels ||
+            stage->kind == STAGE_WINOGRAD_INPUT);
+}
+
+static bool runs_alone(const Stage *stage)
+{
+    return stage->kind == STAGE_ROUTINE || stage->is_cache_copy;
+}
+
+static bool can_share(Former *former, const Draft *draft, const Stage *stage,
+                      const GPtrArray *readers)
+{
+    const Kernel *kernel = draft->kernel;
+    bool periods_agree = dim_equal(stage->period, kernel->period) ||
+                         dim_equal(stage->period, stage->rows) ||
+                         dim_equal(kernel->period, kernel->rows);
+    if (runs_alone(stage) || runs_alone(kernel_stage(kernel, 0)) ||
+        !dim_equal(stage->rows, kernel->rows) || !periods_agree ||
+        kernel->recurrence != plan_of(former->planner, stage->value)->recurrence ||
+        kernel->stages->len == MAX_KERNEL_STAGES)
+        return false;
+    for (guint i = 0; i < readers->len && !dim_is(stage->rows, 1); i++) {
+        const Reader *reader = readers->pdata[i];
+        if (reader->draft == draft && !reads_own_row(stage, reader->access))
+            return false;
+    }
+    return sharing_pays(former->planner->machine, draft, stage);
+}
+
+static Draft *new_draft(Former *former, const Stage *stage, guint position)
+{
+    Program *program = former->planner->program;
+    Kernel *kernel = program_alloc(program, sizeof *kernel);
+    *kernel = (Kernel){ .stages = program_list(program),
+                        .operands = program_list(program),
+                        .rows = stage->rows,
+                        .period = stage->rows,
+                        .recurrence = plan_of(former->planner, stage->value)->recurrence };
+    Draft *draft = program_alloc(program, sizeof *draft);
+    *draft =
+        (Draft){ kernel, position, .period = INT64_MAX, .private_stages = program_list(program) };
+    g_ptr_array_add(former->drafts, draft);
+    return draft;
+}
+
+static void place_stage(Former *former, Stage *stage, guint position)
+{
+    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
+    Draft *draft = NULL;
+    bool has_one_reader = true;
+    for (guint i = 0; i < readers->len; i++) {
+        Draft *other = ((const Reader *)readers->pdata[i])->draft;
+        has_one_reader &= !draft || other == draft;
+        draft = !draft || other->position < draft->position ? other : draft;
+    }
+
+    if (!draft || !can_share(former, draft, stage, readers))
+        draft = new_draft(former, stage, position);
+    else if (has_one_reader && !dim_is(stage->rows, 1) &&
+             stage->target->buffer->space == SPACE_ARENA &&
+             !plan_of(former->planner, stage->value)->container)
+        g_ptr_array_add(draft->private_stages, stage);
+
+    Kernel *kernel = draft->kernel;
+    g_ptr_array_insert(kernel->stages, 0, stage);
+    kernel->period = dim_equal(stage->period, stage->rows) ? kernel->period : stage->period;
+    draft->period = MIN(draft->period, stage->expected.period);
+    draft->cycles += whole_cycles(former->planner->machine, stage);
+    draft->panel_bytes += stage_panel_bytes(stage);
+    draft->widest_row_bytes = MAX(draft->widest_row_bytes, stage_row_bytes(stage));
+    add_readers(former, draft, stage);
+}
+
+/* Rows of scratch start on a vector, and avoid the distances at which they share cache sets. */
+static Dim scratch_pitch(const Machine *machine, Dim pitch)
+{
+    Dim lanes = dim_of(machine->lanes), pair = dim_add(lanes, lanes);
+    if (!dim_is_static(pitch))
+        return dim_add(dim_mul(dim_ceil_div(dim_sub(pitch, lanes), pair), pair), lanes);
+    int64_t size = dim_value(pitch);
+    if (size < machine->lanes)
+        return pitch;
+    size = round_up(size, machine->lanes);
+    return dim_of(size * sizeof(float) % CACHE_WAY_BYTES == 0 ? size + machine->lanes : size);
+}
+
+static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *stage)
+{
+    Dim pitch;
+    row_pitch(stage, &pitch);
+    Dim new_pitch = scratch_pitch(former->planner->machine, pitch);
+    Dim shift = dim_sub(dim_mul(new_pitch, dim_sub(stage->row, first_row_variable())),
+                        dim_mul(pitch, stage->row));
+    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
+    for (guint i = 0; i <= readers->len; i++) {
+        Access *access = i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target;
+        access->offset = dim_add(access->offset, shift);
+    }
+    stage->target->buffer->space = SPACE_SCRATCH;
+    stage->target->buffer->elements = dim_mul(new_pitch, dim_of(kernel->band));
+}
+
+static void finish_kernel(Former *former, const Draft *draft)
+{
+    Kernel *kernel = draft->kernel;
+    if (kernel->stages->len == 1) {
+        Stage *stage = kernel->stages->pdata[0] =
+            widen_stage(former->planner, kernel_stage(kernel, 0));
+        kernel->rows = stage->rows;
+        kernel->period = stage->period;
+    }
+    divide_kernel(former->planner, kernel);
+    for (guint i = 0; i < draft->private_stages->len; i++)
+        move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
+
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        for (guint j = 0; j < stage_access_count(stage); j++) {
+            const Access *access = stage_access(stage, j);
+            if (access->buffer->space != SPACE_SCRATCH &&
+                !g_ptr_array_find(kernel->operands, access->buffer, NULL))
+                g_ptr_array_add(kernel->operands, access->buffer);
+        }
+    }
+    g_ptr_array_add(former->planner->submodel->tasks, kernel);
+}
+
+void form_kernels(Planner *planner)
+{
+    /* The rewrites so far hold by construction, whatever the builder could not prove of them. */
+    g_array_set_size(planner->graph->guards, 0);
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new();
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
+    Former former = { planner, drafts, readers };
+    for (guint i = planner->groups->len; i-- > 0;)
+        place_stage(&former, build_stage(planner, planner->groups->pdata[i]), i);
+    for (guint i = drafts->len; i-- > 0;)
+        finish_kernel(&former, drafts->pdata[i]);
+}

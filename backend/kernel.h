@@ -1,0 +1,186 @@
+/* Kernels: every decision about how a run of nodes is computed, ready to be printed as C.
+ *
+ * A kernel is stages that share a loop over bands of rows, so that what one leaves for the next
+ * stays in cache. A stage fills a rows x columns space with an expression, around at most one
+ * product or fold. Sizes and addresses are Dims over the model's symbols and the loop variables,
+ * counted in elements.
+ */
+#ifndef BACKEND_KERNEL_H
+#define BACKEND_KERNEL_H
+
+#include "backend/machine.h"
+#include "graph/graph.h"
+#include "kernels/tasks.h"
+
+typedef struct Buffer {
+    Space space;
+    Om2Type type;
+    Dim elements;
+    Dim position;            /* which input or output; in the other spaces, a byte offset */
+    const Value *contents;   /* of weights: a constant, to be evaluated when it is written out */
+    int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
+} Buffer;
+
+typedef struct Access {
+    Buffer *buffer;
+    Dim offset;
+    const Value *value; /* whose elements these are */
+    bool is_scattered;  /* reaches further than `offset` says */
+} Access;
+
+/* `variable` runs over [begin, end). */
+typedef struct Loop {
+    Dim variable, begin, end;
+} Loop;
+
+typedef struct Loops {
+    int count;
+    Loop at[MAX_RANK]; /* outermost first */
+} Loops;
+
+typedef enum ExprKind {
+    EXPR_LITERAL,
+    EXPR_INDEX, /* the value of `index` */
+    EXPR_LOAD,  /* from `access`, moved on by args[0] * index if there is an argument */
+    EXPR_CALL,  /* function(args...) */
+    EXPR_FOLD,  /* args[0], folded with `function` over `loops`, starting from args[1] */
+    EXPR_SUM,   /* what the stage's product gave for this row and column */
+} ExprKind;
+
+typedef struct Expr Expr;
+struct Expr {
+    ExprKind kind;
+    Om2Type type;
+    Function function;
+    int arg_count;
+    Expr *args[3];
+    const Tensor *literal;
+    Dim index;
+    Access *access;
+    const Loops *loops;
+};
+
+/* A position in the input that may be padding: real if 0 <= index < size. */
+typedef struct Bound {
+    Dim index, size;
+} Bound;
+
+/* Sums left * right over `taps` and `run`, a register tile at a time. */
+typedef struct Product {
+    int tile_rows, tile_vectors;
+    Loops taps;
+    Loop run; /* the innermost loop, which kernels/ does */
+    Access *left, *right;
+    Access *zeros; /* read in place of `left` outside the bounds */
+    int bound_count;
+    Bound bounds[MAX_WINDOW_RANK];
+    Dim depth;             /* terms per sum */
+    int64_t prefetch_step; /* bytes of the next panel to fetch per term, or 0 */
+    bool shares_panel_across_bands;
+    bool has_whole_tiles; /* every band is a multiple of the tile */
+    bool unroll_epilogue;
+
+    /* Depthwise only: a tile is neighbouring pixels of one line of the output. */
+    Dim line;
+    int64_t stride;
+} Product;
+
+/* What the Winograd stages know of the square of outputs that is their current row. */
+typedef struct Squares {
+    int size;
+    Access *image;   /* its first pixel */
+    Dim pitches[2];  /* between the image's lines, and its pixels */
+    Bound corner[2]; /* of the square's input */
+    Bound first_output[2];
+    Access *plain_weights;
+    Dim sum_pitch; /* between squares in the workspace */
+} Squares;
+
+typedef enum StageKind {
+    STAGE_NEST,
+    STAGE_PRODUCT,   /* matmul and convolution: rows of `left` by panels of `right` */
+    STAGE_DEPTHWISE, /* each column is a channel with its own weights */
+    STAGE_WINOGRAD_INPUT,
+    STAGE_WINOGRAD_OUTPUT,
+    STAGE_ROUTINE, /* a call into kernels/routines.h */
+} StageKind;
+
+/* Which loop steps a whole vector at a time. */
+typedef enum Lanes { LANES_NONE, LANES_COLUMNS, LANES_FOLD } Lanes;
+
+/* What the cost model takes a stage's sizes to be. Static ones are exact. */
+typedef struct Extents {
+    int64_t rows, columns, period;
+    int64_t depth, run, line;              /* of its product */
+    int64_t read_per_row, written_per_row; /* elements of its first operand, and of its result */
+} Extents;
+
+typedef struct Stage {
+    StageKind kind;
+    const Value *value; /* what it computes */
+    const Node *anchor; /* its product, fold or routine, or NULL */
+    Dim rows, columns;
+    Dim period;      /* a band never spans a multiple of this many rows */
+    Dim row, column; /* the loop variables */
+    Lanes lanes;
+    Expr *result;
+    Access *target;
+    GPtrArray *sources; /* every Access that it reads */
+    GPtrArray *nodes;   /* every Node that it implements, producers first */
+    Product product;
+    Squares squares;
+    Buffer *workspace; /* scratch of its own, or NULL */
+    Extents expected;
+    bool is_cache_copy; /* not needed if its source and target are the same memory */
+    double vector_cost; /* cycles per vector of `result`, without the product */
+} Stage;
+
+/* The unit of parallel work is one band of rows by one block of columns. */
+typedef struct Kernel {
+    GPtrArray *stages;
+    GPtrArray *operands; /* each Buffer that it is handed: all but scratch */
+    Dim rows, period;
+    int64_t band;
+    int64_t block;      /* 0 for all columns, as it is whenever there are several stages */
+    bool columns_first; /* neighbouring units share a block rather than a band */
+    Dim bands, blocks;
+    Dim work;                    /* grows with the time that it takes */
+    int64_t least_parallel_work; /* with less, one thread is faster */
+    const Node *recurrence;      /* the one whose every step runs this, or NULL */
+} Kernel;
+
+Dim buffer_bytes(const Buffer *buffer);
+bool expr_mentions(const Expr *expr, Dim variable);
+/* The distance in `offset` between the lanes of a vector that starts where `variable` is a
+ * multiple of `lanes`. False if they are not evenly spaced. */
+bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
+
+/* The first row of the band being worked on, by which scratch is addressed. */
+Dim first_row_variable(void);
+/* The current step of a recurrence. */
+Dim step_variable(Dim steps);
+Dim recurrence_steps(const Node *recurrence);
+
+/* A stage's sources, and then its target. */
+static inline guint stage_access_count(const Stage *stage)
+{
+    return stage->sources->len + 1;
+}
+
+static inline Access *stage_access(const Stage *stage, guint position)
+{
+    return position < stage->sources->len ? stage->sources->pdata[position] : stage->target;
+}
+
+static inline bool kernel_may_be_parallel(const Kernel *kernel)
+{
+    return kernel->least_parallel_work < INT64_MAX &&
+           dim_range(kernel->work).high >= kernel->least_parallel_work;
+}
+
+static inline Stage *kernel_stage(const Kernel *kernel, guint position)
+{
+    return g_ptr_array_index(kernel->stages, position);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* The program's constants, each stored once however many sub-models and variants read it.
+ *
+ * A constant is known by its recipe: the same nodes over the same tensors are the same bytes, so
+ * nothing has to be evaluated to compare two.
+ */
+#ifndef BACKEND_WEIGHTS_H
+#define BACKEND_WEIGHTS_H
+
+#include "backend/program.h"
+
+typedef struct Weights Weights;
+
+Weights *weights_new(Program *program);
+void weights_free(Weights *weights);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Weights, weights_free)
+
+/* The one recipe for `constant`, given those of its operands. It lasts as long as the program. */
+const Value *add_recipe(Weights *weights, const Value *constant, const Value *const *operands);
+Buffer *weight_buffer(Weights *weights, const Value *recipe);
+
+/* Remembers a choice of layout for a recipe, so that later variants make the same one. Returns the
+ * choice that holds. */
+int settle_choice(Weights *weights, const Value *recipe, int choice);
+void weights_start_variant(Weights *weights);
+
+#endif
