@@ -46,6 +46,8 @@ typedef struct Om2Services {
      * `room` receives how many entries of its growing axis fit between those of the axis before.
      * A run that starts over with another variant of the model asks again. */
     void *(*output)(void *owner, int32_t index, const int64_t *shape, int64_t *room);
+    /* NULL, or told of each task that has finished, by its position in debug.json. */
+    void (*observe)(void *owner, int32_t task);
 } Om2Services;
 
 typedef enum Om2Fault {

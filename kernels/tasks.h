@@ -79,8 +79,11 @@ static inline Om2Outcome run_tasks(const Om2Services *services, const Om2Frame *
                     services->parallel(services->self, task->work, &call, task->units);
                 else
                     task->work(&call, 0, task->units, frame->scratch);
+                const int32_t number = first_number + (int32_t)(task - tasks);
                 if (fault != OM2_FAULT_NONE)
-                    return (Om2Outcome){ fault, first_number + (int32_t)(task - tasks) };
+                    return (Om2Outcome){ fault, number };
+                if (services->observe)
+                    services->observe(services->owner, number);
             }
         }
     }
