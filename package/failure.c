@@ -1,5 +1,7 @@
 #include "package/failure.h"
 
+#include "package/shape_text.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26,6 +28,11 @@ void failure_prefix(Failure *failure, const char *place)
 {
     Failure cause = *failure;
     failure_set(failure, cause.status, "%s: %s", place, cause.message);
+}
+
+void failure_at_port(Failure *failure, const char *role, size_t index, const Om2Port *port)
+{
+    failure_prefix(failure, port_title(role, index, port).text);
 }
 
 void failure_from_errno(Failure *failure, Om2Status status, const char *action)

@@ -1,15 +1,12 @@
 #include "package/reader.h"
 
 #include "package/format.h"
+#include "package/meta_reader.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Beyond any address space, and small enough that sums over all threads cannot overflow. */
-#define MAX_BYTES ((json_int_t)1 << 52)
 
 static json_t *parse_json(Span text, const char *name, Failure *failure)
 {
@@ -78,78 +75,10 @@ static json_t *read_json(const Package *package, const char *name, Failure *fail
     return verified_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
 }
 
-static const char *string_member(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static bool read_size(const json_t *json, size_t *size)
-{
-    json_int_t value = json_integer_value(json);
-    *size = (size_t)value;
-    return json_is_integer(json) && value >= 0 && value <= MAX_BYTES;
-}
-
-static bool read_port(const json_t *json, Om2Port *port)
-{
-    const char *kind = string_member(json, "kind");
-    const char *type = string_member(json, "type");
-    const json_t *shape = json_object_get(json, "shape");
-    port->name = string_member(json, "name");
-    if (!port->name || !kind || strcmp(kind, "tensor") != 0 || !type || !json_is_array(shape) ||
-        json_array_size(shape) > OM2_MAX_RANK)
-        return false;
-
-    port->kind = OM2_KIND_TENSOR;
-    port->type = om2_type_from_name(type);
-    port->rank = (int)json_array_size(shape);
-    port->bytes = om2_type_size(port->type);
-    for (int axis = 0; axis < port->rank; axis++) {
-        size_t size;
-        if (!read_size(json_array_get(shape, (size_t)axis), &size) ||
-            __builtin_mul_overflow(port->bytes, size, &port->bytes))
-            return false;
-        port->shape[axis] = (int64_t)size;
-    }
-    return om2_type_size(port->type) > 0 && port->bytes <= MAX_BYTES;
-}
-
-static bool read_ports(const json_t *array, Om2Port *ports)
-{
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        if (!read_port(json_array_get(array, i), &ports[i]))
-            return false;
-    }
-    return json_is_array(array);
-}
-
 static bool read_meta(Package *package, Failure *failure)
 {
-    const json_t *json = package->meta_json = read_json(package, ENTRY_META, failure);
-    if (!json)
-        return false;
-
-    ModelMeta *meta = &package->meta;
-    const json_t *inputs = json_object_get(json, "inputs");
-    const json_t *outputs = json_object_get(json, "outputs");
-    meta->name = string_member(json, "name");
-    meta->input_count = json_array_size(inputs);
-    meta->output_count = json_array_size(outputs);
-    package->ports = calloc(meta->input_count + meta->output_count + 1, sizeof(Om2Port));
-    if (!package->ports)
-        return failed_allocation(failure);
-    meta->inputs = package->ports;
-    meta->outputs = package->ports + meta->input_count;
-
-    if (!meta->name || !read_ports(inputs, package->ports) ||
-        !read_ports(outputs, package->ports + meta->input_count) ||
-        !read_size(json_object_get(json, "arena_bytes"), &meta->arena_bytes) ||
-        !read_size(json_object_get(json, "scratch_bytes"), &meta->scratch_bytes) ||
-        !read_size(json_object_get(json, "weight_bytes"), &meta->weight_bytes) ||
-        !read_size(json_object_get(json, "kernel_count"), &meta->kernel_count) ||
-        !read_size(json_object_get(json, "task_count"), &meta->task_count))
-        return failed_as_damaged(failure, ENTRY_META " has a missing or impossible value");
-    return true;
+    package->meta_json = read_json(package, ENTRY_META, failure);
+    return package->meta_json && meta_read(package->meta_json, &package->meta, failure);
 }
 
 static bool read_weights(Package *package, Failure *failure)
@@ -227,7 +156,7 @@ void package_close(Package *package)
 {
     json_decref(package->manifest);
     json_decref(package->meta_json);
-    free(package->ports);
+    meta_clear(&package->meta);
     unmap(package->mapping);
     *package = (Package){ 0 };
 }
@@ -265,14 +194,7 @@ bool package_native_library(const Package *package, Span *library, Failure *fail
                   target_name(target_native()));
 }
 
-json_t *package_read_tasks(const Package *package, Failure *failure)
+json_t *package_read_debug(const Package *package, Failure *failure)
 {
-    json_t *debug = read_json(package, ENTRY_DEBUG, failure);
-    if (!debug)
-        return NULL;
-    json_t *tasks = json_incref(json_object_get(debug, "tasks"));
-    json_decref(debug);
-    if (!tasks)
-        failure_set(failure, OM2_BAD_PACKAGE, ENTRY_DEBUG " lists no tasks");
-    return tasks;
+    return read_json(package, ENTRY_DEBUG, failure);
 }

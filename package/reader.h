@@ -18,7 +18,6 @@ typedef struct Package {
     Span weights;
     json_t *manifest;
     json_t *meta_json; /* holds the strings of `meta` */
-    Om2Port *ports;    /* the inputs, then the outputs */
     ZipDirectory directory;
     Span mapping; /* empty if the bytes are the caller's */
 } Package;
@@ -32,8 +31,8 @@ void package_close(Package *package);
 /* The library for the best of the package's targets that this machine runs. */
 bool package_native_library(const Package *package, Span *library, Failure *failure);
 
-/* A new reference to debug.json's array of tasks, or NULL. Only faults and people need it, so it is
+/* A new reference to debug.json, or NULL. Only faults and people need it, so it is
  * parsed on request. */
-json_t *package_read_tasks(const Package *package, Failure *failure);
+json_t *package_read_debug(const Package *package, Failure *failure);
 
 #endif

@@ -1,188 +1,137 @@
 #include "runtime/bindings.h"
 
+#include "package/dense.h"
 #include "package/shape_text.h"
+#include "runtime/layout.h"
+#include "runtime/shapes.h"
 
 #include <stdlib.h>
 
-static size_t slot_count(const ModelMeta *meta)
-{
-    return meta->input_count + meta->output_count;
-}
-
-static bool is_output(const ModelMeta *meta, size_t slot)
-{
-    return slot >= meta->input_count;
-}
-
-static const Om2Port *slot_port(const ModelMeta *meta, size_t slot)
-{
-    return is_output(meta, slot) ? &meta->outputs[slot - meta->input_count] : &meta->inputs[slot];
-}
-
-typedef struct SlotText {
-    char text[256];
-} SlotText;
-
-static SlotText slot_text(const ModelMeta *meta, size_t slot)
-{
-    bool output = is_output(meta, slot);
-    SlotText result;
-    snprintf(result.text, sizeof result.text, "%s %zu \"%.200s\"", output ? "output" : "input",
-             output ? slot - meta->input_count : slot, slot_port(meta, slot)->name);
-    return result;
-}
-
 bool bindings_init(Bindings *bindings, const ModelMeta *meta, Failure *failure)
 {
-    size_t count = slot_count(meta);
+    size_t count = meta->input_count + meta->output_count;
     *bindings = (Bindings){ .meta = meta,
-                            .addresses = calloc(count + 1, sizeof(void *)),
-                            .order = calloc(count + 1, sizeof(size_t)) };
-    if (!bindings->addresses || !bindings->order)
+                            .axes = calloc(count + 1, sizeof(int)),
+                            .inputs = (const void **)calloc(meta->input_count + 1, sizeof(void *)),
+                            .placements = calloc(meta->output_count + 1, sizeof(Placement)) };
+    if (!bindings->axes || !bindings->inputs || !bindings->placements)
         return failed_allocation(failure);
-    for (size_t slot = 0; slot < count; slot++)
-        bindings->order[slot] = slot;
-    return true;
+    for (size_t port = 0; port < count; port++)
+        bindings->axes[port] = NO_AXIS;
+    for (size_t i = 0; i < meta->cache_count; i++) {
+        const Om2Cache *cache = &meta->caches[i].ports;
+        bindings->axes[cache->input] = cache->axis;
+        bindings->axes[meta->input_count + cache->output] = cache->axis;
+    }
+    return regions_init(&bindings->regions, meta, failure);
 }
 
 void bindings_clear(Bindings *bindings)
 {
-    free((void *)bindings->addresses);
-    free(bindings->order);
+    free(bindings->axes);
+    free((void *)bindings->inputs);
+    free(bindings->placements);
+    regions_clear(&bindings->regions);
 }
 
-Om2Tensor om2_tensor(const Om2Port *port, void *data)
+static bool check_alignment(const Om2Tensor *tensor, const Om2Port *port, Failure *failure)
 {
-    if (!port)
-        return (Om2Tensor){ .data = data };
-    Om2Tensor tensor = { .kind = port->kind,
-                         .type = port->type,
-                         .rank = port->rank,
-                         .data = data,
-                         .capacity = port->bytes };
-    memcpy(tensor.shape, port->shape, sizeof tensor.shape);
-    return tensor;
+    size_t size = om2_type_size(port->type);
+    return ((uintptr_t)tensor->data & (size - 1)) == 0 ||
+           failed(failure, OM2_BAD_ARGUMENT, "its data is not aligned to %zu bytes", size);
 }
 
-static bool same_shape(const Om2Tensor *tensor, const Om2Port *port)
+static bool bind_input(Bindings *bindings, size_t index, const Om2Tensor *tensor, Failure *failure)
 {
-    bool same = tensor->rank == port->rank;
-    for (int axis = 0; same && axis < port->rank; axis++)
-        same = tensor->shape[axis] == port->shape[axis];
-    return same;
-}
-
-/* An axis of one element may have any stride, as in NumPy and DLPack. */
-static bool check_strides(const Om2Tensor *tensor, Failure *failure)
-{
-    int64_t dense = 1;
-    for (int axis = tensor->rank - 1; axis >= 0; axis--) {
-        if (tensor->shape[axis] != 1 && tensor->strides[axis] != dense)
-            return failed(failure, OM2_UNSUPPORTED,
-                          "axis %d has stride %lld, but a dense tensor's is %lld\n"
-                          "  hint: copy the tensor into row-major order",
-                          axis, (long long)tensor->strides[axis], (long long)dense);
-        dense *= tensor->shape[axis];
+    const Om2Port *port = &bindings->meta->inputs[index];
+    int axis = bindings->axes[index];
+    Layout layout = { .bytes = port->bytes };
+    if (port->bytes == 0 || has_strides(tensor->strides, port->rank)) {
+        if (!layout_of(port, tensor->shape, tensor->strides, axis, &layout, failure))
+            return false;
+        if (axis != NO_AXIS && layout.room < tensor->shape[axis])
+            return failed(failure, OM2_BAD_ARGUMENT,
+                          "dimension %d is %lld, but its strides leave room for %lld", axis,
+                          (long long)tensor->shape[axis], (long long)layout.room);
     }
-    return true;
-}
-
-static bool check_tensor(const Om2Tensor *tensor, const Om2Port *port, Failure *failure)
-{
-    if (tensor->kind != port->kind)
-        return failed(failure, OM2_UNSUPPORTED, "its kind is not OM2_KIND_TENSOR");
-    if (tensor->rank < 0 || tensor->rank > OM2_MAX_RANK)
-        return failed(failure, OM2_BAD_SHAPE, "given rank %d, but the model has %s", tensor->rank,
-                      port_text(port).text);
-    if (tensor->type != port->type || !same_shape(tensor, port))
-        return failed(failure, tensor->type != port->type ? OM2_BAD_TYPE : OM2_BAD_SHAPE,
-                      "given %s, but the model has %s",
-                      shape_text(tensor->type, tensor->rank, tensor->shape).text,
-                      port_text(port).text);
-    if (port->bytes == 0)
+    bindings->inputs[index] = tensor->data;
+    regions_set(&bindings->regions, index, tensor->data, layout.bytes);
+    if (layout.bytes == 0)
         return true;
     if (!tensor->data)
         return failed(failure, OM2_BAD_ARGUMENT, "its data is a null pointer");
-    if (tensor->capacity < port->bytes)
+    if (tensor->capacity < layout.bytes)
         return failed(failure, OM2_BAD_ARGUMENT, "its capacity is %zu bytes, but %s needs %zu",
-                      tensor->capacity, port_text(port).text, port->bytes);
-    if ((uintptr_t)tensor->data & (om2_type_size(port->type) - 1))
-        return failed(failure, OM2_BAD_ARGUMENT, "its data is not aligned to %zu bytes",
-                      om2_type_size(port->type));
-    static const int64_t none[OM2_MAX_RANK];
-    return memcmp(tensor->strides, none, sizeof none) == 0 || check_strides(tensor, failure);
+                      tensor->capacity, shape_text(port->type, port->rank, tensor->shape).text,
+                      layout.bytes);
+    return check_alignment(tensor, port, failure);
 }
 
-static uintptr_t slot_address(const Bindings *bindings, size_t slot)
+static bool bind_output(Bindings *bindings, size_t index, const Om2Tensor *tensor, Failure *failure)
 {
-    return (uintptr_t)bindings->addresses[slot];
+    const Om2Port *port = &bindings->meta->outputs[index];
+    bool in_context = !tensor->data || tensor->data == tensor->lent;
+    size_t bytes = in_context ? 0 : tensor->capacity;
+    if (bytes > port->bytes && bindings->axes[bindings->meta->input_count + index] == NO_AXIS &&
+        !port_is_open(port))
+        bytes = port->bytes;
+    bindings->placements[index] = in_context ? IN_CONTEXT : IN_CALLERS_BUFFER;
+    regions_set(&bindings->regions, bindings->meta->input_count + index, tensor->data, bytes);
+    return (tensor->type == OM2_NO_TYPE || check_form(tensor, port, failure)) &&
+           (bytes == 0 || check_alignment(tensor, port, failure));
 }
 
-/* Shell's sort, because qsort may allocate. */
-static void sort_by_address(Bindings *bindings)
+static bool is_same_memory(const Om2Tensor *input, const Om2Tensor *output)
 {
-    size_t *order = bindings->order;
-    size_t count = slot_count(bindings->meta);
-    for (size_t gap = count; gap > 1;) {
-        gap = (gap + 2) / 3;
-        for (size_t i = gap; i < count; i++) {
-            size_t slot = order[i], j = i;
-            for (;
-                 j >= gap && slot_address(bindings, order[j - gap]) > slot_address(bindings, slot);
-                 j -= gap)
-                order[j] = order[j - gap];
-            order[j] = slot;
-        }
-    }
+    return input->data == output->data &&
+           memcmp(input->strides, output->strides, (size_t)input->rank * sizeof(int64_t)) == 0;
 }
 
-/* Goes up through memory, remembering how far the buffers so far reach. */
-static bool check_overlaps(Bindings *bindings, Failure *failure)
+static bool bind_cache(Bindings *bindings, const CacheRecord *cache, const Om2Tensor *input,
+                       const Om2Tensor *output, int64_t *sizes, Failure *failure)
 {
-    typedef struct Reach {
-        uintptr_t end;
-        size_t slot;
-    } Reach;
+    const Om2Cache *ports = &cache->ports;
+    const Om2Port *port = &bindings->meta->inputs[ports->input];
+    Layout layout;
+    if (!layout_of(port, input->shape, input->strides, ports->axis, &layout, failure))
+        return false;
+    sizes[cache->room_symbol] = layout.room;
+    if (bindings->placements[ports->output] == IN_CONTEXT || !is_same_memory(input, output))
+        return true;
 
-    const ModelMeta *meta = bindings->meta;
-    Reach any = { 0 }, written = { 0 };
-    sort_by_address(bindings);
-    for (size_t i = 0; i < slot_count(meta); i++) {
-        size_t slot = bindings->order[i];
-        uintptr_t begin = slot_address(bindings, slot);
-        Reach own = { begin + slot_port(meta, slot)->bytes, slot };
-        if (own.end == begin)
-            continue;
-        Reach other = is_output(meta, slot) ? any : written;
-        if (begin < other.end)
-            return failed(failure, OM2_BAD_ARGUMENT,
-                          "%s overlaps %s\n  hint: give each output memory of its own",
-                          slot_text(meta, slot).text, slot_text(meta, other.slot).text);
-        if (own.end > any.end)
-            any = own;
-        if (is_output(meta, slot))
-            written = own;
-    }
+    if (layout.bytes > 0 && !layout.is_one_run && !has_strides(input->strides, port->rank))
+        return failed(failure, OM2_BAD_ARGUMENT,
+                      "it shares its memory with its output, but is dense and so cannot grow\n"
+                      "  hint: make both with om2_cache_tensor()");
+    if (output->capacity < layout.bytes)
+        return failed(failure, OM2_BAD_ARGUMENT,
+                      "it takes %zu bytes, but the output that extends it has a capacity of %zu",
+                      layout.bytes, output->capacity);
+    bindings->placements[ports->output] = IN_ITS_INPUT;
+    sizes[cache->room_symbol] = bound_room(&layout, output->capacity);
+    /* From here on the output's region stands for both. */
+    regions_set(&bindings->regions, ports->input, input->data, 0);
     return true;
 }
 
 bool bindings_set(Bindings *bindings, const Om2Tensor *inputs, const Om2Tensor *outputs,
-                  Failure *failure)
+                  int64_t *sizes, Failure *failure)
 {
     const ModelMeta *meta = bindings->meta;
-    for (size_t slot = 0; slot < slot_count(meta); slot++) {
-        const Om2Tensor *tensor =
-            is_output(meta, slot) ? &outputs[slot - meta->input_count] : &inputs[slot];
-        if (!check_tensor(tensor, slot_port(meta, slot), failure)) {
-            failure_prefix(failure, slot_text(meta, slot).text);
-            return false;
-        }
-        if (bindings->addresses[slot] != tensor->data) {
-            bindings->addresses[slot] = tensor->data;
-            bindings->disjoint = false;
-        }
+    for (size_t i = 0; i < meta->input_count; i++) {
+        if (!bind_input(bindings, i, &inputs[i], failure))
+            return failed_at_port(failure, "input", i, &meta->inputs[i]);
     }
-    if (!bindings->disjoint)
-        bindings->disjoint = check_overlaps(bindings, failure);
-    return bindings->disjoint;
+    for (size_t i = 0; i < meta->output_count; i++) {
+        if (!bind_output(bindings, i, &outputs[i], failure))
+            return failed_at_port(failure, "output", i, &meta->outputs[i]);
+    }
+    for (size_t i = 0; i < meta->cache_count; i++) {
+        const CacheRecord *cache = &meta->caches[i];
+        size_t input = cache->ports.input;
+        if (!bind_cache(bindings, cache, &inputs[input], &outputs[cache->ports.output], sizes,
+                        failure))
+            return failed_at_port(failure, "input", input, &meta->inputs[input]);
+    }
+    return regions_check(&bindings->regions, failure);
 }

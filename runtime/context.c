@@ -1,46 +1,73 @@
-/* A context is one block of memory (the arena, then each thread's scratch) and a pool. */
-#include "runtime/bindings.h"
+/* A context joins the parts of a run, and is the owner of the services that generated code calls.
+ */
+#include "runtime/faults.h"
 #include "runtime/last_error.h"
 #include "runtime/model.h"
-#include "runtime/pool.h"
+#include "runtime/outputs.h"
+#include "runtime/shapes.h"
+#include "runtime/workspace.h"
 
 #include <stdlib.h>
 
-/* Hardware prefetchers stop at this boundary, so threads do not pull in each other's scratch. */
-enum { BLOCK_ALIGNMENT = 4096 };
-
 struct Om2Context {
     Om2Model *model;
+    const ModelMeta *meta;
     Bindings bindings;
-    Pages memory;
-    Pool *pool;
+    Outputs outputs;
+    Workspace workspace;
     Om2Services services;
     Om2Frame frame;
+    Failure failure; /* of the current run */
 };
+
+static int serve_workspace(void *owner, Om2Frame *frame, int64_t arena_bytes, int64_t scratch_bytes)
+{
+    Om2Context *context = owner;
+    if (!workspace_fit(&context->workspace, arena_bytes, scratch_bytes, &context->failure))
+        return 0;
+    /* The code's frame may be a copy, and the next run starts from ours. */
+    workspace_show(&context->workspace, &context->frame);
+    workspace_show(&context->workspace, frame);
+    return 1;
+}
+
+static void *serve_reserve(void *owner, int32_t slot, int64_t bytes, int64_t kept)
+{
+    Om2Context *context = owner;
+    return workspace_reserve(&context->workspace, (size_t)slot, bytes, kept, &context->failure);
+}
+
+static void *serve_output(void *owner, int32_t index, const int64_t *shape, int64_t *room)
+{
+    Om2Context *context = owner;
+    if (context->frame.shapes_only)
+        return outputs_note(&context->outputs, (size_t)index, shape, room);
+    return outputs_place(&context->outputs, (size_t)index, shape, room, &context->failure);
+}
 
 static bool equip(Om2Context *context, int threads, Failure *failure)
 {
-    const ModelMeta *meta = &context->model->package.meta;
-    size_t arena_size = round_up(meta->arena_bytes + OVERREAD_BYTES, BLOCK_ALIGNMENT);
-    size_t scratch_size = round_up(meta->scratch_bytes + OVERREAD_BYTES, BLOCK_ALIGNMENT);
+    const ModelMeta *meta = context->meta = &context->model->package.meta;
     if (!bindings_init(&context->bindings, meta, failure) ||
-        !pages_allocate(arena_size + (size_t)threads * scratch_size, "the model's activations",
-                        &context->memory, failure))
+        !outputs_init(&context->outputs, &context->bindings, failure) ||
+        !workspace_init(&context->workspace, meta, threads, failure) ||
+        !workspace_fit(&context->workspace, (int64_t)meta->arena_bytes,
+                       (int64_t)meta->scratch_bytes, failure))
         return false;
 
-    char *scratch = context->memory.data + arena_size;
-    context->pool = pool_new(threads, scratch, scratch_size);
-    if (!context->pool)
-        return failed_allocation(failure);
-    context->services = pool_services(context->pool);
+    context->services = pool_services(context->workspace.pool);
+    context->services.owner = context;
+    context->services.workspace = serve_workspace;
+    context->services.reserve = serve_reserve;
+    context->services.output = serve_output;
     context->frame = (Om2Frame){
-        .inputs = (const void *const *)context->bindings.addresses,
-        .outputs = context->bindings.addresses + meta->input_count,
+        .inputs = context->bindings.inputs,
+        .outputs = context->outputs.addresses,
         .weights = context->model->weights,
-        .arena = context->memory.data,
-        .scratch = scratch,
+        .sizes = calloc(meta->symbol_count + 1, sizeof(int64_t)),
     };
-    return true;
+    workspace_show(&context->workspace, &context->frame);
+    return context->frame.sizes || failed_allocation(failure);
 }
 
 static bool create(Om2Model *model, int threads, Om2Context **result, Failure *failure)
@@ -75,28 +102,70 @@ void om2_context_destroy(Om2Context *context)
 {
     if (!context)
         return;
-    pool_free(context->pool);
-    pages_free(&context->memory);
+    workspace_clear(&context->workspace);
+    outputs_clear(&context->outputs);
+    free(context->frame.sizes);
     bindings_clear(&context->bindings);
     om2_unload(context->model);
     free(context);
 }
 
+static bool call_code(Om2Context *context, bool shapes_only)
+{
+    context->frame.shapes_only = shapes_only;
+    Om2Outcome outcome = context->model->entry(&context->services, &context->frame);
+    if (outcome.fault != OM2_FAULT_NONE && outcome.fault != OM2_FAULT_SERVICE)
+        explain_fault(&context->model->package, outcome, context->frame.sizes, &context->failure);
+    return outcome.fault == OM2_FAULT_NONE;
+}
+
+/* Such a model does not ask for its outputs, so they are placed first. */
+static bool run_static(Om2Context *context)
+{
+    Outputs *outputs = &context->outputs;
+    if (outputs_adopt(outputs))
+        return call_code(context, false);
+    for (size_t i = 0; i < context->meta->output_count; i++) {
+        if (!outputs_place(outputs, i, context->meta->outputs[i].shape, NULL, &context->failure))
+            return false;
+    }
+    return (!outputs_all_fit(outputs) || call_code(context, false)) &&
+           outputs_deliver(outputs, &context->failure);
+}
+
+static bool run_dynamic(Om2Context *context)
+{
+    return call_code(context, false) && outputs_deliver(&context->outputs, &context->failure);
+}
+
+static bool has_arguments(const Om2Context *context, const Om2Tensor *inputs,
+                          const Om2Tensor *outputs)
+{
+    return context && (inputs || context->meta->input_count == 0) &&
+           (outputs || context->meta->output_count == 0);
+}
+
 Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
 {
-    if (!context)
+    if (!has_arguments(context, inputs, outputs))
         return report_null_argument(__func__);
-    const Om2Model *model = context->model;
-    const ModelMeta *meta = &model->package.meta;
-    if ((!inputs && meta->input_count > 0) || (!outputs && meta->output_count > 0))
-        return report_null_argument(__func__);
-
-    Failure failure;
-    if (!bindings_set(&context->bindings, inputs, outputs, &failure))
-        return report(&failure);
-    Om2Outcome outcome = model->entry(&context->services, &context->frame);
-    if (outcome.fault == OM2_FAULT_NONE)
+    Failure *failure = &context->failure;
+    outputs_begin(&context->outputs, outputs);
+    if (bind_shapes(context->meta, inputs, context->frame.sizes, failure) &&
+        bindings_set(&context->bindings, inputs, outputs, context->frame.sizes, failure) &&
+        (context->meta->is_dynamic ? run_dynamic(context) : run_static(context)))
         return OM2_OK;
-    model_explain_fault(model, outcome, &failure);
-    return report(&failure);
+    return report(failure);
+}
+
+Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
+{
+    if (!has_arguments(context, inputs, outputs))
+        return report_null_argument(__func__);
+    outputs_begin(&context->outputs, outputs);
+    if (!bind_shapes(context->meta, inputs, context->frame.sizes, &context->failure) ||
+        (context->meta->is_dynamic && !call_code(context, true)))
+        return report(&context->failure);
+    outputs_describe(&context->outputs);
+    return OM2_OK;
 }

@@ -122,41 +122,23 @@ const Om2Port *om2_output(const Om2Model *model, size_t index)
     return index < om2_output_count(model) ? &model->package.meta.outputs[index] : NULL;
 }
 
-/* Leaves the message as it is if debug.json has no nodes for the task. */
-static void name_nodes(const Package *package, int32_t task, Failure *failure)
+size_t om2_cache_count(const Om2Model *model)
 {
-    /* A fused task can have hundreds, and the cause must still fit in the message. */
-    enum { MAX_NAMED = 12 };
-
-    Failure ignored;
-    json_t *tasks = package_read_tasks(package, &ignored);
-    json_t *nodes = json_object_get(json_array_get(tasks, (size_t)task), "nodes");
-    size_t count = json_array_size(nodes);
-    if (count > 0)
-        failure_set(failure, OM2_BAD_DATA, "%s", count == 1 ? "node" : "one of the nodes");
-    for (size_t i = 0; i < count && i < MAX_NAMED; i++) {
-        const char *name = "", *op = "";
-        json_unpack(json_array_get(nodes, i), "{ss ss}", "name", &name, "op", &op);
-        failure_append(failure, "%s \"%.100s\" (%.40s)", i ? "," : "", name, op);
-    }
-    if (count > MAX_NAMED)
-        failure_append(failure, " and %zu more", count - MAX_NAMED);
-    json_decref(tasks);
+    return model ? model->package.meta.cache_count : 0;
 }
 
-void model_explain_fault(const Om2Model *model, Om2Outcome outcome, Failure *failure)
+const Om2Cache *om2_cache(const Om2Model *model, size_t index)
 {
-    failure_set(failure, OM2_BAD_DATA, "task %d", outcome.task);
-    name_nodes(&model->package, outcome.task, failure);
-    switch (outcome.fault) {
-    case OM2_FAULT_INDEX:
-        failure_append(failure, ": an index is out of range");
-        break;
-    case OM2_FAULT_DIVISION:
-        failure_append(failure, ": integer division by zero");
-        break;
-    default:
-        failure_append(failure, ": fault %d", outcome.fault);
-    }
-    failure_append(failure, "\n  hint: check the values of the model's inputs");
+    return index < om2_cache_count(model) ? &model->package.meta.caches[index].ports : NULL;
+}
+
+size_t om2_gear_count(const Om2Model *model)
+{
+    return model ? model->package.meta.gear_count : 0;
+}
+
+const int64_t *om2_gear_shape(const Om2Model *model, size_t gear, size_t input)
+{
+    bool exists = gear < om2_gear_count(model) && input < om2_input_count(model);
+    return exists ? gear_shape(&model->package.meta, gear, input) : NULL;
 }

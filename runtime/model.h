@@ -20,7 +20,4 @@ struct Om2Model {
 
 Om2Model *model_hold(Om2Model *model);
 
-/* Says what went wrong in a run, and in which of the source graph's nodes. */
-void model_explain_fault(const Om2Model *model, Om2Outcome outcome, Failure *failure);
-
 #endif

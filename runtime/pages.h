@@ -19,6 +19,9 @@ static inline size_t round_up(size_t size, size_t multiple)
 
 /* `size` is not zero. `purpose` is for the message. */
 bool pages_allocate(size_t size, const char *purpose, Pages *pages, Failure *failure);
+/* Makes `pages`, which may be zeroed, at least `size` bytes, and keeps the first `kept`. It grows
+ * by half at least, so that sizes which creep up seldom allocate. A failure changes nothing. */
+bool pages_reserve(Pages *pages, size_t size, size_t kept, const char *purpose, Failure *failure);
 /* Accepts zeroed Pages. */
 void pages_free(Pages *pages);
 

@@ -281,7 +281,7 @@ Om2Services pool_services(Pool *pool)
     return (Om2Services){ .self = pool, .parallel = parallel };
 }
 
-Pool *pool_new(int threads, char *scratch, size_t stride)
+Pool *pool_new(int threads)
 {
     size_t size = sizeof(Pool) + (size_t)threads * sizeof(Thread);
     Pool *pool = aligned_alloc(alignof(Pool), size);
@@ -293,9 +293,15 @@ Pool *pool_new(int threads, char *scratch, size_t stride)
         Thread *thread = &pool->threads[index];
         thread->pool = pool;
         thread->index = index;
-        thread->scratch = scratch + (size_t)index * stride;
     }
     return pool;
+}
+
+/* A worker reads its scratch only after a claim, which orders that read after this. */
+void pool_set_scratch(Pool *pool, char *scratch, size_t stride)
+{
+    for (int index = 0; index < pool->thread_count; index++)
+        pool->threads[index].scratch = scratch + (size_t)index * stride;
 }
 
 void pool_free(Pool *pool)

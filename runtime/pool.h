@@ -14,11 +14,14 @@
 
 typedef struct Pool Pool;
 
-/* `threads` counts the caller, which is thread 0. Thread t's scratch is at `scratch + t * stride`.
- * Workers start on first use, and again after a fork. NULL if memory runs out. */
-Pool *pool_new(int threads, char *scratch, size_t stride);
+/* `threads` counts the caller, which is thread 0. Workers start on first use, and again after a
+ * fork. NULL if memory runs out. */
+Pool *pool_new(int threads);
 /* Accepts NULL. */
 void pool_free(Pool *pool);
+
+/* Thread t's scratch is at `scratch + t * stride`. Not during a task. */
+void pool_set_scratch(Pool *pool, char *scratch, size_t stride);
 
 Om2Services pool_services(Pool *pool);
 

@@ -243,7 +243,7 @@ START_TEST(inspect_needs_neither_the_code_nor_its_cpu)
     sample->contents.target = target_native() == TARGET_AARCH64 ? TARGET_X86_64 : TARGET_AARCH64;
     sample_write(sample);
     assert_succeeds("inspect sample.om2");
-    assert_contains(output, "runs here no");
+    assert_contains(output, "runs here  no");
     assert_succeeds("inspect --json sample.om2");
     json_t *json = json_loads(output, 0, NULL);
     const char *target, *kernel;

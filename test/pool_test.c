@@ -13,7 +13,9 @@ static char scratch_memory[MAX_THREADS * STRIDE];
 
 static Pool *new_pool(int threads)
 {
-    return pool_new(threads, scratch_memory, STRIDE);
+    Pool *pool = pool_new(threads);
+    pool_set_scratch(pool, scratch_memory, STRIDE);
+    return pool;
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 

@@ -144,7 +144,7 @@ START_TEST(a_tensor_that_does_not_fit_is_named)
     x->data = (char *)x->data + 2;
     assert_refused(loaded, OM2_BAD_ARGUMENT, "not aligned to 4 bytes");
     y->capacity = 23;
-    assert_refused(loaded, OM2_BAD_ARGUMENT, "capacity is 23 bytes, but f32[2,3] needs 24");
+    assert_refused(loaded, OM2_SMALL_BUFFER, "capacity is 23 bytes, but f32[2,3] needs 24");
     memcpy(x->strides, (const int64_t[]){ 1, 2 }, 2 * sizeof(int64_t));
     assert_refused(loaded, OM2_UNSUPPORTED, "axis 1 has stride 2");
 

@@ -1,5 +1,6 @@
 /* om2 bench: times whole runs through the public API. */
 #include "atc/om2/command.h"
+#include "atc/om2/input_shapes.h"
 #include "atc/om2/runner.h"
 #include "graph/error.h"
 
@@ -69,6 +70,9 @@ static void print_json(const Runner *runner, const Timing *timing)
     json_t *json = json_object();
     json_object_set_new(json, "model", json_string(om2_model_name(runner->model)));
     json_object_set_new(json, "threads", json_integer(runner->threads));
+    g_autofree char *shapes = input_shapes_text(runner->model, runner->inputs);
+    if (*shapes)
+        json_object_set_new(json, "input_shape", json_string(shapes));
     json_object_set_new(json, "runs", json_integer(timing->runs));
     json_object_set_new(json, "median_us", json_real(quantile(timing, 0.5)));
     json_object_set_new(json, "min_us", json_real(quantile(timing, 0)));
@@ -88,6 +92,11 @@ static void print_text(const Runner *runner, const Timing *timing)
            quantile(timing, 0.5) * scale, slow ? "ms" : "us", quantile(timing, 0) * scale,
            quantile(timing, 0.9) * scale, timing->runs, runner->threads,
            runner->threads == 1 ? "" : "s", runner->invented ? ", with random inputs" : "");
+    g_autofree char *shapes = input_shapes_text(runner->model, runner->inputs);
+    g_autofree char *shown = printable(shapes, false);
+    if (*shown)
+        printf("at --input_shape=\"%s\"%s\n", shown,
+               runner->chose_sizes ? " (chosen by default)" : "");
 }
 
 bool command_bench(char **arguments, GError **error)
@@ -97,6 +106,7 @@ bool command_bench(char **arguments, GError **error)
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         runner_input_option(&options),
+        runner_input_shape_option(&options),
         runner_threads_option(&options),
         { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "How long to measure (default: 2)", "S" },
         { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print one JSON object", NULL },
@@ -104,7 +114,8 @@ bool command_bench(char **arguments, GError **error)
     };
     const Usage usage = {
         .summary = "Times whole runs of the model, after a warm-up.",
-        .details = "An input without a file is random: floats from 0 to 1, integers 0 or 1.\n\n"
+        .details = "An input without a file is random: floats from 0 to 1, integers 0 or 1.\n"
+                   "Open dimensions default to the first gear, or to small sizes.\n\n"
                    "Example:\n"
                    "  om2 bench model.om2 --threads=2 --seconds=5 --json\n",
         .options = entries,

@@ -31,7 +31,7 @@ static Named split_value(const Om2Model *model, const char *value)
     return best.path && !exists(best.path) && exists(value) ? (Named){ 0 } : best;
 }
 
-static char *describe_inputs(const Om2Model *model)
+char *describe_inputs(const Om2Model *model)
 {
     size_t count = om2_input_count(model);
     GString *text = g_string_new(count ? "the model's inputs are" : "the model has no inputs");

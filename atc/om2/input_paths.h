@@ -11,4 +11,7 @@
  * Named files are placed first, and the others fill the remaining inputs in order. */
 bool match_input_paths(const Om2Model *model, char **values, const char **paths, GError **error);
 
+/* For hints: the model's inputs are "x", "y". */
+char *describe_inputs(const Om2Model *model);
+
 #endif

@@ -2,14 +2,15 @@
  * package's code and works for any target. */
 #include "atc/om2/command.h"
 #include "graph/error.h"
+#include "package/dense.h"
 #include "package/reader.h"
 #include "package/shape_text.h"
 
-static void print_json(const Package *package, json_t *tasks)
+static void print_json(const Package *package, json_t *debug)
 {
     json_t *json = json_copy(package->meta_json);
     json_object_update_missing(json, package->manifest);
-    json_object_set(json, "tasks", tasks);
+    json_object_update_missing(json, debug);
     json_dumpf(json, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(json);
@@ -28,7 +29,7 @@ static void print_member(const json_t *object, const char *key)
 
 static void print_label(const char *label)
 {
-    printf("%-10s", label);
+    printf("%-11s", label);
 }
 
 static void print_list(const char *label, const json_t *strings)
@@ -40,13 +41,100 @@ static void print_list(const char *label, const json_t *strings)
     }
 }
 
+static void print_ranges(const Om2Port *port)
+{
+    for (int axis = 0; axis < port->rank; axis++) {
+        const Om2Dimension *open = &port->open[axis];
+        if (port->shape[axis] != OM2_OPEN || (open->low == 0 && open->high == INT64_MAX))
+            continue;
+        fputs(", ", stdout);
+        print_name(open->label);
+        printf(" is %s", range_text(open).text);
+    }
+}
+
 static void print_ports(const char *label, const Om2Port *ports, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         print_label(i ? "" : label);
         print_name(ports[i].name);
-        printf(": %s\n", port_text(&ports[i]).text);
+        fputs(": ", stdout);
+        print_name(port_text(&ports[i]).text);
+        print_ranges(&ports[i]);
+        putchar('\n');
     }
+}
+
+static void print_gears(const ModelMeta *meta)
+{
+    for (size_t gear = 0; gear < meta->gear_count; gear++) {
+        print_label(gear ? "" : "gears");
+        const char *separator = "";
+        for (size_t i = 0; i < meta->input_count; i++) {
+            const Om2Port *port = &meta->inputs[i];
+            if (!port_is_open(port))
+                continue;
+            fputs(separator, stdout);
+            print_name(port->name);
+            printf(": %s", shape_text(port->type, port->rank, gear_shape(meta, gear, i)).text);
+            separator = ", ";
+        }
+        putchar('\n');
+    }
+}
+
+static void print_caches(const ModelMeta *meta)
+{
+    for (size_t i = 0; i < meta->cache_count; i++) {
+        const Om2Cache *cache = &meta->caches[i].ports;
+        print_label(i ? "" : "caches");
+        print_name(meta->outputs[cache->output].name);
+        fputs(" extends ", stdout);
+        print_name(meta->inputs[cache->input].name);
+        printf(" along axis %d\n", cache->axis);
+    }
+}
+
+/* One to a line. */
+static void print_attributes(const char *label, const char *indent, const json_t *owner)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(owner, "attributes"), name, value)
+    {
+        print_label(label);
+        fputs(indent, stdout);
+        print_name(name);
+        putchar('=');
+        print_name(json_string_value(value));
+        putchar('\n');
+        label = "";
+    }
+}
+
+static void print_sub_model(const char *label, json_t *part)
+{
+    const char *variant = "";
+    json_int_t first = 0, count = 0;
+    json_unpack(part, "{ss sI sI}", "variant", &variant, "first_task", &first, "task_count",
+                &count);
+    print_label(label);
+    print_member(part, "name");
+    if (*variant) {
+        fputs(" (", stdout);
+        print_name(variant);
+        putchar(')');
+    }
+    if (count > 1)
+        printf(": tasks %lld to %lld", first, first + count - 1);
+    else if (count == 1)
+        printf(": task %lld", first);
+    else
+        fputs(": no tasks", stdout);
+    fputs(", arena of ", stdout);
+    print_member(part, "arena_bytes");
+    puts(" bytes");
+    print_attributes("", "  ", part);
 }
 
 static void print_size(const char *label, size_t bytes, const char *remark)
@@ -92,12 +180,23 @@ static void print_summary(const Package *package)
     print_list("options", json_object_get(package->manifest, "options"));
     print_ports("inputs", meta->inputs, meta->input_count);
     print_ports("outputs", meta->outputs, meta->output_count);
+    print_gears(meta);
+    print_caches(meta);
+    print_attributes("attributes", "", package->meta_json);
     print_size("weights", meta->weight_bytes, "");
-    print_size("arena", meta->arena_bytes, " for each context");
-    print_size("scratch", meta->scratch_bytes, " for each thread");
+    if (meta->is_dynamic) {
+        print_label("arena");
+        puts("grows to what the largest sub-model needs, for each context");
+    } else {
+        print_size("arena", meta->arena_bytes, " for each context");
+        print_size("scratch", meta->scratch_bytes, " for each thread");
+    }
     print_label("kernels");
     printf("%zu, in %zu task%s\n", meta->kernel_count, meta->task_count,
            meta->task_count == 1 ? "" : "s");
+    const json_t *parts = json_object_get(package->meta_json, "sub_models");
+    for (size_t i = 0; i < json_array_size(parts); i++)
+        print_sub_model(i ? "" : "sub-models", json_array_get(parts, i));
 
     Span library;
     Failure failure;
@@ -128,20 +227,21 @@ bool command_inspect(char **arguments, GError **error)
 
     Package package;
     Failure failure;
-    json_t *tasks =
-        package_open_file(path, &package, &failure) ? package_read_tasks(&package, &failure) : NULL;
-    if (!tasks) {
+    json_t *debug =
+        package_open_file(path, &package, &failure) ? package_read_debug(&package, &failure) : NULL;
+    if (!debug) {
         package_close(&package);
         return compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
     }
     if (as_json) {
-        print_json(&package, tasks);
+        print_json(&package, debug);
     } else {
         print_summary(&package);
+        const json_t *tasks = json_object_get(debug, "tasks");
         for (size_t i = 0; with_tasks && i < json_array_size(tasks); i++)
             print_task(i, json_array_get(tasks, i));
     }
-    json_decref(tasks);
+    json_decref(debug);
     package_close(&package);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "package/shape_text.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 static bool write_outputs(const Runner *runner, const char *folder, FileFormat format,
                           GError **error)
@@ -22,7 +23,8 @@ static bool write_outputs(const Runner *runner, const char *folder, FileFormat f
         if (!tensor_file_write(path, format, port->name, tensor, error))
             return false;
         g_autofree char *name = printable(port->name, false);
-        printf("%s: \"%s\" %s\n", path, name, port_text(port).text);
+        printf("%s: \"%s\" %s\n", path, name,
+               shape_text(tensor->type, tensor->rank, tensor->sizes).text);
     }
     return true;
 }
@@ -34,6 +36,7 @@ bool command_run(char **arguments, GError **error)
     g_autofree char *format_name = NULL;
     const GOptionEntry entries[] = {
         runner_input_option(&options),
+        runner_input_shape_option(&options),
         { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &folder,
           "Where to write the outputs; created if need be", "DIR" },
         { "output-format", 0, 0, G_OPTION_ARG_STRING, &format_name,

@@ -1,10 +1,12 @@
 #include "atc/om2/runner.h"
 
 #include "atc/om2/input_paths.h"
+#include "atc/om2/input_shapes.h"
 #include "atc/om2/tensor_file.h"
 #include "graph/error.h"
 #include "graph/types.h"
 #include "om2_abi.h"
+#include "package/dense.h"
 #include "package/shape_text.h"
 
 #include <stdlib.h>
@@ -12,6 +14,7 @@
 void runner_options_clear(RunnerOptions *options)
 {
     g_strfreev(options->inputs);
+    g_free(options->input_shape);
 }
 
 GOptionEntry runner_input_option(RunnerOptions *options)
@@ -21,6 +24,16 @@ GOptionEntry runner_input_option(RunnerOptions *options)
                            .arg_data = (void *)&options->inputs,
                            .description = "A .npy, ONNX .pb or raw .bin file; one for each input",
                            .arg_description = "[NAME=]FILE" };
+}
+
+GOptionEntry runner_input_shape_option(RunnerOptions *options)
+{
+    return (GOptionEntry){ .long_name = "input_shape",
+                           .arg = G_OPTION_ARG_FILENAME,
+                           .arg_data = (void *)&options->input_shape,
+                           .description =
+                               "Sizes for open dimensions that no .npy or .pb file gives",
+                           .arg_description = "\"NAME:D,D;...\"" };
 }
 
 GOptionEntry runner_threads_option(RunnerOptions *options)
@@ -44,13 +57,16 @@ Tensor *buffer_as_tensor(const Om2Tensor *buffer)
 }
 
 /* Aligned to a cache line, so that no vector access is split over two. */
-static bool allocate_buffer(const Om2Port *port, Om2Tensor *buffer, GError **error)
+static bool allocate_buffer(const Om2Port *port, const int64_t *shape, Om2Tensor *buffer,
+                            GError **error)
 {
+    size_t bytes;
     void *data;
-    if (posix_memalign(&data, OM2_ALIGNMENT, MAX(port->bytes, 1)) != 0)
+    if (!dense_bytes(port->type, port->rank, shape, &bytes) ||
+        posix_memalign(&data, OM2_ALIGNMENT, MAX(bytes, 1)) != 0)
         return compile_error(error, COMPILE_ERROR_FILE, "out of memory for \"%s\", which is %s",
-                             port->name, port_text(port).text);
-    *buffer = om2_tensor(port, data);
+                             port->name, shape_text(port->type, port->rank, shape).text);
+    *buffer = om2_shaped_tensor(port, shape, data);
     return true;
 }
 
@@ -68,21 +84,57 @@ static void fill_at_random(const Om2Tensor *buffer, guint32 seed)
     }
 }
 
-static bool fill_from_file(const Om2Tensor *buffer, const Om2Port *port, const char *path,
-                           GError **error)
+/* The file must agree with the sizes that `buffer` has so far. */
+static bool fill_from_file(Om2Tensor *buffer, const Om2Port *port, const char *path, GError **error)
 {
-    g_autoptr(Tensor) tensor = tensor_file_read(path, port, error);
+    Om2Port wanted = *port;
+    memcpy(wanted.shape, buffer->shape, sizeof wanted.shape);
+    g_autoptr(Tensor) tensor = tensor_file_read(path, &wanted, error);
     if (!tensor) {
         g_prefix_error(error, "input \"%s\": ", port->name);
         return false;
     }
-    if (port->bytes > 0)
-        memcpy(buffer->data, tensor->data, port->bytes);
+    if (!allocate_buffer(port, tensor->sizes, buffer, error))
+        return false;
+    if (buffer->capacity > 0)
+        memcpy(buffer->data, tensor->data, buffer->capacity);
     /* A file may spell true as any byte but zero; generated code relies on 1. */
     if (port->type == OM2_BOOL) {
         unsigned char *flags = buffer->data;
-        for (size_t i = 0; i < port->bytes; i++)
+        for (size_t i = 0; i < buffer->capacity; i++)
             flags[i] = flags[i] != 0;
+    }
+    return true;
+}
+
+/* Files that hold their shapes come first, since they may settle a raw file's. */
+static bool read_files(Runner *runner, const char **paths, GError **error)
+{
+    for (int raw = 0; raw <= 1; raw++) {
+        for (size_t i = 0; i < om2_input_count(runner->model); i++) {
+            if (!paths[i] || file_is_raw(paths[i]) != raw)
+                continue;
+            if (raw)
+                share_input_sizes(runner->model, runner->inputs);
+            if (!fill_from_file(&runner->inputs[i], om2_input(runner->model, i), paths[i], error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool invent_the_rest(Runner *runner, GError **error)
+{
+    share_input_sizes(runner->model, runner->inputs);
+    runner->chose_sizes = choose_input_sizes(runner->model, runner->inputs);
+    for (size_t i = 0; i < om2_input_count(runner->model); i++) {
+        Om2Tensor *input = &runner->inputs[i];
+        if (input->data)
+            continue;
+        if (!allocate_buffer(om2_input(runner->model, i), input->shape, input, error))
+            return false;
+        fill_at_random(input, (guint32)i);
+        runner->invented = true;
     }
     return true;
 }
@@ -102,22 +154,17 @@ static bool prepare_inputs(Runner *runner, const RunnerOptions *options, GError 
                                  "  hint: give --input=[NAME=]FILE once for each input; the model "
                                  "has %zu",
                                  port->name, port_text(port).text, count);
-        if (!allocate_buffer(port, &runner->inputs[i], error))
-            return false;
-        if (!paths[i]) {
-            fill_at_random(&runner->inputs[i], (guint32)i);
-            runner->invented = true;
-        } else if (!fill_from_file(&runner->inputs[i], port, paths[i], error)) {
-            return false;
-        }
+        runner->inputs[i] = om2_tensor(port, NULL);
     }
-    return true;
+    return parse_input_shapes(runner->model, options->input_shape, runner->inputs, error) &&
+           read_files(runner, paths, error) && invent_the_rest(runner, error);
 }
 
 static bool prepare_outputs(Runner *runner, GError **error)
 {
     for (size_t i = 0; i < om2_output_count(runner->model); i++) {
-        if (!allocate_buffer(om2_output(runner->model, i), &runner->outputs[i], error))
+        const Om2Port *port = om2_output(runner->model, i);
+        if (!port_is_open(port) && !allocate_buffer(port, port->shape, &runner->outputs[i], error))
             return false;
     }
     return true;
@@ -139,8 +186,10 @@ Runner *runner_new(const char *package, const RunnerOptions *options, GError **e
 
 static void free_buffers(Om2Tensor *buffers, size_t count)
 {
-    for (size_t i = 0; buffers && i < count; i++)
-        free(buffers[i].data);
+    for (size_t i = 0; buffers && i < count; i++) {
+        if (!buffers[i].lent)
+            free(buffers[i].data);
+    }
     g_free(buffers);
 }
 
@@ -160,5 +209,12 @@ bool runner_run(Runner *runner, GError **error)
         return compile_error(error, COMPILE_ERROR_INVALID,
                              "%s; they were random here, so give real ones with --input",
                              om2_last_error());
+    if (status == OM2_BAD_SHAPE && runner->chose_sizes) {
+        g_autofree char *shapes = input_shapes_text(runner->model, runner->inputs);
+        return compile_error(
+            error, COMPILE_ERROR_SHAPE,
+            "%s\n  hint: some sizes were guessed; correct them in --input_shape=\"%s\"",
+            om2_last_error(), shapes);
+    }
     return check(status, error);
 }

@@ -7,6 +7,7 @@
 
 typedef struct RunnerOptions {
     char **inputs; /* the values of --input */
+    char *input_shape;
     int threads;
     bool invent_inputs; /* fill those that have no file at random, instead of failing */
 } RunnerOptions;
@@ -16,6 +17,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunnerOptions, runner_options_clear)
 
 /* The rows of a GOptionEntry table that fill in a RunnerOptions. */
 GOptionEntry runner_input_option(RunnerOptions *options);
+GOptionEntry runner_input_shape_option(RunnerOptions *options);
 GOptionEntry runner_threads_option(RunnerOptions *options);
 
 typedef struct Runner {
@@ -23,8 +25,9 @@ typedef struct Runner {
     Om2Context *context;
     int threads;
     Om2Tensor *inputs;
-    Om2Tensor *outputs;
-    bool invented; /* some input is random */
+    Om2Tensor *outputs; /* the context's, unless the port's size is fixed */
+    bool invented;      /* some input is random */
+    bool chose_sizes;   /* and nothing said what size it should be */
 } Runner;
 
 Runner *runner_new(const char *package, const RunnerOptions *options, GError **error);

@@ -3,6 +3,7 @@
 #include "atc/om2/npy.h"
 #include "frontend/onnx.h"
 #include "graph/error.h"
+#include "package/dense.h"
 #include "package/shape_text.h"
 
 static const char *const format_names[FORMAT_COUNT] = {
@@ -27,22 +28,53 @@ bool file_format_from_name(const char *name, FileFormat *format)
     return false;
 }
 
+static bool format_of(const char *path, FileFormat *format)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && file_format_from_name(dot + 1, format);
+}
+
+bool file_is_raw(const char *path)
+{
+    FileFormat format;
+    return format_of(path, &format) && format == FORMAT_BIN;
+}
+
 static Tensor *parse_raw(GBytes *file, const Om2Port *port, GError **error)
 {
-    if (g_bytes_get_size(file) == port->bytes)
-        return tensor_from_bytes(port->type, port->rank, port->shape, file);
+    int64_t shape[OM2_MAX_RANK];
+    int open_count = 0, open_axis = 0;
+    for (int axis = 0; axis < port->rank; axis++) {
+        shape[axis] = port->shape[axis] == OM2_OPEN ? 1 : port->shape[axis];
+        if (port->shape[axis] == OM2_OPEN) {
+            open_count++;
+            open_axis = axis;
+        }
+    }
+    size_t size = g_bytes_get_size(file), bytes = 0;
+    bool possible = dense_bytes(port->type, port->rank, shape, &bytes);
+    if (open_count > 1 || (open_count == 1 && bytes == 0)) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
+                    "a .bin file does not tell the open dimensions of %s\n"
+                    "  hint: add --input_shape=\"%s:SIZES\"",
+                    port_text(port).text, port->name);
+        return NULL;
+    }
+    if (open_count == 1)
+        shape[open_axis] = (int64_t)(size / bytes);
+    if (possible && (open_count == 1 ? size % bytes == 0 : size == bytes))
+        return tensor_from_bytes(port->type, port->rank, shape, file);
     g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
-                "it has %zu bytes, but the model wants %s, which is %zu\n"
+                "it has %zu bytes, but the model wants %s, which is %s%zu\n"
                 "  hint: a .bin file holds only the elements, little-endian and in row-major order",
-                g_bytes_get_size(file), port_text(port).text, port->bytes);
+                size, port_text(port).text, open_count ? "a multiple of " : "", bytes);
     return NULL;
 }
 
 static Tensor *read_any_shape(const char *path, const Om2Port *port, GError **error)
 {
-    const char *dot = strrchr(path, '.');
     FileFormat format;
-    if (!dot || !file_format_from_name(dot + 1, &format)) {
+    if (!format_of(path, &format)) {
         g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
                     "%s: the extension does not tell its format\n"
                     "  hint: give a .npy file, an ONNX .pb tensor, or raw elements as .bin",
@@ -72,8 +104,9 @@ Tensor *tensor_file_read(const char *path, const Om2Port *port, GError **error)
     g_autoptr(Tensor) tensor = read_any_shape(path, port, error);
     if (!tensor)
         return NULL;
-    bool same_shape = tensor->rank == port->rank &&
-                      memcmp(tensor->sizes, port->shape, (size_t)port->rank * sizeof(int64_t)) == 0;
+    bool same_shape = tensor->rank == port->rank;
+    for (int axis = 0; same_shape && axis < port->rank; axis++)
+        same_shape = port->shape[axis] == OM2_OPEN || port->shape[axis] == tensor->sizes[axis];
     if (same_shape && tensor->type == port->type)
         return tensor_dense(tensor, error);
 

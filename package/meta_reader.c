@@ -1,0 +1,182 @@
+#include "package/meta_reader.h"
+
+#include "package/dense.h"
+#include "package/format.h"
+
+#include <stdlib.h>
+
+static const char *string_member(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static bool read_below(const json_t *object, const char *key, size_t limit, size_t *result)
+{
+    const json_t *json = json_object_get(object, key);
+    *result = (size_t)json_integer_value(json);
+    return json_is_integer(json) && *result < limit;
+}
+
+static bool read_size(const json_t *object, const char *key, size_t *size)
+{
+    return read_below(object, key, MAX_BYTES, size);
+}
+
+static bool read_index(const json_t *object, const char *key, size_t count, int *index)
+{
+    size_t value;
+    bool valid = read_below(object, key, count, &value);
+    *index = (int)value;
+    return valid;
+}
+
+static bool read_shape(const json_t *json, int rank, int64_t *shape)
+{
+    for (int axis = 0; axis < rank; axis++) {
+        const json_t *size = json_array_get(json, (size_t)axis);
+        if (!json_is_integer(size))
+            return false;
+        shape[axis] = json_integer_value(size);
+    }
+    return json_is_array(json) && json_array_size(json) == (size_t)rank;
+}
+
+static bool read_symbol(const json_t *json, SymbolRecord *symbol)
+{
+    json_int_t low = INT64_MIN, high = INT64_MAX;
+    bool valid = json_unpack((json_t *)json, "{ss s?I s?I}", "name", &symbol->name, "low", &low,
+                             "high", &high) == 0;
+    symbol->low = low;
+    symbol->high = high;
+    return valid;
+}
+
+static bool read_open_axis(const json_t *json, const ModelMeta *meta, bool is_input, Om2Port *port)
+{
+    int axis;
+    if (!read_index(json, "axis", (size_t)port->rank, &axis))
+        return false;
+    Om2Dimension *open = &port->open[axis];
+    *open = (Om2Dimension){ string_member(json, "label"), 0, INT64_MAX, -1 };
+    if (!is_input)
+        return true;
+    if (!read_index(json, "symbol", meta->symbol_count, &open->symbol))
+        return false;
+    const SymbolRecord *symbol = &meta->symbols[open->symbol];
+    open->low = symbol->low > 0 ? symbol->low : 0;
+    open->high = symbol->high;
+    return true;
+}
+
+static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, Om2Port *port)
+{
+    const char *kind = string_member(json, "kind");
+    const char *type = string_member(json, "type");
+    const json_t *shape = json_object_get(json, "shape");
+    port->name = string_member(json, "name");
+    if (!port->name || !kind || strcmp(kind, "tensor") != 0 || !type ||
+        json_array_size(shape) > OM2_MAX_RANK)
+        return false;
+
+    port->kind = OM2_KIND_TENSOR;
+    port->type = om2_type_from_name(type);
+    port->rank = (int)json_array_size(shape);
+    if (om2_type_size(port->type) == 0 || !read_shape(shape, port->rank, port->shape))
+        return false;
+    const json_t *open = json_object_get(json, "open");
+    for (size_t i = 0; i < json_array_size(open); i++) {
+        if (!meta->is_dynamic || !read_open_axis(json_array_get(open, i), meta, is_input, port))
+            return false;
+    }
+
+    int64_t least[OM2_MAX_RANK];
+    for (int axis = 0; axis < port->rank; axis++)
+        least[axis] =
+            port->shape[axis] == OM2_OPEN && port->open[axis].label ? 0 : port->shape[axis];
+    return dense_bytes(port->type, port->rank, least, &port->bytes);
+}
+
+static bool read_gear(const json_t *json, const ModelMeta *meta, GearShape *shapes)
+{
+    for (size_t i = 0; i < meta->input_count; i++) {
+        if (!read_shape(json_array_get(json, i), meta->inputs[i].rank, shapes[i].sizes))
+            return false;
+    }
+    return true;
+}
+
+static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *cache)
+{
+    Om2Cache *ports = &cache->ports;
+    if (!read_below(json, "input", meta->input_count, &ports->input) ||
+        !read_below(json, "output", meta->output_count, &ports->output))
+        return false;
+    const Om2Port *input = &meta->inputs[ports->input], *output = &meta->outputs[ports->output];
+    return input->type == output->type && input->rank == output->rank &&
+           read_index(json, "axis", (size_t)input->rank, &ports->axis) &&
+           read_index(json, "room_symbol", meta->symbol_count, &cache->room_symbol);
+}
+
+static const json_t *item(const json_t *json, const char *key, size_t index)
+{
+    return json_array_get(json_object_get(json, key), index);
+}
+
+/* In an order that has each list complete before another refers to it. */
+static bool read_lists(const json_t *json, const ModelMeta *meta)
+{
+    bool valid = json_is_array(json_object_get(json, "inputs")) &&
+                 json_is_array(json_object_get(json, "outputs"));
+    for (size_t i = 0; valid && i < meta->symbol_count; i++)
+        valid = read_symbol(item(json, "symbols", i), (SymbolRecord *)&meta->symbols[i]);
+    for (size_t i = 0; valid && i < meta->input_count; i++)
+        valid = read_port(item(json, "inputs", i), meta, true, (Om2Port *)&meta->inputs[i]);
+    for (size_t i = 0; valid && i < meta->output_count; i++)
+        valid = read_port(item(json, "outputs", i), meta, false, (Om2Port *)&meta->outputs[i]);
+    for (size_t i = 0; valid && i < meta->gear_count; i++)
+        valid = read_gear(item(json, "gears", i), meta,
+                          (GearShape *)&meta->gears[i * meta->input_count]);
+    for (size_t i = 0; valid && i < meta->cache_count; i++)
+        valid = read_cache(item(json, "caches", i), meta, (CacheRecord *)&meta->caches[i]);
+    return valid;
+}
+
+static void *allocate_list(const json_t *json, const char *key, size_t item_size, size_t *count)
+{
+    *count = json_array_size(json_object_get(json, key));
+    return calloc(*count + 1, item_size);
+}
+
+bool meta_read(const json_t *json, ModelMeta *meta, Failure *failure)
+{
+    *meta = (ModelMeta){ .name = string_member(json, "name"),
+                         .is_dynamic = json_is_true(json_object_get(json, "dynamic")) };
+    meta->inputs = allocate_list(json, "inputs", sizeof(Om2Port), &meta->input_count);
+    meta->outputs = allocate_list(json, "outputs", sizeof(Om2Port), &meta->output_count);
+    meta->symbols = allocate_list(json, "symbols", sizeof(SymbolRecord), &meta->symbol_count);
+    meta->caches = allocate_list(json, "caches", sizeof(CacheRecord), &meta->cache_count);
+    meta->gears = allocate_list(json, "gears", (meta->input_count + 1) * sizeof(GearShape),
+                                &meta->gear_count);
+    if (!meta->inputs || !meta->outputs || !meta->symbols || !meta->caches || !meta->gears)
+        return failed_allocation(failure);
+
+    if (!meta->name || !read_lists(json, meta) ||
+        !read_size(json, "arena_bytes", &meta->arena_bytes) ||
+        !read_size(json, "scratch_bytes", &meta->scratch_bytes) ||
+        !read_size(json, "weight_bytes", &meta->weight_bytes) ||
+        !read_size(json, "kernel_count", &meta->kernel_count) ||
+        !read_size(json, "task_count", &meta->task_count) ||
+        (meta->is_dynamic && !read_below(json, "slot_count", INT32_MAX, &meta->slot_count)))
+        return failed_as_damaged(failure, ENTRY_META " has a missing or impossible value");
+    return true;
+}
+
+void meta_clear(ModelMeta *meta)
+{
+    free((void *)meta->inputs);
+    free((void *)meta->outputs);
+    free((void *)meta->symbols);
+    free((void *)meta->caches);
+    free((void *)meta->gears);
+    *meta = (ModelMeta){ 0 };
+}
