@@ -68,7 +68,7 @@ static GString *encode_fields(char **next)
     return bytes;
 }
 
-static Graph *read_encoded(const Scratch *scratch, const char *text, GError **error)
+static Graph *read_encoded(const ScratchFolder *scratch, const char *text, GError **error)
 {
     char *next = (char *)text;
     g_autoptr(GString) bytes = encode_fields(&next);
@@ -76,7 +76,7 @@ static Graph *read_encoded(const Scratch *scratch, const char *text, GError **er
     return onnx_read(scratch_write(scratch, "model.onnx", bytes->str, (gssize)bytes->len), error);
 }
 
-static Graph *read_in(const Scratch *scratch, const char *text)
+static Graph *read_in(const ScratchFolder *scratch, const char *text)
 {
     g_autoptr(GError) error = NULL;
     Graph *graph = read_encoded(scratch, text, &error);
@@ -86,7 +86,7 @@ static Graph *read_in(const Scratch *scratch, const char *text)
 
 static Graph *read_or_fail(const char *text)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     return read_in(scratch, text);
 }
 
@@ -100,7 +100,7 @@ static void assert_message(const GError *error, const char *pattern)
 
 static void assert_refused(const char *text, const char *pattern)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(read_encoded(scratch, text, &error));
     assert_message(error, pattern);
@@ -317,8 +317,8 @@ END_TEST
 
 START_TEST(external_data_is_mapped_through_a_symbolic_link)
 {
-    g_autoptr(Scratch) blobs = scratch_new();
-    g_autoptr(Scratch) snapshot = scratch_new();
+    g_autoptr(ScratchFolder) blobs = scratch_folder_new();
+    g_autoptr(ScratchFolder) snapshot = scratch_folder_new();
     const char *blob = scratch_write(blobs, "0a1b", "\1\2\3\4\5\6\7", -1);
     ck_assert_int_eq(symlink(blob, scratch_path(snapshot, "w.bin")), 0);
     g_autoptr(Graph) graph = read_in(snapshot, MODEL(EXTERNAL("w.bin", "13{1'offset' 2'2'}"), ""));
@@ -333,7 +333,7 @@ END_TEST
 
 START_TEST(a_pointer_file_is_not_taken_for_small_weights)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(GError) error = NULL;
     scratch_write(scratch, "w.bin", "version https://git-lfs.github.com/spec/v1\n", -1);
     ck_assert_ptr_null(read_encoded(scratch, MODEL(EXTERNAL("w.bin", ""), ""), &error));
@@ -350,7 +350,7 @@ static const char *const damaged_cases[] = {
 
 START_TEST(a_damaged_file_is_read_or_refused)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autofree char *path = g_strdup_printf("test/cases/%s/model.onnx", damaged_cases[_i]);
     g_autofree char *bytes = NULL;
     size_t size = 0;
@@ -370,7 +370,7 @@ END_TEST
 
 START_TEST(a_tensor_file_reads_back)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(Graph) graph = parse_or_fail("constants:\n"
                                            "  a: {type: f16, data: [[1, -0.0], [.nan, 4]]}\n"
                                            "  b: {type: i64, shape: [2, 3], data: -7}\n"

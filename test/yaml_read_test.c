@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(utf16_gives_the_same_graph)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autofree char *marked = g_strconcat("\xef\xbb\xbf", clean, NULL);
     size_t size = 0;
     g_autofree char *bytes =

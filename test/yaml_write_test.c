@@ -10,7 +10,7 @@
 
 #include <glob.h>
 
-static Graph *write_and_read(const Graph *graph, const Scratch *scratch)
+static Graph *write_and_read(const Graph *graph, const ScratchFolder *scratch)
 {
     g_autoptr(GError) error = NULL;
     const char *path = scratch_path(scratch, "a dump.yaml");
@@ -86,7 +86,7 @@ START_TEST(text_survives_reading_and_writing)
     g_autofree char *text = yaml_to_string(graph);
     ck_assert_str_eq(text, texts[_i]);
 
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(Graph) read = write_and_read(graph, scratch);
     assert_same_text(graph, read);
     ck_assert(!g_file_test(scratch_path(scratch, "a dump.yaml.bin"), G_FILE_TEST_EXISTS));
@@ -95,7 +95,7 @@ END_TEST
 
 START_TEST(the_model_cases_survive_a_dump)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     glob_t found;
     ck_assert_int_eq(glob("test/cases/{untidy,field}/*/model.onnx", GLOB_BRACE, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -119,7 +119,7 @@ static bool dump_gives_the_same_bits(const char *pass, const Graph *graph, void 
             g_strdup_printf("%s/test_data_set_0/input_%u.pb", (char *)folder, i);
         g_ptr_array_add(inputs, onnx_read_tensor(path, NULL, NULL));
     }
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(Graph) read = write_and_read(graph, scratch);
     const Tensor *const *in = (const Tensor *const *)inputs->pdata;
     g_autoptr(GPtrArray) expected = evaluate_graph(graph, in, error);
@@ -165,7 +165,7 @@ START_TEST(any_bits_survive_a_dump)
         graph_add_output(graph, "c", graph_add_constant(graph, NULL, tensor));
     }
 
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(Graph) first = write_and_read(graph, scratch);
     /* This replaces the side file that `first` has mapped. */
     g_autoptr(Graph) second = write_and_read(first, scratch);
@@ -202,7 +202,7 @@ END_TEST
 
 START_TEST(a_missing_folder_is_an_error)
 {
-    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(ScratchFolder) scratch = scratch_folder_new();
     g_autoptr(Graph) graph = graph_new(NULL);
     g_autoptr(Tensor) tensor = tensor_new(OM2_F32, 1, (int64_t[]){ _i ? 1000 : 1 }, NULL);
     graph_add_output(graph, "c", graph_add_constant(graph, "c", tensor));

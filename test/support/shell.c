@@ -37,17 +37,3 @@ const char *shell_fails(const char *folder, const char *script)
 {
     return shell(folder, script, 1);
 }
-
-ScratchFolder *scratch_folder_new(void)
-{
-    char *folder = g_dir_make_tmp("atc-test-XXXXXX", NULL);
-    ck_assert_ptr_nonnull(folder);
-    return folder;
-}
-
-void scratch_folder_free(ScratchFolder *folder)
-{
-    ck_assert(g_spawn_sync(NULL, (char *[]){ "rm", "-r", folder, NULL }, NULL, G_SPAWN_SEARCH_PATH,
-                           NULL, NULL, NULL, NULL, NULL, NULL));
-    g_free(folder);
-}

@@ -1,16 +1,11 @@
-/* Scratch folders, and commands run in them as a user would type them. */
+/* Commands, run in a scratch folder as a user would type them. */
 #ifndef TEST_SUPPORT_SHELL_H
 #define TEST_SUPPORT_SHELL_H
 
-#include <check.h>
-#include <glib.h>
-#include <stdbool.h>
+#include "test/support/scratch.h"
 
-/* A new folder's path. Freeing it removes the folder, with all that is in it. */
-typedef char ScratchFolder;
-ScratchFolder *scratch_folder_new(void);
-void scratch_folder_free(ScratchFolder *folder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScratchFolder, scratch_folder_free)
+#include <check.h>
+#include <stdbool.h>
 
 /* These run `script` with sh in `folder`, with atc and om2 on the PATH and the repository in $ROOT.
  * They fail the test unless the script succeeds, or exits with 1, and return all that it printed,
