@@ -24,11 +24,17 @@ $(BUILD)/lib/runtime.a: $(RUNTIME_OBJECTS)
 
 $(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c)): $(BUILD)/lib/runtime.a
 
-# `make test-threads` runs the tests of the threaded parts under ThreadSanitizer.
+# This test counts the runtime's allocations.
+$(BUILD)/test/runtime_dynamic_test: private LDFLAGS += \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap
+
+# `make test-threads` runs the tests of the threaded parts under ThreadSanitizer. Their models come
+# from the ordinary atc.
 .PHONY: test-threads
-test-threads:
-	@$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' thread-tests
+test-threads: all
+	@ATC_BUILD=$(abspath $(BUILD)) \
+		$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' thread-tests
 
 .PHONY: thread-tests
-thread-tests: $(BUILD)/test/pool_test $(BUILD)/test/runtime_test
+thread-tests: $(addprefix $(BUILD)/test/,pool_test runtime_test runtime_dynamic_test)
 	for test in $^; do TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done

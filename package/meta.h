@@ -54,6 +54,19 @@ static inline const int64_t *gear_shape(const ModelMeta *meta, size_t gear, size
     return meta->gears[gear * meta->input_count + input].sizes;
 }
 
+/* The first dimension of an input that has this symbol, if there is one. */
+static inline bool find_input_dimension(const ModelMeta *meta, int symbol, size_t *input, int *axis)
+{
+    for (*input = 0; *input < meta->input_count; ++*input) {
+        const Om2Port *port = &meta->inputs[*input];
+        for (*axis = 0; *axis < port->rank; ++*axis) {
+            if (port->shape[*axis] == OM2_OPEN && port->open[*axis].symbol == symbol)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A node of the graph that was compiled. */
 typedef struct SourceNode {
     const char *name;

@@ -1,7 +1,6 @@
 #include "runtime/faults.h"
 
 #include "package/shape_text.h"
-#include "runtime/shapes.h"
 
 static void append_node(json_t *node, Failure *failure)
 {
@@ -49,7 +48,7 @@ static bool append_symbol(const ModelMeta *meta, int symbol, const int64_t *size
 {
     size_t input;
     int axis;
-    bool is_dimension = find_symbol(meta, symbol, &input, &axis);
+    bool is_dimension = find_input_dimension(meta, symbol, &input, &axis);
     failure_append(failure, "\n  %.100s is %lld", meta->symbols[symbol].name,
                    (long long)sizes[symbol]);
     if (is_dimension)

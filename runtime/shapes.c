@@ -34,18 +34,6 @@ bool check_form(const Om2Tensor *tensor, const Om2Port *port, Failure *failure)
     return true;
 }
 
-bool find_symbol(const ModelMeta *meta, int symbol, size_t *input, int *axis)
-{
-    for (*input = 0; *input < meta->input_count; ++*input) {
-        const Om2Port *port = &meta->inputs[*input];
-        for (*axis = 0; *axis < port->rank; ++*axis) {
-            if (port->shape[*axis] == OM2_OPEN && port->open[*axis].symbol == symbol)
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool is_gear(const ModelMeta *meta, size_t gear, const Om2Tensor *inputs)
 {
     for (size_t i = 0; i < meta->input_count; i++) {
@@ -97,7 +85,7 @@ __attribute__((cold)) static bool refuse_size(const ModelMeta *meta, size_t inpu
     failure_set(failure, OM2_BAD_SHAPE, "%s: dimension %d (%.100s) is %lld, but must ",
                 port_title("input", input, &meta->inputs[input]).text, axis, open->label,
                 (long long)size);
-    if (sizes[open->symbol] != UNBOUND && find_symbol(meta, open->symbol, &input, &axis))
+    if (sizes[open->symbol] != UNBOUND && find_input_dimension(meta, open->symbol, &input, &axis))
         failure_append(failure, "equal dimension %d of %s, which is %lld", axis,
                        port_title("input", input, &meta->inputs[input]).text,
                        (long long)sizes[open->symbol]);

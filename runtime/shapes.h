@@ -12,7 +12,4 @@ bool check_form(const Om2Tensor *tensor, const Om2Port *port, Failure *failure);
  * Each cache's room is set as if it were dense. */
 bool bind_shapes(const ModelMeta *meta, const Om2Tensor *inputs, int64_t *sizes, Failure *failure);
 
-/* The first input dimension that `symbol` stands for. False if the run defines it. */
-bool find_symbol(const ModelMeta *meta, int symbol, size_t *input, int *axis);
-
 #endif

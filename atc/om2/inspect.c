@@ -41,18 +41,6 @@ static void print_list(const char *label, const json_t *strings)
     }
 }
 
-static void print_ranges(const Om2Port *port)
-{
-    for (int axis = 0; axis < port->rank; axis++) {
-        const Om2Dimension *open = &port->open[axis];
-        if (port->shape[axis] != OM2_OPEN || (open->low == 0 && open->high == INT64_MAX))
-            continue;
-        fputs(", ", stdout);
-        print_name(open->label);
-        printf(" is %s", range_text(open).text);
-    }
-}
-
 static void print_ports(const char *label, const Om2Port *ports, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -60,8 +48,28 @@ static void print_ports(const char *label, const Om2Port *ports, size_t count)
         print_name(ports[i].name);
         fputs(": ", stdout);
         print_name(port_text(&ports[i]).text);
-        print_ranges(&ports[i]);
         putchar('\n');
+    }
+}
+
+/* Those that the caller chooses. The model's code finds the others for itself. */
+static void print_symbols(const ModelMeta *meta)
+{
+    const char *label = "symbols";
+    for (size_t i = 0; i < meta->symbol_count; i++) {
+        size_t input;
+        int axis;
+        if (!find_input_dimension(meta, (int)i, &input, &axis))
+            continue;
+        const Om2Dimension *open = &meta->inputs[input].open[axis];
+        print_label(label);
+        print_name(open->label);
+        printf(": dimension %d of ", axis);
+        print_name(meta->inputs[input].name);
+        if (open->low > 0 || open->high < INT64_MAX)
+            printf(", %s", range_text(open).text);
+        putchar('\n');
+        label = "";
     }
 }
 
@@ -180,6 +188,7 @@ static void print_summary(const Package *package)
     print_list("options", json_object_get(package->manifest, "options"));
     print_ports("inputs", meta->inputs, meta->input_count);
     print_ports("outputs", meta->outputs, meta->output_count);
+    print_symbols(meta);
     print_gears(meta);
     print_caches(meta);
     print_attributes("attributes", "", package->meta_json);

@@ -8,12 +8,6 @@
 
 #define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
 
-#ifdef __SANITIZE_ADDRESS__
-static const char default_compiler[] = "cc -fsanitize=address,undefined -fno-sanitize-recover=all";
-#else
-static const char default_compiler[] = "cc";
-#endif
-
 static Program *write_package(Graph *graph, const char *target, const char *compiler,
                               const char *path)
 {
@@ -116,7 +110,7 @@ GPtrArray *run_graph(Graph *graph, Target target, const char *compiler, const GP
     if (!is_emulated && !target_runs_here(target, NULL))
         target = target_native();
     if (!compiler)
-        compiler = is_emulated ? "aarch64-linux-gnu-gcc" : default_compiler;
+        compiler = is_emulated ? "aarch64-linux-gnu-gcc" : TEST_COMPILER;
     g_autoptr(Program) program = write_package(graph, target_name(target), compiler, path);
     if (is_emulated)
         return run_emulated(folder, graph, program, inputs);

@@ -5,6 +5,12 @@
 #include "emit/source.h"
 #include "test/support/shell.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#define TEST_COMPILER "cc -fsanitize=address,undefined -fno-sanitize-recover=all"
+#else
+#define TEST_COMPILER "cc"
+#endif
+
 /* Compiles a sorted graph of primitives, and returns its outputs as Tensors.
  *
  * A target that this machine lacks is replaced by its best, except aarch64, which runs under qemu.
