@@ -83,17 +83,18 @@ START_TEST(bench_says_which_sizes_it_timed)
 }
 END_TEST
 
-START_TEST(gears_are_shown_and_the_first_is_the_default)
+START_TEST(gears_are_shown_and_the_largest_is_the_default)
 {
     g_autoptr(ScratchFolder) folder = compile_dynamic_model(
         "rows", "--input_shape='x:-1,64;column:-1,1' --dynamic_batch_size=4,16");
     const char *text = shell_succeeds(folder, "om2 inspect model.om2");
-    assert_contains(text, "gears      x: f32[4,64], column: f32[4,1]\n"
-                          "           x: f32[16,64], column: f32[16,1]\n");
+    assert_contains(text, "gears      x: f32[16,64], column: f32[16,1]\n"
+                          "           x: f32[4,64], column: f32[4,1]\n");
     assert_contains(text, "(gear ");
-    assert_contains(shell_succeeds(folder, "om2 bench model.om2 --seconds=0"), "x:4,64;column:4,1");
+    assert_contains(shell_succeeds(folder, "om2 bench model.om2 --seconds=0"),
+                    "x:16,64;column:16,1");
     assert_contains(shell_fails(folder, "om2 bench model.om2 --input_shape=x:5,64"),
-                    "the gears are [4,64]");
+                    "the gears are [16,64]");
 }
 END_TEST
 
@@ -115,6 +116,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_raw_file_tells_one_open_size);
     tcase_add_test(tests, shapes_come_from_the_option_or_from_the_files);
     tcase_add_test(tests, bench_says_which_sizes_it_timed);
-    tcase_add_test(tests, gears_are_shown_and_the_first_is_the_default);
+    tcase_add_test(tests, gears_are_shown_and_the_largest_is_the_default);
     tcase_add_test(tests, inspect_shows_symbols_caches_and_sub_models);
 }

@@ -34,6 +34,75 @@ START_TEST(metadata_survives_and_stays_text)
 }
 END_TEST
 
+typedef struct DynamicRecords {
+    Om2Port input, output;
+    SymbolRecord symbols[2];
+    GearShape gear;
+    CacheRecord cache;
+} DynamicRecords;
+
+static void make_dynamic(Sample *sample, DynamicRecords *records)
+{
+    *records = (DynamicRecords){
+        .input = { "past", .type = OM2_F32, .rank = 2, .shape = { 2, OM2_OPEN },
+                   .open[1] = { "n", .symbol = 1 } },
+        .output = { "present", .type = OM2_F32, .rank = 2, .shape = { 2, OM2_OPEN },
+                    .open[1] = { "n + 1" } },
+        .symbols = { { "room", INT64_MIN, INT64_MAX }, { "n", 3, 9 } },
+        .gear = { { 2, 5 } },
+        .cache = { .ports.axis = 1 },
+    };
+    ModelMeta *meta = &sample->contents.meta;
+    meta->is_dynamic = true;
+    meta->inputs = &records->input;
+    meta->outputs = &records->output;
+    meta->symbols = records->symbols;
+    meta->gears = &records->gear;
+    meta->caches = &records->cache;
+    meta->input_count = meta->output_count = meta->gear_count = meta->cache_count = 1;
+    meta->symbol_count = 2;
+    meta->slot_count = 7;
+}
+
+START_TEST(dynamic_records_survive)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    DynamicRecords records;
+    make_dynamic(sample, &records);
+    sample_write(sample);
+    Package package;
+    open_or_fail(sample, &package);
+
+    const ModelMeta *meta = &package.meta;
+    const Om2Dimension *open = &meta->inputs[0].open[1];
+    ck_assert(meta->is_dynamic && meta->slot_count == 7);
+    ck_assert(open->symbol == 1 && open->low == 3 && open->high == 9);
+    ck_assert(meta->symbols[0].low == INT64_MIN && meta->symbols[0].high == INT64_MAX);
+    ck_assert_str_eq(meta->outputs[0].open[1].label, "n + 1");
+    ck_assert_int_eq(gear_shape(meta, 0, 0)[1], 5);
+    ck_assert_int_eq(meta->caches[0].ports.axis, 1);
+    package_close(&package);
+}
+END_TEST
+
+START_TEST(a_record_that_points_nowhere_is_refused)
+{
+    g_autoptr(Sample) sample = sample_new("");
+    DynamicRecords records;
+    int *const indices[] = { &records.input.open[1].symbol, &records.cache.ports.axis,
+                             &records.cache.room_symbol };
+    for (size_t i = 0; i < G_N_ELEMENTS(indices); i++) {
+        make_dynamic(sample, &records);
+        *indices[i] = 2;
+        sample_write(sample);
+        Package package;
+        Failure failure;
+        ck_assert(!package_open_file(sample->path, &package, &failure));
+        assert_contains(failure.message, "meta.json has a missing or impossible value");
+    }
+}
+END_TEST
+
 START_TEST(unzip_accepts_it)
 {
     g_autoptr(Sample) sample = sample_new("");
@@ -356,6 +425,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, metadata_survives_and_stays_text);
+    tcase_add_test(tests, dynamic_records_survive);
+    tcase_add_test(tests, a_record_that_points_nowhere_is_refused);
     tcase_add_test(tests, unzip_accepts_it);
     tcase_add_test(tests, bytes_depend_on_neither_folder_nor_time_zone);
     tcase_add_test(tests, weights_stream_one_blob_at_a_time_onto_a_page);

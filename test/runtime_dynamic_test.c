@@ -1,16 +1,15 @@
 /* libom2's API on models with open sizes. Every buffer is exactly as large as it must be, so that
  * AddressSanitizer sees any access beyond one. */
-#include "om2.h"
+#include "runtime/workspace.h"
 #include "test/support/dynamic_models.h"
 #include "test/support/suite.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* The linker sends the runtime's calls through these (make/runtime.mk). */
-static atomic_int allocations;
+static _Thread_local int allocations;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 #define COUNTED(name, parameters, arguments) \
@@ -34,6 +33,7 @@ typedef struct Session {
     Om2Context *context;
     Om2Tensor in[2], out[2];
     GPtrArray *buffers;
+    int allocations; /* by the latest run */
 } Session;
 
 static Session *session_on(Om2Model *model, int threads)
@@ -91,8 +91,10 @@ static void set_output(Session *session, size_t index, const int64_t *shape)
 
 static void assert_runs(Session *session)
 {
-    ck_assert_msg(om2_run(session->context, session->in, session->out) == OM2_OK, "%s",
-                  om2_last_error());
+    allocations = 0;
+    Om2Status status = om2_run(session->context, session->in, session->out);
+    session->allocations = allocations;
+    ck_assert_msg(status == OM2_OK, "%s", om2_last_error());
 }
 
 static void assert_refused(Session *session, Om2Status status, const char *message)
@@ -206,7 +208,7 @@ START_TEST(a_shape_that_is_no_gear_lists_the_gears)
     ck_assert_ptr_null(om2_gear_shape(session->model, 3, 0));
     set_rows(session, 2);
     assert_refused(session, OM2_BAD_SHAPE, "match no gear: input 0 \"x\" is [2,64]");
-    assert_contains(om2_last_error(), "[1,64] with [1,1]; [4,64] with [4,1]; [16,64] with [16,1]");
+    assert_contains(om2_last_error(), "[16,64] with [16,1]; [4,64] with [4,1]; [1,64] with [1,1]");
     assert_rows_run(session, 16);
     assert_rows_run(session, 1);
     assert_rows_run(session, 4);
@@ -259,19 +261,14 @@ START_TEST(a_small_buffer_learns_the_shape_that_it_needs)
 }
 END_TEST
 
-/* Counts only the run. */
 static int allocations_for(Session *session, int64_t rows)
 {
     set_input(session, 0, SHAPE(rows, 64), 0);
-    int before = allocations;
-    Om2Status status = om2_run(session->context, session->in, session->out);
-    int count = allocations - before;
-    ck_assert_msg(status == OM2_OK, "%s", om2_last_error());
-
+    assert_runs(session);
     const int64_t *order = session->out[0].data;
     ck_assert_int_eq(order[0], rows - 1);
     ck_assert_int_eq(order[rows * 64 - 1], 0);
-    return count;
+    return session->allocations;
 }
 
 START_TEST(memory_grows_only_for_a_larger_shape)
@@ -333,10 +330,10 @@ START_TEST(a_bound_cache_grows_in_place_until_it_is_full)
     session->out[0] = with_memory(session, om2_cache_tensor(session->model, 0, batch, 8, NULL));
     void *memory = session->out[0].data;
     decode(session, batch, 3);
-    int before = allocations;
-    for (int step = 0; step < 4; step++)
+    for (int step = 0; step < 4; step++) {
         decode(session, batch, 1);
-    ck_assert_int_eq(allocations, before);
+        ck_assert_int_eq(session->allocations, 0);
+    }
     ck_assert_ptr_eq(session->out[0].data, memory);
 
     session->in[0] = session->out[0];
@@ -393,6 +390,27 @@ START_TEST(a_cache_need_not_be_bound)
 }
 END_TEST
 
+START_TEST(a_slot_keeps_what_it_is_told_to)
+{
+    Workspace workspace;
+    Failure failure;
+    ck_assert(workspace_init(&workspace, &(ModelMeta){ .slot_count = 2 }, 1, &failure));
+    memcpy(workspace_reserve(&workspace, 1, 4, 0, &failure), "abc", 4);
+    ck_assert_ptr_nonnull(workspace_reserve(&workspace, 0, 0, 0, &failure));
+    const char *grown = workspace_reserve(&workspace, 1, 1 << 20, 4, &failure);
+    ck_assert_str_eq(grown, "abc");
+
+    const int64_t absurd[] = { -1, (int64_t)1 << 50, INT64_MAX };
+    for (size_t i = 0; i < G_N_ELEMENTS(absurd); i++) {
+        ck_assert_ptr_null(workspace_reserve(&workspace, 1, absurd[i], 4, &failure));
+        ck_assert_int_eq(failure.status, OM2_NO_RESOURCES);
+    }
+    ck_assert_ptr_eq(workspace_reserve(&workspace, 1, 8, 4, &failure), grown);
+    ck_assert_str_eq(grown, "abc");
+    workspace_clear(&workspace);
+}
+END_TEST
+
 static void *run_many_sizes(void *model)
 {
     g_autoptr(Session) session = session_on(model, 2);
@@ -425,5 +443,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_bound_cache_grows_in_place_until_it_is_full, 1, 3);
     tcase_add_test(tests, a_bound_cache_is_not_copied);
     tcase_add_test(tests, a_cache_need_not_be_bound);
+    tcase_add_test(tests, a_slot_keeps_what_it_is_told_to);
     tcase_add_test(tests, contexts_grow_concurrently);
 }

@@ -115,7 +115,7 @@ bool command_bench(char **arguments, GError **error)
     const Usage usage = {
         .summary = "Times whole runs of the model, after a warm-up.",
         .details = "An input without a file is random: floats from 0 to 1, integers 0 or 1.\n"
-                   "Open dimensions default to the first gear, or to small sizes.\n\n"
+                   "Open dimensions default to the largest gear, or to small sizes.\n\n"
                    "Example:\n"
                    "  om2 bench model.om2 --threads=2 --seconds=5 --json\n",
         .options = entries,
