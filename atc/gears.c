@@ -1,5 +1,7 @@
 #include "atc/gears.h"
 
+#include "atc/flags.h"
+
 enum { MIN_GEARS = 2, MAX_GEARS = 100 };
 
 static const OpenDimension *open_at(const GArray *open, guint position)
@@ -42,19 +44,6 @@ static bool check_open_dimensions(const GearOption *option, const GArray *open, 
     return fit ||
            compile_error(error, COMPILE_ERROR_OPTION, "--%s does not fit --input_shape\n  hint: %s",
                          option->flag, rules[option->kind]);
-}
-
-/* Without the blanks around each part, and without an empty last one. */
-static GStrv split_list(const char *text, const char *separator)
-{
-    GStrv parts = g_strsplit(text, separator, -1);
-    for (char **part = parts; *part; part++) {
-        if (!*g_strstrip(*part) && !part[1])
-            g_clear_pointer(part, g_free);
-        if (!*part)
-            break;
-    }
-    return parts;
 }
 
 static GArray *parse_gear(const GearOption *option, const char *text, const GArray *open,

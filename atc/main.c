@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* As Ascend's atc has them, since scripts test them. */
+enum { EXIT_BAD_COMMAND_LINE = 1, EXIT_RUN_FAILED = 255 };
+
 static volatile sig_atomic_t caught_signal;
 static sem_t woken;
 
@@ -61,6 +64,8 @@ static void on_progress(AtcPhase phase, void *context)
 
 static int compile(AtcSession *session)
 {
+    puts("ATC start working now, please wait for a moment.");
+    (void)fflush(stdout);
     /* A file-size limit should fail the write, and so be cleaned up like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
     sem_init(&woken, 0, 0);
@@ -75,64 +80,62 @@ static int compile(AtcSession *session)
         (void)signal(caught_signal, SIG_DFL);
         (void)raise(caught_signal);
     }
+    (void)fputs(atc_summary(session), stdout);
+    (void)fflush(stdout);
     if (!compiled) {
         (void)fprintf(stderr, "%s\n", atc_error(session));
-        return EXIT_FAILURE;
+        puts("ATC run failed, Please check the detail log, Try 'atc --help' for more information");
+        return EXIT_RUN_FAILED;
     }
-    (void)fputs(atc_summary(session), stdout);
+    puts("ATC run success, welcome to the next use.");
     return EXIT_SUCCESS;
 }
 
-static gboolean set_option(const char *flag, const char *value, gpointer session, GError **error)
+static void print_options(bool as_markdown)
 {
-    (void)error;
-    return atc_set_option(session, flag + strlen("--"), value);
+    char *text = atc_describe_options(as_markdown);
+    (void)fputs(text, stdout);
+    free(text);
 }
 
-static GOptionContext *command_line(AtcSession *session, gboolean *wants_version)
+static void print_help(void)
 {
-    GOptionContext *context = g_option_context_new("--model=FILE --output=NAME");
-    g_option_context_set_summary(context, "Compiles a model to an OM2 package that runs on CPUs.");
-    g_option_context_set_description(
-        context, "The C compiler is $CC, which may have arguments, or else cc.\n\n"
-                 "Example:\n"
-                 "  atc --model=resnet.onnx --output=resnet.om2\n"
-                 "  om2 run resnet.om2 --input=picture.npy --output-dir=out\n");
-    GOptionGroup *group = g_option_group_new("atc", "", "", session, NULL);
-    g_option_context_set_main_group(context, group);
-    const AtcOptionInfo *info = NULL;
-    for (int i = 0; (info = atc_option_info(i)); i++) {
-        /* As file names, values pass through as bytes, whatever the locale. */
-        GOptionEntry entries[] = {
-            { info->name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, set_option, info->help,
-              info->argument },
-            G_OPTION_ENTRY_NULL,
-        };
-        g_option_group_add_entries(group, entries);
-    }
-    GOptionEntry version[] = {
-        { "version", 0, 0, G_OPTION_ARG_NONE, wants_version, "Print the version", NULL },
-        G_OPTION_ENTRY_NULL,
-    };
-    g_option_group_add_entries(group, version);
-    return context;
+    puts("Usage: atc --model=FILE --output=NAME [FLAG]...\n"
+         "       atc --help | --help=markdown | --version\n\n"
+         "Compiles a model to an OM2 package that runs on CPUs.");
+    print_options(false);
+    puts("\nThe C compiler is $CC, which may have arguments, or else cc.\n\n"
+         "Example:\n"
+         "  atc --model=resnet.onnx --output=resnet.om2\n"
+         "  om2 run resnet.om2 --input=picture.npy --output-dir=out");
 }
 
-static int run(AtcSession *session, int argc, char **argv)
+/* Returns false if the argument asks nothing about atc itself. */
+static bool answer_question(const char *argument)
 {
-    gboolean wants_version = FALSE;
-    g_autoptr(GOptionContext) context = command_line(session, &wants_version);
-    g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(context, &argc, &argv, &error) || argc > 1) {
-        g_autofree char *stray = error ? NULL : g_strdup_printf("Unexpected argument %s", argv[1]);
-        (void)fprintf(stderr,
-                      "%s\n  hint: atc --model=FILE --output=NAME; atc --help lists the options\n",
-                      error ? error->message : stray);
-        return EXIT_FAILURE;
-    }
-    if (wants_version) {
+    const char *name = argument + strspn(argument, "-");
+    if (name == argument)
+        return false;
+    if (g_str_equal(name, "h") || g_str_equal(name, "help"))
+        print_help();
+    else if (g_str_equal(name, "help=markdown"))
+        print_options(true);
+    else if (g_str_equal(name, "version"))
         puts("atc " ATC_VERSION);
-        return EXIT_SUCCESS;
+    else
+        return false;
+    return true;
+}
+
+static int run(AtcSession *session, int count, const char *const *arguments)
+{
+    for (int i = 0; i < count; i++) {
+        if (answer_question(arguments[i]))
+            return EXIT_SUCCESS;
+    }
+    if (!atc_set_arguments(session, count, arguments)) {
+        (void)fprintf(stderr, "%s\n", atc_error(session));
+        return EXIT_BAD_COMMAND_LINE;
     }
     return compile(session);
 }
@@ -141,7 +144,7 @@ int main(int argc, char **argv)
 {
     (void)setlocale(LC_CTYPE, "");
     AtcSession *session = atc_session_new();
-    int status = run(session, argc, argv);
+    int status = run(session, argc - 1, (const char *const *)argv + 1);
     atc_session_free(session);
     return status;
 }

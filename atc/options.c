@@ -1,37 +1,14 @@
 #include "atc/options.h"
 
-#include "atc.h"
 #include "frontend/onnx.h"
+#include "frontend/spelling.h"
 #include "frontend/yaml.h"
+#include "package/target.h"
 
 #include <glib/gstdio.h>
 #include <sys/stat.h>
 
 enum { MAX_JOBS = 1024 };
-
-static const AtcOptionInfo options[OPTION_COUNT] = {
-    [OPTION_MODEL] = { "model", "FILE", "The model: .onnx, or a .yaml graph" },
-    [OPTION_OUTPUT] = { "output", "NAME",
-                        "The package: NAME if it ends in .om2 or .om, else NAME.om" },
-    [OPTION_FRAMEWORK] = { "framework", "5", "Read the model as ONNX, whatever its extension" },
-    [OPTION_INPUT_SHAPE] = { "input_shape", "SHAPES",
-                             "Fix or bound inputs' sizes: \"x:1~8,3,-1,-1;mask:1,128\"" },
-    [OPTION_BATCH_GEARS] = { "dynamic_batch_size", "GEARS",
-                             "Compile for just these batches: 1,2,4" },
-    [OPTION_IMAGE_GEARS] = { "dynamic_image_size", "GEARS",
-                             "... or these heights and widths: \"224,224;448,640\"" },
-    [OPTION_DIMS_GEARS] = { "dynamic_dims", "GEARS",
-                            "... or these values of each -1 in --input_shape: \"1,64;8,128\"" },
-    [OPTION_SOC_VERSION] = { "soc_version", "TARGET",
-                             "native (default), x86-64, x86-64-v3, x86-64-v4 or aarch64" },
-    [OPTION_DUMP_GRAPH] = { "dump_graph", "DIR", "Write the graph there as YAML after each pass" },
-    [OPTION_JOBS] = { "jobs", "N", "Run N C compilers at once (default: one per core)" },
-};
-
-const AtcOptionInfo *atc_option_info(int index)
-{
-    return index >= 0 && index < OPTION_COUNT ? &options[index] : NULL;
-}
 
 static bool choose_reader(Job *job, const char *framework, GError **error)
 {
@@ -51,29 +28,82 @@ static bool choose_reader(Job *job, const char *framework, GError **error)
                          job->model);
 }
 
-static bool choose_gears(Job *job, char *const values[OPTION_COUNT], GError **error)
+static bool choose_gears(Job *job, const Flags *flags, GError **error)
 {
+    static const char *const names[] = {
+        [GEARS_BATCH] = "dynamic_batch_size",
+        [GEARS_IMAGE] = "dynamic_image_size",
+        [GEARS_DIMS] = "dynamic_dims",
+    };
     for (GearKind kind = GEARS_BATCH; kind <= GEARS_DIMS; kind++) {
-        Option option = OPTION_BATCH_GEARS + (kind - GEARS_BATCH);
-        if (!values[option] || !*values[option])
+        const char *text = flags_get(flags, names[kind]);
+        if (!text)
             continue;
         if (job->gears.kind != GEARS_NONE)
-            return compile_error(
-                error, COMPILE_ERROR_OPTION,
+            return flag_error(
+                error,
                 "--%s and --%s are both given\n  hint: keep one; --dynamic_dims can say either",
-                job->gears.flag, options[option].name);
-        job->gears = (GearOption){ kind, options[option].name, values[option] };
+                job->gears.flag, names[kind]);
+        job->gears = (GearOption){ kind, names[kind], text };
     }
     return true;
 }
 
-static bool choose_machine(Job *job, const char *target, GError **error)
+static bool has_architecture(const char *target, const char *architecture)
 {
-    bool is_native = !target || g_str_equal(target, "native");
-    job->machine = machine_for_target(is_native ? target_name(target_native()) : target);
-    return job->machine || compile_error(error, COMPILE_ERROR_OPTION,
-                                         "--soc_version=%s is not a target\n  hint: use %s", target,
-                                         options[OPTION_SOC_VERSION].help);
+    return g_str_equal(target, "aarch64") == g_str_equal(architecture, "aarch64");
+}
+
+static bool choose_machine(Job *job, const Flags *flags, GError **error)
+{
+    const char *soc = flags_get(flags, "soc_version"), *cpu = flags_get(flags, "host_env_cpu"),
+               *system = flags_get(flags, "host_env_os");
+    if (system && g_ascii_strcasecmp(system, "linux") != 0)
+        return flag_error(error, "--host_env_os=%s cannot be honoured\n  hint: use linux",
+                          escaped_name(system));
+    g_autofree char *written = g_strdelimit(g_ascii_strdown(soc ? soc : "native", -1), "_", '-');
+    const char *target = written;
+    if (g_str_has_prefix(target, "ascend"))
+        job->ascend_name = soc;
+    if (job->ascend_name || g_str_equal(target, "native")) {
+        target = target_name(target_native());
+        if (cpu && !has_architecture(target, cpu))
+            target = g_str_equal(cpu, "aarch64") ? "aarch64" : "x86-64";
+    }
+    job->machine = machine_for_target(target);
+    if (!job->machine)
+        return flag_error(error, "--soc_version=%s is not a target\n  hint: use %s",
+                          escaped_name(soc), flag_find("soc_version")->help);
+    return !cpu || has_architecture(target, cpu) ||
+           flag_error(error, "--soc_version=%s is not --host_env_cpu=%s\n  hint: keep one", soc,
+                      cpu);
+}
+
+static bool choose_weight_format(Job *job, const Flags *flags, GError **error)
+{
+    enum { FIRST_HALF_MODE = 4 };
+    static const char *const modes[] = {
+        "must_keep_origin_dtype",
+        "force_fp32",
+        "allow_fp32_to_bf16",
+        "allow_mix_precision_bf16",
+        [FIRST_HALF_MODE] = "force_fp16",
+        "allow_fp32_to_fp16",
+        "allow_mix_precision",
+        "allow_mix_precision_fp16",
+        "cube_fp16in_fp32out",
+        NULL,
+    };
+    const char *mode = flags_get(flags, "precision_mode"), *type = flags_get(flags, "weight_type");
+    if (mode && !g_strv_contains(modes, mode))
+        return flag_error(error, "--precision_mode=%s is not a mode\n  hint: %s",
+                          escaped_name(mode),
+                          spelling_hint(mode, modes, "use must_keep_origin_dtype or force_fp16"));
+    if (type)
+        job->weight_format = g_str_equal(type, "int8") ? WEIGHTS_I8 : WEIGHTS_I4;
+    else if (mode && g_strv_contains(modes + FIRST_HALF_MODE, mode))
+        job->weight_format = WEIGHTS_F16;
+    return true;
 }
 
 static bool choose_toolchain(Job *job, const char *jobs, GError **error)
@@ -109,23 +139,24 @@ static bool choose_output(Job *job, const char *name, GError **error)
     return true;
 }
 
-bool job_from_options(Job *job, char *const values[OPTION_COUNT], GError **error)
+static bool require(const Flags *flags, const char *name, GError **error)
 {
-    *job = (Job){ .model = values[OPTION_MODEL],
-                  .input_shape = values[OPTION_INPUT_SHAPE],
-                  .dump_folder = values[OPTION_DUMP_GRAPH] };
-    for (Option option = OPTION_MODEL; option <= OPTION_OUTPUT; option++) {
-        if (!values[option] || !*values[option])
-            return compile_error(
-                error, COMPILE_ERROR_OPTION,
-                "--%s is missing\n  hint: atc --model=model.onnx --output=model.om2",
-                options[option].name);
-    }
-    return choose_reader(job, values[OPTION_FRAMEWORK], error) &&
-           choose_gears(job, values, error) &&
-           choose_machine(job, values[OPTION_SOC_VERSION], error) &&
-           choose_toolchain(job, values[OPTION_JOBS], error) &&
-           choose_output(job, values[OPTION_OUTPUT], error);
+    return flags_get(flags, name) ||
+           flag_error(error, "--%s is missing\n  hint: atc --model=model.onnx --output=model.om2",
+                      name);
+}
+
+bool job_from_flags(Job *job, const Flags *flags, GError **error)
+{
+    *job = (Job){ .model = flags_get(flags, "model"),
+                  .input_shape = flags_get(flags, "input_shape"),
+                  .dump_folder = flags_get(flags, "dump_graph") };
+    return require(flags, "model", error) && require(flags, "output", error) &&
+           choose_reader(job, flags_get(flags, "framework"), error) &&
+           choose_gears(job, flags, error) && choose_machine(job, flags, error) &&
+           choose_weight_format(job, flags, error) &&
+           choose_toolchain(job, flags_get(flags, "jobs"), error) &&
+           choose_output(job, flags_get(flags, "output"), error);
 }
 
 void job_clear(Job *job)

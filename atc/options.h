@@ -1,38 +1,28 @@
-/* The compiler's options: one table, and what their values mean. */
+/* What the flags mean for one compilation. */
 #ifndef ATC_OPTIONS_H
 #define ATC_OPTIONS_H
 
+#include "atc/flags.h"
 #include "atc/gears.h"
 #include "backend/machine.h"
+#include "backend/weight_format.h"
 #include "emit/cc.h"
 #include "graph/graph.h"
 
-typedef enum Option {
-    OPTION_MODEL,
-    OPTION_OUTPUT,
-    OPTION_FRAMEWORK,
-    OPTION_INPUT_SHAPE,
-    OPTION_BATCH_GEARS,
-    OPTION_IMAGE_GEARS,
-    OPTION_DIMS_GEARS,
-    OPTION_SOC_VERSION,
-    OPTION_DUMP_GRAPH,
-    OPTION_JOBS,
-    OPTION_COUNT
-} Option;
-
-/* One compilation. Strings are borrowed from the options, except `output`. */
+/* One compilation. Strings are borrowed from the flags, except `output`. */
 typedef struct Job {
     const char *model, *input_shape, *dump_folder;
     GearOption gears;
     char *output;
     Graph *(*read)(const char *path, GError **error);
     const Machine *machine;
+    const char *ascend_name; /* the --soc_version that `machine` stands in for, or NULL */
+    WeightFormat weight_format;
     Toolchain toolchain;
 } Job;
 
-/* `values` holds the text of each option, or NULL. Clear the job whether or not this succeeds. */
-bool job_from_options(Job *job, char *const values[OPTION_COUNT], GError **error);
+/* The flags have passed flags_check(). Clear the job whether or not this succeeds. */
+bool job_from_flags(Job *job, const Flags *flags, GError **error);
 void job_clear(Job *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 

@@ -1,8 +1,8 @@
 /* include/atc.h, over the driver. */
-#include "atc/compile.h"
+#include "atc/run.h"
 
 struct AtcSession {
-    char *values[OPTION_COUNT];
+    Flags *flags;
     Watcher watcher;
     GError *error;
     char *summary;
@@ -11,6 +11,7 @@ struct AtcSession {
 AtcSession *atc_session_new(void)
 {
     AtcSession *session = g_new0(AtcSession, 1);
+    session->flags = flags_new();
     session->watcher.cancellable = g_cancellable_new();
     return session;
 }
@@ -19,8 +20,7 @@ void atc_session_free(AtcSession *session)
 {
     if (!session)
         return;
-    for (int option = 0; option < OPTION_COUNT; option++)
-        g_free(session->values[option]);
+    g_hash_table_unref(session->flags);
     g_object_unref(session->watcher.cancellable);
     g_clear_error(&session->error);
     g_free(session->summary);
@@ -30,15 +30,16 @@ void atc_session_free(AtcSession *session)
 bool atc_set_option(AtcSession *session, const char *name, const char *value)
 {
     g_clear_error(&session->error);
-    for (int option = 0; option < OPTION_COUNT; option++) {
-        if (g_str_equal(name, atc_option_info(option)->name)) {
-            g_free(session->values[option]);
-            session->values[option] = g_strdup(value);
-            return true;
-        }
-    }
-    return compile_error(&session->error, COMPILE_ERROR_OPTION,
-                         "there is no option \"%s\"\n  hint: atc --help lists them", name);
+    const Flag *flag = flag_lookup(name, &session->error);
+    if (flag)
+        flags_set(session->flags, flag, value);
+    return flag != NULL;
+}
+
+bool atc_set_arguments(AtcSession *session, int count, const char *const *arguments)
+{
+    g_clear_error(&session->error);
+    return flags_set_arguments(session->flags, count, arguments, &session->error);
 }
 
 void atc_set_progress(AtcSession *session, AtcProgress *progress, void *context)
@@ -51,11 +52,9 @@ bool atc_compile(AtcSession *session)
 {
     g_clear_error(&session->error);
     g_clear_pointer(&session->summary, g_free);
-    g_auto(Job) job = { 0 };
-    if (job_from_options(&job, session->values, &session->error))
-        session->summary = compile_job(&job, &session->watcher, &session->error);
+    session->summary = run_flags(session->flags, &session->watcher, &session->error);
     g_cancellable_reset(session->watcher.cancellable);
-    return session->summary != NULL;
+    return session->error == NULL;
 }
 
 void atc_cancel(AtcSession *session)

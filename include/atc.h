@@ -24,6 +24,8 @@ typedef struct AtcOptionInfo {
 
 /* Describes option `index`, counting from 0. NULL past the last. */
 ATC_API const AtcOptionInfo *atc_option_info(int index);
+/* All of them, as `atc --help` or the manual lists them. The caller frees the text with free(). */
+ATC_API char *atc_describe_options(bool as_markdown);
 
 /* In the order in which they start. Files are made only from ATC_PHASE_CC on. */
 typedef enum AtcPhase {
@@ -43,6 +45,8 @@ ATC_API void atc_session_free(AtcSession *session);
 /* Copies `value`; NULL restores the default. False if there is no such option. Values are checked
  * by atc_compile(). */
 ATC_API bool atc_set_option(AtcSession *session, const char *name, const char *value);
+/* The same for a command line, without the program's name. */
+ATC_API bool atc_set_arguments(AtcSession *session, int count, const char *const *arguments);
 ATC_API void atc_set_progress(AtcSession *session, AtcProgress *progress, void *context);
 
 /* Compiles the option "model" to the package "output", with the C compiler in $CC, or `cc`.

@@ -19,3 +19,9 @@ $(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a
 $(BUILD)/bin/atc: $(BUILD)/obj/atc/main.o $(BUILD)/lib/libatc.so
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,-rpath,'$$ORIGIN/../lib' $(shell pkg-config --libs glib-2.0) -pthread -o $@
+
+# Rewrites the part of the manual that comes from atc/flag_table.c.
+.PHONY: flag-docs
+flag-docs: $(BUILD)/bin/atc
+	{ sed '/^<!-- make flag-docs/q' docs/compiler.md; $< --help=markdown; } > $(BUILD)/compiler.md
+	cp $(BUILD)/compiler.md docs/compiler.md

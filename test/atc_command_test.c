@@ -107,7 +107,7 @@ START_TEST(bad_options_get_a_cause_and_a_hint)
         { "--model=digits.onnx --output=out/", "folder" },
         { "--model=digits.onnx --output=absent/m", "no folder absent" },
         { "--model=digits.onnx --output=m --colour", "--colour" },
-        { "digits.onnx", "Unexpected argument" },
+        { "digits.onnx", "neither a flag nor its value" },
         { "--model=open.yaml --output=m --input_shape=c:1", "its inputs are \"a\", \"b:0\"" },
         { "--model=open.yaml --output=m --input_shape=a:1", "1 sizes are given" },
         { "--model=open.yaml --output=m --input_shape=a:1.5,2", "is not a shape" },

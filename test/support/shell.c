@@ -2,7 +2,7 @@
 
 #include <gio/gio.h>
 
-static const char *shell(const char *folder, const char *script, int expected_status)
+static const char *shell(const char *folder, const char *script, bool should_fail)
 {
     static char *output;
     const char *build = g_getenv("ATC_BUILD");
@@ -22,18 +22,18 @@ static const char *shell(const char *folder, const char *script, int expected_st
     g_free(output);
     output = g_strndup(g_bytes_get_size(printed) ? g_bytes_get_data(printed, NULL) : "",
                        g_bytes_get_size(printed));
-    ck_assert_msg(g_subprocess_get_if_exited(process) &&
-                      g_subprocess_get_exit_status(process) == expected_status,
+    int status = g_subprocess_get_if_exited(process) ? g_subprocess_get_exit_status(process) : -1;
+    ck_assert_msg(should_fail ? status == 1 || status == 255 : status == 0,
                   "%.500s: status %#x: %.2000s", script, g_subprocess_get_status(process), output);
     return output;
 }
 
 const char *shell_succeeds(const char *folder, const char *script)
 {
-    return shell(folder, script, 0);
+    return shell(folder, script, false);
 }
 
 const char *shell_fails(const char *folder, const char *script)
 {
-    return shell(folder, script, 1);
+    return shell(folder, script, true);
 }

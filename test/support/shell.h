@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 /* These run `script` with sh in `folder`, with atc and om2 on the PATH and the repository in $ROOT.
- * They fail the test unless the script succeeds, or exits with 1, and return all that it printed,
- * which lasts until the next call. */
+ * They fail the test unless the script succeeds, or exits with 1 or 255, and return all that it
+ * printed, which lasts until the next call. */
 const char *shell_succeeds(const char *folder, const char *script);
 const char *shell_fails(const char *folder, const char *script);
 
