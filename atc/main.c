@@ -69,7 +69,12 @@ static int compile(AtcSession *session)
     /* A file-size limit should fail the write, and so be cleaned up like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
     sem_init(&woken, 0, 0);
+    /* The thread takes no signals, so that the compiler can hold them back while it writes. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     GThread *canceller = g_thread_new("cancel", cancel_when_woken, session);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     atc_set_progress(session, on_progress, NULL);
     bool compiled = atc_compile(session);
     sem_post(&woken);

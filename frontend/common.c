@@ -30,8 +30,10 @@ Dim unnamed_dim(const char *input_name, int axis)
 
 bool is_unnamed_dim(const char *name)
 {
-    static const char *const names[] = { "", "?", "-1", "None", NULL };
-    return g_strv_contains(names, name);
+    static const char *const names[] = { "",    "?",       "*",       "-1",  "none", "null",
+                                         "unk", "unknown", "dynamic", "any", NULL };
+    g_autofree char *word = g_strstrip(g_ascii_strdown(name, -1));
+    return g_strv_contains(names, word);
 }
 
 Tensor *tensor_from_stored(Om2Type type, int rank, const int64_t *sizes, GBytes *storage)

@@ -3,6 +3,8 @@
 #include "frontend/common.h"
 #include "frontend/onnx_tensor.h"
 
+/* A name such as "past_length + 1" is a symbol like any other: exporters write such sums for one
+ * use of the model, and they fail to hold for others that work. */
 static Dim read_dim(const Onnx__Dimension *dim, const char *input_name, int axis)
 {
     if (dim->has_dim_value && dim->dim_value >= 0)

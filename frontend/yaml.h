@@ -13,7 +13,8 @@ Graph *yaml_read(const char *path, GError **error);
 /* The same from text. Side files are found relative to the working directory. */
 Graph *yaml_parse(const char *text, GError **error);
 
-/* Writes a sorted graph so that it reads back exactly. Large tensors go to `path` + ".bin". */
+/* Writes a sorted graph so that it reads back exactly. Large tensors go to `path` + ".bin".
+ * Meanwhile this thread holds back the signals that end a process, so no temporary file stays. */
 bool yaml_write(const Graph *graph, const char *path, GError **error);
 /* The same with every tensor in the text, so for small graphs. */
 char *yaml_to_string(const Graph *graph);

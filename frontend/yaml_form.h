@@ -10,6 +10,8 @@ enum {
     YAML_DEFAULT_OPSET = 27,
 };
 
+#define YAML_DEFAULT_REASON "the expression must be 0"
+
 /* By ValueKind, ending with NULL. */
 extern const char *const yaml_kind_names[];
 

@@ -78,7 +78,8 @@ static bool read_input(const YamlScope *scope, const Item *name, const Item *dec
     const Item *type = map_find(declaration, "type"), *shape = map_find(declaration, "shape");
     const Item *kind = map_find(declaration, "kind");
     if ((type && !item_to_type(type, &input->type, error)) ||
-        (shape && !item_to_shape(shape, name->text, &input->shape, error)) ||
+        (shape &&
+         !item_to_shape(shape, name->text, scope->graph->symbol_source, &input->shape, error)) ||
         (kind && !read_kind(kind, &input->kind, error)))
         return false;
     return type || scope->depth > 0 || input->kind != VALUE_TENSOR ||
@@ -136,22 +137,6 @@ static bool read_section(const YamlScope *scope, const Item *section, ReadEntry 
     return ok;
 }
 
-static bool read_guards(const YamlScope *scope, const Item *guards)
-{
-    for (guint i = 0; i < list_length(guards); i++) {
-        const Item *item = list_at(guards, i);
-        Builder b = { scope->graph, { item->text, "guard", item->line, item->column }, NULL };
-        Dim zero;
-        if (!item_to_dim(item, &zero, scope->error))
-            return false;
-        if (!ir_require_equal(&b, zero, dim_of(0)))
-            return item_error(scope->error, item,
-                              "the guard \"%s\" can never be 0\n  hint: correct or remove it",
-                              escaped_name(item->text));
-    }
-    return true;
-}
-
 /* Before any other check, since a later version may have other keys. */
 static bool check_version(const Item *item, GError **error)
 {
@@ -167,32 +152,35 @@ static bool check_version(const Item *item, GError **error)
 
 static bool check_outline(const Item *item, GError **error)
 {
-    static const char *const keys[] = { "version", "name",    "opset",  "inputs", "constants",
-                                        "nodes",   "outputs", "guards", NULL };
+    static const char *const keys[] = { "version", "name",    "opset",  "inputs",  "constants",
+                                        "nodes",   "outputs", "guards", "symbols", NULL };
     const Item *name = map_find(item, "name");
     return item_expect(item, ITEM_MAP, "a mapping with inputs, nodes and outputs", error) &&
            check_version(map_find(item, "version"), error) && map_check_keys(item, keys, error) &&
            (!name || item_expect(name, ITEM_SCALAR, "the graph's name", error));
 }
 
-/* `scope` has all but its graph and definitions. */
+/* `scope` still has the graph and definitions of what encloses it, if anything does. */
 static Graph *read_graph(YamlScope scope, const Item *item)
 {
     if (!check_outline(item, scope.error))
         return NULL;
     const Item *name = map_find(item, "name"), *opset = map_find(item, "opset");
-    g_autoptr(Graph) graph = graph_new(name ? name->text : "");
+    const char *title = name ? name->text : "";
+    g_autoptr(Graph) graph =
+        scope.graph ? ir_new_body(&(Builder){ .graph = scope.graph }, title) : graph_new(title);
     g_autoptr(GHashTable) definitions =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     scope.graph = graph;
     scope.definitions = definitions;
 
     bool ok = (!opset || yaml_read_opset(opset, "", &scope.opset, scope.error)) &&
+              yaml_read_symbols(&scope, map_find(item, "symbols")) &&
+              yaml_read_guards(&scope, map_find(item, "guards")) &&
               read_section(&scope, map_find(item, "inputs"), read_input) &&
               read_section(&scope, map_find(item, "constants"), read_constant) &&
               yaml_read_nodes(&scope, map_find(item, "nodes")) &&
-              read_section(&scope, map_find(item, "outputs"), read_output) &&
-              read_guards(&scope, map_find(item, "guards"));
+              read_section(&scope, map_find(item, "outputs"), read_output);
     if (ok && graph->outputs->len == 0 && scope.depth == 0)
         ok = item_error(scope.error, item,
                         "the graph has no outputs\n  hint: list its results, as in outputs: [y]");

@@ -31,6 +31,11 @@ Definition *yaml_define(const YamlScope *scope, const Item *name);
 const Definition *yaml_look_up(const YamlScope *scope, const Item *name);
 bool yaml_read_opset(const Item *item, const char *domain, int *opset, GError **error);
 
+/* frontend/yaml_symbols.c */
+
+bool yaml_read_symbols(const YamlScope *scope, const Item *symbols);
+bool yaml_read_guards(const YamlScope *scope, const Item *guards);
+
 /* frontend/yaml_nodes.c */
 
 bool yaml_read_nodes(const YamlScope *scope, const Item *list);

@@ -43,21 +43,22 @@ bool item_to_type(const Item *item, Om2Type *type, GError **error)
                                     "use f16, bf16, f32, f64, i8 to i64, u8 to u64, or bool"));
 }
 
-bool item_to_dim(const Item *item, Dim *dim, GError **error)
+bool item_to_dim(const Item *item, const SymbolSource *symbols, Dim *dim, GError **error)
 {
     return item_expect(item, ITEM_SCALAR, "a size or a name", error) &&
-           (dim_parse(item->text, dim, error) || item_blame(error, item));
+           (symbol_source_parse(symbols, item->text, dim, error) || item_blame(error, item));
 }
 
-static bool read_size(const Item *item, const char *input_name, int axis, Dim *dim, GError **error)
+static bool read_size(const Item *item, const char *input_name, int axis,
+                      const SymbolSource *symbols, Dim *dim, GError **error)
 {
     Number number;
     int64_t size = 0;
     if (input_name && !item->children && (item->kind == ITEM_NULL || is_unnamed_dim(item->text)))
-        *dim = unnamed_dim(input_name, axis);
+        *dim = symbol_source_bound(symbols, unnamed_dim(input_name, axis));
     else if (number_parse(item->text, &number) && number_to_int(&number, &size))
         *dim = dim_of(size);
-    else if (!item_to_dim(item, dim, error))
+    else if (!item_to_dim(item, symbols, dim, error))
         return false;
 
     if (!input_name && !dim_is_static(*dim))
@@ -76,11 +77,12 @@ static bool check_rank(const Item *item, guint rank, GError **error)
                       MAX_RANK);
 }
 
-bool item_to_shape(const Item *item, const char *input_name, Shape *shape, GError **error)
+bool item_to_shape(const Item *item, const char *input_name, const SymbolSource *symbols,
+                   Shape *shape, GError **error)
 {
     bool ok = check_rank(item, list_length(item), error);
     for (shape->rank = 0; ok && shape->rank < (int)list_length(item); shape->rank++)
-        ok = read_size(list_at(item, shape->rank), input_name, shape->rank,
+        ok = read_size(list_at(item, shape->rank), input_name, shape->rank, symbols,
                        &shape->dims[shape->rank], error);
     return ok;
 }
@@ -250,7 +252,7 @@ Tensor *item_to_tensor(const Item *item, SideFiles *files, GError **error)
     Shape shape = { 0 };
     if (!map_check_keys(item, keys, error) ||
         (type_item && !item_to_type(type_item, &type, error)) ||
-        (shape_item && !item_to_shape(shape_item, NULL, &shape, error)) ||
+        (shape_item && !item_to_shape(shape_item, NULL, NULL, &shape, error)) ||
         !check_source(item, type, shape_item != NULL, error))
         return NULL;
 

@@ -6,6 +6,10 @@
 #include "frontend/yaml_tree.h"
 #include "frontend/yaml_write_tensor.h"
 #include "graph/primitives.h"
+#include "graph/symbol_source.h"
+#include "graph/symbols.h"
+
+#include <signal.h>
 
 typedef struct Writer {
     YamlOut *out;
@@ -215,15 +219,82 @@ static void write_outputs(const Writer *writer, const Graph *graph)
     out_end_list(writer->out);
 }
 
+static void write_guard(const Writer *writer, const Guard *guard)
+{
+    bool has_origin = writer->store && guard->origin.name && guard->origin.op_type;
+    if (!has_origin && !guard->is_assumption && strcmp(guard->reason, YAML_DEFAULT_REASON) == 0) {
+        out_dim(writer->out, guard->zero);
+        return;
+    }
+    out_begin_map(writer->out, OUT_FLOW);
+    out_text(writer->out, "zero");
+    out_dim(writer->out, guard->zero);
+    write_entry(writer, "reason", guard->reason);
+    if (guard->is_assumption)
+        write_entry(writer, "assumed", "true");
+    if (has_origin) {
+        write_entry(writer, "name", guard->origin.name);
+        write_entry(writer, "op", guard->origin.op_type);
+    }
+    out_end_map(writer->out);
+}
+
 static void write_guards(const Writer *writer, const Graph *graph)
 {
     if (graph->guards->len == 0)
         return;
     out_text(writer->out, "guards");
-    out_begin_list(writer->out, OUT_FLOW);
+    out_begin_list(writer->out, OUT_BLOCK);
     for (guint i = 0; i < graph->guards->len; i++)
-        out_dim(writer->out, g_array_index(graph->guards, Guard, i).zero);
+        write_guard(writer, &g_array_index(graph->guards, Guard, i));
     out_end_list(writer->out);
+}
+
+/* Only inputs and measures bring symbols with ranges of their own. */
+static void collect_ranges(const Graph *graph, GArray *symbols)
+{
+    for (guint i = 0; i < graph->inputs->len; i++)
+        shape_collect_symbols(&graph_input(graph, i)->shape, symbols);
+    graph_defined_symbols(graph, symbols);
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        Graph *bodies[MAX_BODIES];
+        for (int j = node_bodies(graph_node(graph, i), bodies); j-- > 0;)
+            collect_ranges(bodies[j], symbols);
+    }
+}
+
+static void write_bound(const Writer *writer, int64_t bound)
+{
+    if (bound == INT64_MIN || bound == INT64_MAX)
+        out_text(writer->out, NULL);
+    else
+        out_int(writer->out, bound);
+}
+
+static void write_symbols(const Writer *writer, const Graph *graph)
+{
+    g_autoptr(GArray) symbols = dim_list_new();
+    collect_ranges(graph, symbols);
+    const GArray *declared = symbol_source_declared(graph->symbol_source);
+    g_array_append_vals(symbols, declared->data, declared->len);
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < symbols->len; i++) {
+        Dim symbol = g_array_index(symbols, Dim, i);
+        const char *name = dim_symbol_name(symbol);
+        if (dim_equal(symbol, dim_symbol(name)) || !g_hash_table_add(written, (void *)name))
+            continue;
+        if (g_hash_table_size(written) == 1) {
+            out_text(writer->out, "symbols");
+            out_begin_map(writer->out, OUT_BLOCK);
+        }
+        out_text(writer->out, name);
+        out_begin_list(writer->out, OUT_FLOW);
+        write_bound(writer, dim_range(symbol).low);
+        write_bound(writer, dim_range(symbol).high);
+        out_end_list(writer->out);
+    }
+    if (g_hash_table_size(written) > 0)
+        out_end_map(writer->out);
 }
 
 static void write_graph(const Writer *writer, const Graph *graph)
@@ -257,6 +328,7 @@ static char *to_text(const Graph *graph, TensorStore *store)
     write_int_entry(&writer, "version", YAML_FORM_VERSION);
     if (writer.opset)
         write_int_entry(&writer, "opset", writer.opset);
+    write_symbols(&writer, graph);
     write_graph(&writer, graph);
     out_end_map(writer.out);
     return out_finish(writer.out);
@@ -269,8 +341,16 @@ char *yaml_to_string(const Graph *graph)
 
 bool yaml_write(const Graph *graph, const char *path, GError **error)
 {
+    sigset_t endings, before;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &endings, &before);
     g_autofree char *side_path = g_strconcat(path, ".bin", NULL);
     TensorStore *store = tensor_store_new(side_path);
     g_autofree char *text = to_text(graph, store);
-    return tensor_store_finish(store, error) && g_file_set_contents(path, text, -1, error);
+    bool ok = tensor_store_finish(store, error) && g_file_set_contents(path, text, -1, error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return ok;
 }

@@ -47,7 +47,7 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
         tensor_ref(params->tensor);
     Graph *bodies[MAX_BODIES];
     for (int i = node_bodies(node, bodies); i-- > 0;)
-        graph_ref(bodies[i]);
+        graph_ref(bodies[i])->is_body = true;
     for (int i = 0; i < input_count; i++)
         node->in[i] = in[i];
     for (; it.port < node->output_count; it.port++) {
@@ -63,10 +63,24 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
     return node;
 }
 
+/* A fixed size that is picked out of a symbolic shape is a constant, and so is all that follows. */
+static Value *as_constant_if_known(Builder *b, Value *value)
+{
+    if (!value->elements || !shape_is_static(value->elements))
+        return value;
+    int64_t sizes[MAX_RANK];
+    for (int axis = 0; axis < value->shape.rank; axis++)
+        sizes[axis] = dim_value(value->shape.dims[axis]);
+    g_autoptr(Tensor) tensor = tensor_new(value->type, value->shape.rank, sizes, &b->error);
+    for (int i = 0; tensor && i < value->elements->rank; i++)
+        tensor_set_int(tensor, i, dim_value(value->elements->dims[i]));
+    return ir_constant(b, tensor);
+}
+
 static Value *make(Builder *b, Op op, const Params *params, int input_count, Value *const *in)
 {
     Node *node = ir_node(b, op, params, input_count, in);
-    return node ? node->out[0] : placeholder(b);
+    return node ? as_constant_if_known(b, node->out[0]) : placeholder(b);
 }
 
 static Value *unchanged(Builder *b, Value *x)

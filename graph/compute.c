@@ -167,6 +167,11 @@ bool compute_node(const Node *node, const Tensor *const *in, Tensor **out, GErro
     return compute_sized(node, NULL, in, out, error);
 }
 
+static Dim resolve(Dim dim, void *scope)
+{
+    return scope_resolve(scope, dim);
+}
+
 bool compute_in_scope(const Node *node, Scope *scope, const Tensor *const *in, Tensor **out,
                       GError **error)
 {
@@ -178,7 +183,7 @@ bool compute_in_scope(const Node *node, Scope *scope, const Tensor *const *in, T
     Node sized = *node;
     Primitive primitive = primitive_of(node->op, node->params.function);
     for (const Field *field = primitive.fields; *field; field++)
-        field_map_symbols(*field, &sized.params, scope_look_up, scope);
+        field_map_dims(*field, &sized.params, resolve, scope);
     g_autofree Value *results = g_new(Value, node->output_count);
     g_autofree Value **places = g_new(Value *, node->output_count);
     for (int port = 0; port < node->output_count; port++) {

@@ -88,15 +88,6 @@ bool infer_measure(Inference *it)
     return check_symbol(it) && check_scalar(it, "the operand", it->in[0], OM2_I64);
 }
 
-static bool mentions_any(Dim dim, const GArray *symbols)
-{
-    for (guint i = 0; i < symbols->len; i++) {
-        if (dim_mentions(dim, g_array_index(symbols, Dim, i)))
-            return true;
-    }
-    return false;
-}
-
 static bool check_branch(Inference *it, const Graph *branch)
 {
     guint results = it->params->branches[0]->outputs->len;
@@ -134,7 +125,7 @@ bool infer_if(Inference *it)
     it->shape = x->shape;
     for (int axis = 0; axis < x->shape.rank; axis++) {
         Dim *dim = &it->shape.dims[axis];
-        if (!dim_equal(*dim, y->shape.dims[axis]) || mentions_any(*dim, inner))
+        if (!dim_equal(*dim, y->shape.dims[axis]) || dim_mentions_any(*dim, inner))
             *dim = result_symbol(it->params, it->port, axis);
     }
     return true;
@@ -198,7 +189,7 @@ bool infer_while(Inference *it)
     graph_defined_symbols(body, inner);
     loop_changing_symbols(it->params, it->in, inner);
     for (int axis = 0; axis < it->shape.rank; axis++) {
-        if (mentions_any(it->shape.dims[axis], inner))
+        if (dim_mentions_any(it->shape.dims[axis], inner))
             it->shape.dims[axis] = result_symbol(it->params, it->port, axis);
     }
     return true;

@@ -276,8 +276,8 @@ bool dim_mentions(Dim dim, Dim symbol)
     return false;
 }
 
-/* Rebuilds `dim` from what `map` gives for its symbols and loop variables. */
-static Dim map_leaves(Dim dim, SymbolMap *map, void *context)
+/* Rebuilds `dim` from what `map` gives for its atoms, looking into those that it leaves. */
+static Dim map_atoms(Dim dim, SymbolMap *map, void *context)
 {
     static Dim (*const rebuild[])(Dim, Dim) = {
         [ATOM_DIV] = dim_div, [ATOM_MIN] = dim_min, [ATOM_MAX] = dim_max, [ATOM_PRODUCT] = dim_mul
@@ -285,12 +285,10 @@ static Dim map_leaves(Dim dim, SymbolMap *map, void *context)
     Dim result = dim_of(dim.constant);
     for (int i = 0; i < dim_term_count(dim); i++) {
         const Atom *atom = dim.sum->terms[i].atom;
-        Dim mapped = lone(atom);
-        if (atom->name) {
-            mapped = map(mapped, context);
-        } else {
-            Dim left = map_leaves(atom->left, map, context),
-                right = map_leaves(atom->right, map, context);
+        Dim whole = lone(atom), mapped = map(whole, context);
+        if (!atom->name && dim_equal(mapped, whole)) {
+            Dim left = map_atoms(atom->left, map, context),
+                right = map_atoms(atom->right, map, context);
             if (!dim_equal(left, atom->left) || !dim_equal(right, atom->right))
                 mapped = rebuild[atom->kind](left, right);
         }
@@ -307,7 +305,7 @@ static Dim replace_one(Dim leaf, void *pair)
 
 Dim dim_substitute(Dim dim, Dim symbol, Dim replacement)
 {
-    return dim_mentions(dim, symbol) ? map_leaves(dim, replace_one, (Dim[]){ symbol, replacement })
+    return dim_mentions(dim, symbol) ? map_atoms(dim, replace_one, (Dim[]){ symbol, replacement })
                                      : dim;
 }
 
@@ -324,7 +322,7 @@ static Dim replace_symbol(Dim leaf, void *context)
 
 Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context)
 {
-    return map_leaves(dim, replace_symbol, &(Mapping){ map, context });
+    return map_atoms(dim, replace_symbol, &(Mapping){ map, context });
 }
 
 static Dim collect_symbol(Dim symbol, void *list)

@@ -84,6 +84,7 @@ Dim dim_max(Dim a, Dim b);
 
 /* An interval that holds every value of `dim`; not always the tightest. */
 Interval dim_range(Dim dim);
+/* In these two, `symbol` may also be a loop variable, or one quotient, minimum or maximum. */
 bool dim_mentions(Dim dim, Dim symbol);
 Dim dim_substitute(Dim dim, Dim symbol, Dim replacement);
 /* True if `dim` is rest + stride * symbol, where neither part mentions the symbol. */
@@ -98,5 +99,7 @@ char *dim_to_string(Dim dim);
 char *dim_to_c(Dim dim);
 /* Reads what dim_to_string() writes, and `%`. Names become dim_symbol()s. */
 bool dim_parse(const char *text, Dim *dim, GError **error);
+/* The same, with what `map` gives for each of them, unless it is NULL. */
+bool dim_parse_with(const char *text, SymbolMap *map, void *context, Dim *dim, GError **error);
 
 #endif

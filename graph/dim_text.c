@@ -134,13 +134,21 @@ char *dim_to_c(Dim dim)
 }
 
 /* Products of sums multiply out, so a short text could otherwise ask for a huge polynomial. */
-enum { MAX_FACTORS = 64, MAX_TERMS = 64 };
+enum { MAX_FACTORS = 512, MAX_TERMS = 64, MAX_DEGREE = 64 };
 
 typedef struct Parser {
     const char *next;
     int factors;
     bool failed;
+    SymbolMap *map;
+    void *context;
 } Parser;
+
+/* Mapped at once, since the range of a symbol decides how its expressions simplify. */
+static Dim named(const Parser *parser, const char *name)
+{
+    return parser->map ? parser->map(dim_symbol(name), parser->context) : dim_symbol(name);
+}
 
 static Dim parse_sum(Parser *parser);
 
@@ -167,7 +175,7 @@ static Dim parse_quoted_name(Parser *parser)
     g_autoptr(GString) name = g_string_new(NULL);
     for (; *parser->next; parser->next++) {
         if (*parser->next == '\'' && *++parser->next != '\'')
-            return dim_symbol(name->str);
+            return named(parser, name->str);
         g_string_append_c(name, *parser->next);
     }
     parser->failed = true;
@@ -197,7 +205,7 @@ static Dim parse_factor(Parser *parser)
     parser->next += strlen(name);
     bool is_min = strcmp(name, "min") == 0;
     if (!(is_min || strcmp(name, "max") == 0) || !accept(parser, '('))
-        return dim_symbol(name);
+        return named(parser, name);
     Dim left = parse_sum_until(parser, ',');
     Dim right = parse_sum_until(parser, ')');
     return is_min ? dim_min(left, right) : dim_max(left, right);
@@ -215,7 +223,9 @@ static Dim parse_product(Parser *parser)
 {
     Dim dim = parse_factor(parser);
     for (;;) {
-        parser->failed |= dim_term_count(dim) > MAX_TERMS;
+        int terms = dim_term_count(dim);
+        parser->failed |=
+            terms > MAX_TERMS || (terms > 0 && dim.sum->terms[terms - 1].atom->degree > MAX_DEGREE);
         if (accept(parser, '*'))
             dim = dim_mul(dim, parse_factor(parser));
         else if (accept(parser, '/'))
@@ -232,6 +242,7 @@ static Dim parse_sum(Parser *parser)
 {
     Dim dim = parse_product(parser);
     for (;;) {
+        parser->failed |= dim_term_count(dim) > MAX_TERMS;
         if (accept(parser, '+'))
             dim = dim_add(dim, parse_product(parser));
         else if (accept(parser, '-'))
@@ -243,7 +254,12 @@ static Dim parse_sum(Parser *parser)
 
 bool dim_parse(const char *text, Dim *dim, GError **error)
 {
-    Parser parser = { text, 0, false };
+    return dim_parse_with(text, NULL, NULL, dim, error);
+}
+
+bool dim_parse_with(const char *text, SymbolMap *map, void *context, Dim *dim, GError **error)
+{
+    Parser parser = { text, 0, false, map, context };
     errno = 0;
     *dim = parse_sum(&parser);
     if (!parser.failed && !*parser.next)

@@ -66,6 +66,9 @@ Graph *graph_new_like(const Graph *source)
     Graph *graph = graph_new(source->name);
     graph->broadcasts_either_way = source->broadcasts_either_way;
     symbol_source_avoid(graph->symbol_source, source);
+    const GArray *declared = symbol_source_declared(source->symbol_source);
+    for (guint i = 0; i < declared->len; i++)
+        symbol_source_declare(graph->symbol_source, g_array_index(declared, Dim, i));
     return graph;
 }
 

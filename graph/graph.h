@@ -152,6 +152,7 @@ struct Graph {
     GArray *guards;          /* Guard */
     /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
     bool broadcasts_either_way;
+    bool is_body;                /* a primitive holds it */
     SymbolSource *symbol_source; /* of fresh names; shared with its bodies */
     int value_count;
     GPtrArray *owned_nodes, *owned_values;

@@ -2,6 +2,7 @@
 #include "graph/guards.h"
 
 #include "graph/dim_prove.h"
+#include "graph/symbols.h"
 
 static bool has_guard(const Graph *graph, Dim zero)
 {
@@ -14,12 +15,12 @@ static bool has_guard(const Graph *graph, Dim zero)
     return false;
 }
 
-static void add_guard(Builder *b, Dim zero, const char *reason, bool is_assumption)
+void graph_add_guard(Graph *graph, Guard guard)
 {
-    Guard guard = { zero, b->origin, intern_text(reason), is_assumption };
+    guard.reason = intern_text(guard.reason);
     guard.origin.name = intern_text(guard.origin.name);
     guard.origin.op_type = intern_text(guard.origin.op_type);
-    g_array_append_val(b->graph->guards, guard);
+    g_array_append_val(graph->guards, guard);
 }
 
 bool graph_knows_equal(const Graph *graph, Dim x, Dim y)
@@ -33,7 +34,7 @@ static bool guard_equal(Builder *b, Dim x, Dim y, const char *reason, bool is_as
         return true;
     if (dim_surely_differ(x, y))
         return false;
-    add_guard(b, dim_sub(x, y), reason, is_assumption);
+    graph_add_guard(b->graph, (Guard){ dim_sub(x, y), b->origin, reason, is_assumption });
     return true;
 }
 
@@ -66,7 +67,7 @@ bool ir_guard_at_least(Builder *b, Dim x, Dim least, const char *reason)
     /* A size that must be positive is often checked for its sign next. */
     if (!has_guard(b->graph, shortfall(x, least)) &&
         !has_guard(b->graph, shortfall(x, dim_add(least, dim_of(1)))))
-        add_guard(b, shortfall(x, least), reason, false);
+        graph_add_guard(b->graph, (Guard){ shortfall(x, least), b->origin, reason, false });
     return true;
 }
 
@@ -85,4 +86,20 @@ bool ir_guard_repeats(Builder *b, Dim dim, Dim target)
         return ir_guard_equal(b, dim, dim_of(1), BROADCAST_REASON);
     Dim nearest = dim_min(dim_abs(dim_sub(dim, target)), dim_abs(dim_sub(dim, dim_of(1))));
     return ir_guard_equal(b, nearest, dim_of(0), BROADCAST_REASON);
+}
+
+void graph_settle_guards(Graph *graph, guint first_new)
+{
+    g_autoptr(GArray) late = dim_list_new();
+    graph_defined_symbols(graph, late);
+    bool is_any_late = false, is_any_assumed = false;
+    for (guint i = 0; i < first_new; i++) {
+        const Guard *guard = &g_array_index(graph->guards, Guard, i);
+        is_any_late |= dim_mentions_any(guard->zero, late);
+        is_any_assumed |= guard->is_assumption;
+    }
+    if (!is_any_late)
+        g_array_set_size(graph->guards, first_new);
+    for (guint i = first_new; i < graph->guards->len; i++)
+        g_array_index(graph->guards, Guard, i).is_assumption = is_any_assumed;
 }

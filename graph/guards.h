@@ -4,6 +4,9 @@
 
 #include "graph/builder.h"
 
+/* Proves nothing first, and interns the texts. */
+void graph_add_guard(Graph *graph, Guard guard);
+
 /* Whether the two are equal in every run that passes the graph's guards. False proves nothing. */
 bool graph_knows_equal(const Graph *graph, Dim x, Dim y);
 
@@ -11,6 +14,10 @@ bool graph_knows_equal(const Graph *graph, Dim x, Dim y);
 bool ir_assume_equal(Builder *b, Dim x, Dim y);
 /* Requires that `dim` is `target` or 1. False if it can be neither. */
 bool ir_guard_repeats(Builder *b, Dim dim, Dim target);
+
+/* For a pass whose new nodes brought the guards from `first_new` on, which follow from the others.
+ * Drops them, unless one of the others is checked so late that a new node could run before it. */
+void graph_settle_guards(Graph *graph, guint first_new);
 
 #define BROADCAST_REASON "sizes that broadcast together must be equal or 1"
 

@@ -1,5 +1,7 @@
 #include "graph/params.h"
 
+#include "graph/symbol_source.h"
+
 typedef enum Form {
     FORM_INT,
     FORM_INT64,
@@ -130,13 +132,13 @@ Shape field_numbers(Field field, const Params *params)
     return list;
 }
 
-void field_map_symbols(Field field, Params *params, SymbolMap *map, void *context)
+void field_map_dims(Field field, Params *params, DimMap *map, void *context)
 {
     Form form = fields[field].form;
     int count = forms[form].is_symbolic ? field_numbers(field, params).rank : 0;
     for (int i = 0; i < count; i++) {
         Dim *dim = form == FORM_SHAPE ? &params->shape.dims[i] : member(field, params, i);
-        *dim = dim_map_symbols(*dim, map, context);
+        *dim = map(*dim, context);
     }
 }
 
@@ -175,10 +177,10 @@ void field_to_attr(Field field, const Params *params, GPtrArray *attrs)
         add_numbers(attrs, name, &numbers, forms[form].is_list);
 }
 
-static bool read_number(const Attr *attr, int position, Dim *number)
+static bool read_number(const Graph *graph, const Attr *attr, int position, Dim *number)
 {
     if (attr->kind == ATTR_STRING)
-        return dim_parse(attr->strings[position], number, NULL);
+        return symbol_source_parse(graph->symbol_source, attr->strings[position], number, NULL);
     if (attr->kind == ATTR_INT)
         *number = dim_of(attr->ints[position]);
     return attr->kind == ATTR_INT;
@@ -214,7 +216,7 @@ static bool store_number(Field field, int position, Dim number, Params *params)
     }
 }
 
-static bool read_numbers(Field field, const Attr *attr, Params *params)
+static bool read_numbers(const Graph *graph, Field field, const Attr *attr, Params *params)
 {
     Form form = fields[field].form;
     if (field == FIELD_WINDOW && attr->count <= MAX_WINDOW_RANK)
@@ -225,13 +227,14 @@ static bool read_numbers(Field field, const Attr *attr, Params *params)
     bool ok = attr->count <= MAX_RANK;
     for (int i = 0; ok && i < attr->count; i++) {
         Dim number;
-        ok = read_number(attr, i, &number) && (forms[form].is_symbolic || dim_is_static(number)) &&
+        ok = read_number(graph, attr, i, &number) &&
+             (forms[form].is_symbolic || dim_is_static(number)) &&
              store_number(field, i, number, params);
     }
     return ok;
 }
 
-static bool read_field(Field field, const Attr *attr, Params *params)
+static bool read_field(const Graph *graph, Field field, const Attr *attr, Params *params)
 {
     switch (fields[field].form) {
     case FORM_FUNCTION:
@@ -247,14 +250,14 @@ static bool read_field(Field field, const Attr *attr, Params *params)
         *(Graph **)member(field, params, 0) = attr->graph;
         return attr->kind == ATTR_GRAPH;
     default:
-        return read_numbers(field, attr, params);
+        return read_numbers(graph, field, attr, params);
     }
 }
 
 void field_from_attr(Builder *b, Field field, const Attr *attr, Params *params)
 {
     Form form = fields[field].form;
-    if (!attr || attr->is_list != forms[form].is_list || !read_field(field, attr, params))
+    if (!attr || attr->is_list != forms[form].is_list || !read_field(b->graph, field, attr, params))
         ir_fail(b, COMPILE_ERROR_INVALID, "attribute \"%s\" is %s\n  hint: give %s",
                 fields[field].name, attr ? "not valid" : "missing", forms[form].wanted);
 }

@@ -39,8 +39,9 @@ typedef enum Field {
 const char *field_name(Field field);
 /* The field as a list of numbers, which is empty for a tensor or a graph. */
 Shape field_numbers(Field field, const Params *params);
-/* Replaces each dimension in the field by what `map` gives for its symbols. */
-void field_map_symbols(Field field, Params *params, SymbolMap *map, void *context);
+/* Replaces each dimension in the field by what `map` gives for it. */
+typedef Dim DimMap(Dim dim, void *context);
+void field_map_dims(Field field, Params *params, DimMap *map, void *context);
 void field_to_attr(Field field, const Params *params, GPtrArray *attrs);
 /* Fails in the builder if `attr` is not of the field's form. Borrows a tensor or a graph. */
 void field_from_attr(Builder *b, Field field, const Attr *attr, Params *params);

@@ -28,7 +28,7 @@ void scope_bind_shape(Scope *scope, const Shape *shape, const Tensor *tensor)
     }
 }
 
-Dim scope_look_up(Dim symbol, void *innermost)
+static Dim look_up(Dim symbol, void *innermost)
 {
     for (const Scope *scope = innermost; scope; scope = scope->outer) {
         const int64_t *value = g_hash_table_lookup(scope->values, symbol.sum);
@@ -40,7 +40,7 @@ Dim scope_look_up(Dim symbol, void *innermost)
 
 Dim scope_resolve(const Scope *scope, Dim dim)
 {
-    return dim_is_static(dim) ? dim : dim_map_symbols(dim, scope_look_up, (void *)scope);
+    return dim_is_static(dim) ? dim : dim_map_symbols(dim, look_up, (void *)scope);
 }
 
 Shape scope_resolve_shape(const Scope *scope, const Shape *shape)

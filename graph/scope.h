@@ -20,7 +20,6 @@ bool scope_bind(Scope *scope, Dim symbol, int64_t value);
 void scope_bind_shape(Scope *scope, const Shape *shape, const Tensor *tensor);
 
 /* Symbols without a value stay as they are. `scope` may be NULL. */
-SymbolMap scope_look_up;
 Dim scope_resolve(const Scope *scope, Dim dim);
 Shape scope_resolve_shape(const Scope *scope, const Shape *shape);
 

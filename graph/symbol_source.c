@@ -11,8 +11,9 @@ typedef struct Join {
 } Join;
 
 struct SymbolSource {
-    int64_t last;  /* the highest number in use */
-    GArray *joins; /* Join */
+    int64_t last;     /* the highest number in use */
+    GArray *joins;    /* Join */
+    GArray *declared; /* Dim */
 };
 
 static void join_clear(void *join)
@@ -25,6 +26,7 @@ SymbolSource *symbol_source_new(void)
     SymbolSource *source = g_atomic_rc_box_new0(SymbolSource);
     source->joins = g_array_new(FALSE, FALSE, sizeof(Join));
     g_array_set_clear_func(source->joins, join_clear);
+    source->declared = dim_list_new();
     return source;
 }
 
@@ -36,6 +38,7 @@ SymbolSource *symbol_source_ref(SymbolSource *source)
 static void source_clear(void *source)
 {
     g_array_unref(((SymbolSource *)source)->joins);
+    g_array_unref(((SymbolSource *)source)->declared);
 }
 
 void symbol_source_unref(SymbolSource *source)
@@ -47,6 +50,36 @@ Dim symbol_source_fresh(SymbolSource *source, Interval range)
 {
     g_autofree char *name = g_strdup_printf("#%" PRId64, ++source->last);
     return dim_bounded_symbol(name, range);
+}
+
+void symbol_source_declare(SymbolSource *source, Dim symbol)
+{
+    dim_list_add(source->declared, symbol);
+}
+
+const GArray *symbol_source_declared(const SymbolSource *source)
+{
+    return source->declared;
+}
+
+Dim symbol_source_bound(const SymbolSource *source, Dim symbol)
+{
+    const GArray *declared = symbol_source_declared(source);
+    for (guint i = 0; i < declared->len; i++) {
+        if (dim_symbol_name(g_array_index(declared, Dim, i)) == dim_symbol_name(symbol))
+            return g_array_index(declared, Dim, i);
+    }
+    return symbol;
+}
+
+static Dim declared_symbol(Dim symbol, void *source)
+{
+    return symbol_source_bound(source, symbol);
+}
+
+bool symbol_source_parse(const SymbolSource *source, const char *text, Dim *dim, GError **error)
+{
+    return dim_parse_with(text, source ? declared_symbol : NULL, (void *)source, dim, error);
 }
 
 static void avoid_text(SymbolSource *source, const char *text)

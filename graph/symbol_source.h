@@ -13,6 +13,15 @@ Dim symbol_source_fresh(SymbolSource *source, Interval range);
 /* From now on, fresh names differ from all those in `graph` and its subgraphs. */
 void symbol_source_avoid(SymbolSource *source, const Graph *graph);
 
+/* Gives the symbol's range to its name, for the texts that are parsed from now on. */
+void symbol_source_declare(SymbolSource *source, Dim symbol);
+/* An array of Dim. */
+const GArray *symbol_source_declared(const SymbolSource *source);
+/* The declared symbol of that name, or else `symbol` itself. */
+Dim symbol_source_bound(const SymbolSource *source, Dim symbol);
+/* dim_parse(), with the declared ranges. `source` may be NULL. */
+bool symbol_source_parse(const SymbolSource *source, const char *text, Dim *dim, GError **error);
+
 /* The size to which two sizes broadcast, if each may be 1. Joining the result with either of them
  * gives it again, so that the expression does not grow with each layer of a model. */
 Dim symbol_source_join(SymbolSource *source, Dim x, Dim y);

@@ -22,6 +22,15 @@ void dim_list_add(GArray *list, Dim dim)
         g_array_append_val(list, dim);
 }
 
+bool dim_mentions_any(Dim dim, const GArray *symbols)
+{
+    for (guint i = 0; i < symbols->len; i++) {
+        if (dim_mentions(dim, g_array_index(symbols, Dim, i)))
+            return true;
+    }
+    return false;
+}
+
 void shape_collect_symbols(const Shape *shape, GArray *symbols)
 {
     for (int axis = 0; axis < shape->rank; axis++)

@@ -28,5 +28,6 @@ void shape_collect_symbols(const Shape *shape, GArray *symbols);
 GArray *dim_list_new(void);
 bool dim_list_has(const GArray *list, Dim dim);
 void dim_list_add(GArray *list, Dim dim);
+bool dim_mentions_any(Dim dim, const GArray *symbols);
 
 #endif

@@ -24,7 +24,9 @@ static void verify_bound(Builder *b, const GArray *symbols, const GArray *bound)
 {
     for (guint i = 0; i < symbols->len; i++) {
         if (!dim_list_has(bound, g_array_index(symbols, Dim, i)))
-            ir_fail(b, COMPILE_ERROR_INVALID, "nothing before it defines the symbol %s",
+            ir_fail(b, COMPILE_ERROR_INVALID,
+                    "nothing before it defines the symbol %s\n  hint: a symbol comes from an "
+                    "input's shape, or from a measure, an if or a while",
                     shown_dim(g_array_index(symbols, Dim, i)));
     }
 }
@@ -34,7 +36,8 @@ static void define(Builder *b, const GArray *symbols, GArray *bound)
     for (guint i = 0; i < symbols->len; i++) {
         Dim symbol = g_array_index(symbols, Dim, i);
         if (dim_list_has(bound, symbol))
-            ir_fail(b, COMPILE_ERROR_INVALID, "the symbol %s is also defined elsewhere",
+            ir_fail(b, COMPILE_ERROR_INVALID,
+                    "the symbol %s is also defined elsewhere\n  hint: give it a name of its own",
                     shown_dim(symbol));
         dim_list_add(bound, symbol);
     }

@@ -119,6 +119,18 @@ static Value *untransposed(Value *x, Perm *perm)
     return value_is(x, IR_TRANSPOSE) ? x->node->in[0] : x;
 }
 
+/* Open sizes are taken to be alike, and neither tiny nor huge. */
+static Dim typical_size(Dim symbol, void *unused G_GNUC_UNUSED)
+{
+    enum { TYPICAL_SIZE = 128 };
+    return dim_of(CLAMP(TYPICAL_SIZE, dim_range(symbol).low, dim_range(symbol).high));
+}
+
+static int64_t typical_elements(const Value *value)
+{
+    return dim_value(dim_map_symbols(shape_elements(&value->shape), typical_size, NULL));
+}
+
 /* x (y s) = (x s) y unless x is the larger, so that attention reads its keys where they lie. */
 static Value *scale_smaller_factor(Builder *b, const Node *matmul)
 {
@@ -127,8 +139,7 @@ static Value *scale_smaller_factor(Builder *b, const Node *matmul)
     const Value *scaled = untransposed(matmul->in[1], &perm);
     double scale = 0;
     if (scaled->is_constant || scaled->uses != 1 || matmul->in[1]->uses != 1 ||
-        !match_scaled(scaled, &y, &scale) ||
-        dim_range(dim_sub(shape_elements(&x->shape), shape_elements(&y->shape))).high > 0)
+        !match_scaled(scaled, &y, &scale) || typical_elements(x) > typical_elements(y))
         return NULL;
     x = ir_mul(b, x, ir_scalar(b, x->type, scale));
     return ir_matmul(b, x, ir_transpose(b, y, &perm));

@@ -11,7 +11,8 @@ static bool is_step_function(const Node *node)
 {
     Function function = node->params.function;
     if (node->op != IR_ELEMENTWISE)
-        return node->op == IR_SORT || node->op == IR_SUPPRESS || op_defines_symbols(node->op);
+        return node->op == IR_SORT || node->op == IR_SUPPRESS || node->op == IR_RECURRENCE ||
+               op_defines_symbols(node->op);
     return function == FN_FLOOR || function == FN_CEIL || function == FN_ROUND ||
            function == FN_REM || !type_in(node->out[0]->type, FLOATS);
 }
@@ -23,10 +24,12 @@ static bool takes_sums(const Node *node)
            ((node->op == IR_POOL || node->op == IR_REDUCE) && node->params.function == FN_ADD);
 }
 
-/* The set of values whose last bit may matter. */
+/* The set of values whose last bit may matter, as it may for whatever enters or leaves a body. */
 static GHashTable *find_exact_values(const Graph *graph)
 {
     GHashTable *exact = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; graph->is_body && i < graph->outputs->len; i++)
+        g_hash_table_add(exact, graph_output(graph, i));
     for (guint position = graph->nodes->len; position-- > 0;) {
         const Node *node = graph_node(graph, position);
         if (!is_step_function(node) &&

@@ -10,6 +10,8 @@
 
 typedef bool Pass(Graph *graph, GError **error);
 
+/* Gives one spelling to sizes that guards make equal. */
+Pass unify_sizes;
 /* Computes small constants and arithmetic on shapes. Fails on a fault, naming the node. */
 Pass fold_constants;
 /* Makes one node of all that compute the same thing, and of equal small constants. */

@@ -10,6 +10,7 @@ static const struct {
     const char *name;
     Pass *run;
 } passes[] = {
+    { "unify_sizes", unify_sizes },
     { "fold_constants", fold_constants },
     { "merge_duplicates", merge_duplicates },
     { "simplify", simplify },
@@ -24,7 +25,9 @@ static bool finish_pass(const char *name, const Graph *graph, PassObserver *obse
                         GError **error)
 {
     if (!graph_verify(graph, error)) {
-        g_prefix_error(error, "internal error after %s: ", name);
+        /* A graph that was written by hand may misuse a symbol. */
+        if (strcmp(name, "lower") != 0)
+            g_prefix_error(error, "internal error after %s: ", name);
         return false;
     }
     return !observer || observer(name, graph, context, error);

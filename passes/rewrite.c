@@ -1,6 +1,7 @@
 #include "passes/rewrite.h"
 
 #include "graph/evaluate.h"
+#include "graph/guards.h"
 
 typedef struct Sweep {
     Builder builder; /* first, so that a rule's builder leads back here */
@@ -116,10 +117,9 @@ bool rewrite(Graph *graph, const Rule *const *tables, void *context, GError **er
             g_ptr_array_add(kept, node);
     }
 
-    /* Those that came with the new nodes follow from the old ones, as their values are equal. */
-    g_array_set_size(graph->guards, guard_count);
     g_ptr_array_set_size(graph->nodes, 0);
     g_ptr_array_extend(graph->nodes, kept, NULL, NULL);
+    graph_settle_guards(graph, guard_count);
     for (guint i = 0; i < graph->outputs->len; i++)
         graph->outputs->pdata[i] = current(&sweep, graph_output(graph, i));
     return builder_finish(&sweep.builder, error) && graph_sort(graph, error);

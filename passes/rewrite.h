@@ -3,7 +3,7 @@
  * A sweep visits each live node once, producers first, and tries the rules in order. The nodes
  * that a rule makes are visited next, so a rule always sees operands that no rule applies to, and
  * a change travels down the whole graph in one sweep. A rule must therefore never match what it
- * has made. Use counts stay exact while a sweep runs. Guards stay as they are, and no rule sees
+ * has made. Use counts stay exact while a sweep runs. No guard is lost, and no rule sees
  * a node that defines symbols.
  */
 #ifndef PASSES_REWRITE_H

@@ -52,7 +52,7 @@ START_TEST(an_observer_sees_each_pass_and_can_stop_them)
     g_autoptr(GString) seen = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     ck_assert_ptr_null(run_passes(source, stop_at_simplify, seen, &error));
-    ck_assert_str_eq(seen->str, "lower fold_constants merge_duplicates simplify ");
+    ck_assert_str_eq(seen->str, "lower unify_sizes fold_constants merge_duplicates simplify ");
     ck_assert_str_eq(error->message, "disk full");
 }
 END_TEST

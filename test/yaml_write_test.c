@@ -77,7 +77,8 @@ static const char *const texts[] = {
     "- {out: flat, op: reshape, in: [tail], shape: [2*n, 2]}\n"
     "- {out: y, op: cast, in: [flat], to: f16}\n"
     "outputs: [y]\n"
-    "guards: [n - 5]\n",
+    "guards:\n"
+    "- n - 5\n",
 };
 
 START_TEST(text_survives_reading_and_writing)

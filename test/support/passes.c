@@ -9,16 +9,13 @@
 
 static void run_checked(Pass *pass, Graph *graph)
 {
-    bool is_static = true;
-    for (guint i = 0; i < graph->inputs->len; i++)
-        is_static &= shape_is_static(&graph_input(graph, i)->shape);
-    g_autoptr(GPtrArray) expected = is_static ? evaluate_on_samples(graph, 1) : NULL;
+    g_autoptr(GPtrArray) expected = evaluate_on_samples(graph, 1);
 
     g_autoptr(GError) error = NULL;
     if (!apply_pass(pass, graph, &error) || !graph_verify(graph, &error))
         ck_abort_msg("%s", error->message);
-    g_autoptr(GPtrArray) found = is_static ? evaluate_on_samples(graph, 1) : NULL;
-    g_autofree char *difference = is_static ? describe_difference(expected, found, 1e-6) : NULL;
+    g_autoptr(GPtrArray) found = evaluate_on_samples(graph, 1);
+    g_autofree char *difference = describe_difference(expected, found, 1e-6);
     if (difference)
         ck_abort_msg("%s", difference);
 }

@@ -52,12 +52,21 @@ void assert_constant(const Value *value, const char *expected)
     ck_assert_str_eq(text->str, expected);
 }
 
+Dim sample_size(Dim symbol, void *unused G_GNUC_UNUSED)
+{
+    Interval range = dim_range(symbol);
+    return dim_of(CLAMP(2 + dim_symbol_name(symbol)[0] % 4, range.low, range.high));
+}
+
 GPtrArray *evaluate_on_samples(const Graph *graph, guint32 seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     for (guint i = 0; i < graph->inputs->len; i++) {
-        Tensor *tensor = zeros(graph_input(graph, i)->type, &graph_input(graph, i)->shape);
+        Shape shape = graph_input(graph, i)->shape;
+        for (int axis = 0; axis < shape.rank; axis++)
+            shape.dims[axis] = dim_map_symbols(shape.dims[axis], sample_size, NULL);
+        Tensor *tensor = zeros(graph_input(graph, i)->type, &shape);
         for (int64_t j = 0; j < tensor_elements(tensor); j++)
             tensor_set_float(tensor, j, g_rand_int_range(random, -8, 9) / 4.0);
         g_ptr_array_add(inputs, tensor);
