@@ -20,12 +20,13 @@ static int spacing_axis(const int64_t *shape, int axis)
 }
 
 static bool follow_strides(const Om2Port *port, const int64_t *shape, const int64_t *strides,
-                           int spacing, Layout *layout, Failure *failure)
+                           int growing, Layout *layout, Failure *failure)
 {
-    int64_t element = (int64_t)om2_type_size(port->type);
-    int64_t entry = (int64_t)layout->entry_bytes / element;
-    int64_t expected = 1, last = 0;
+    int spacing = spacing_axis(shape, growing);
+    int64_t expected = 1, entry = 1, last = 0;
     for (int axis = port->rank - 1; axis >= 0; axis--) {
+        if (axis == growing)
+            entry = expected;
         if (shape[axis] == 1)
             continue;
         if (axis == spacing && strides[axis] > 0 && strides[axis] % entry == 0) {
@@ -41,7 +42,7 @@ static bool follow_strides(const Om2Port *port, const int64_t *shape, const int6
             return failed(failure, OM2_BAD_ARGUMENT, "the stride of axis %d is too large", axis);
         last += (shape[axis] - 1) * strides[axis];
     }
-    layout->bytes = (size_t)((last + 1) * element);
+    layout->bytes = (size_t)(last + 1) * om2_type_size(port->type);
     return true;
 }
 
@@ -51,14 +52,13 @@ bool layout_of(const Om2Port *port, const int64_t *shape, const int64_t *strides
     *layout = (Layout){ 0 };
     if (!dense_bytes(port->type, port->rank, shape, &layout->bytes))
         return refuse_size(port, shape, failure);
-    int spacing = spacing_axis(shape, axis);
     if (axis != NO_AXIS) {
         layout->room = shape[axis];
-        layout->is_one_run = spacing == NO_AXIS;
+        layout->is_one_run = spacing_axis(shape, axis) == NO_AXIS;
         dense_bytes(port->type, port->rank - axis - 1, shape + axis + 1, &layout->entry_bytes);
     }
     return layout->bytes == 0 || !has_strides(strides, port->rank) ||
-           follow_strides(port, shape, strides, spacing, layout, failure);
+           follow_strides(port, shape, strides, axis, layout, failure);
 }
 
 int64_t bound_room(const Layout *layout, size_t capacity)

@@ -47,7 +47,7 @@ static void make_dynamic(Sample *sample, DynamicRecords *records)
         .input = { "past", .type = OM2_F32, .rank = 2, .shape = { 2, OM2_OPEN },
                    .open[1] = { "n", .symbol = 1 } },
         .output = { "present", .type = OM2_F32, .rank = 2, .shape = { 2, OM2_OPEN },
-                    .open[1] = { "n + 1" } },
+                    .open[1] = { .label = "n + 1" } },
         .symbols = { { "room", INT64_MIN, INT64_MAX }, { "n", 3, 9 } },
         .gear = { { 2, 5 } },
         .cache = { .ports.axis = 1 },
