@@ -36,5 +36,5 @@ test-threads: all
 		$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' thread-tests
 
 .PHONY: thread-tests
-thread-tests: $(addprefix $(BUILD)/test/,pool_test runtime_test runtime_dynamic_test)
+thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test)
 	for test in $^; do TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done

@@ -8,19 +8,11 @@
  */
 #include "runtime/pool.h"
 
-#include <limits.h>
-#include <linux/futex.h>
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
+#include "runtime/threads.h"
+
 #include <stdalign.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
 
 enum {
     /* Two cache lines, because CPUs fetch them in pairs. */
@@ -29,9 +21,6 @@ enum {
     SMALLEST_CLAIM_DIVISOR = 16,
     /* Workers help only their next few neighbours, or large pools would thrash every line. */
     MAX_VICTIMS = 4,
-    SPINS_PER_CLOCK_READING = 128,
-    /* A wait this long may be for a thread that needs our core, so we begin to offer it. */
-    YIELD_AFTER_NS = 50 * 1000,
     /* Bridges the serial tasks within a run, and the gap between back-to-back runs. */
     SLEEP_AFTER_NS = 1000 * 1000,
 };
@@ -73,45 +62,6 @@ struct Pool {
     alignas(ISOLATED) atomic_bool stopping; /* apart, since spinning workers poll it */
     Thread threads[];
 };
-
-/* Changes in the child of a fork, which inherits pools but not their workers. */
-static unsigned process_epoch = 1;
-
-static void note_fork(void)
-{
-    process_epoch++;
-}
-
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, note_fork);
-}
-
-typedef struct Wait {
-    unsigned spins;
-    int64_t start_ns;
-} Wait;
-
-/* One step of a busy wait. False once it has lasted so long that sleeping would be better. */
-static bool spin(Wait *wait)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#else
-    __asm__ volatile("isb");
-#endif
-    if (++wait->spins % SPINS_PER_CLOCK_READING != 0)
-        return true;
-
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now_ns = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-    if (wait->start_ns == 0)
-        wait->start_ns = now_ns;
-    if (now_ns - wait->start_ns > YIELD_AFTER_NS)
-        sched_yield();
-    return now_ns - wait->start_ns < SLEEP_AFTER_NS;
-}
 
 static bool has_unclaimed(Share *share)
 {
@@ -173,12 +123,7 @@ static void sleep_until_woken(Thread *self)
     atomic_uint *signals = &self->pool->signals;
     unsigned before = atomic_fetch_or(signals, SOMEONE_ASLEEP);
     if (!(before & STOPPING) && !has_unclaimed(&self->share))
-        syscall(SYS_futex, signals, FUTEX_WAIT_PRIVATE, SOMEONE_ASLEEP, NULL, NULL, 0);
-}
-
-static void wake_workers(Pool *pool)
-{
-    syscall(SYS_futex, &pool->signals, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+        futex_wait(signals, SOMEONE_ASLEEP);
 }
 
 static void *worker_main(void *argument)
@@ -191,7 +136,7 @@ static void *worker_main(void *argument)
                 continue;
             help_neighbours(self);
             wait = (Wait){ 0 };
-        } else if (!spin(&wait)) {
+        } else if (!spin(&wait, SLEEP_AFTER_NS)) {
             sleep_until_woken(self);
             wait = (Wait){ 0 };
         }
@@ -201,23 +146,14 @@ static void *worker_main(void *argument)
 
 static void start_workers(Pool *pool)
 {
-    /* The program's signals belong on its own threads. Faults are raised where they happen. */
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPROF };
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-
     pool->started_in = process_epoch;
     pool->worker_count = 0;
     for (int index = 1; index < pool->thread_count; index++) {
         Thread *worker = &pool->threads[index];
-        if (pthread_create(&worker->handle, NULL, worker_main, worker) != 0)
+        if (!thread_start(&worker->handle, worker_main, worker))
             break;
         pool->worker_count++;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
 static void fill_share(Share *share, uint32_t task_number, Om2Work *work, const void *arguments,
@@ -246,7 +182,7 @@ static void share_out(Pool *pool, Om2Work *work, const void *arguments, int64_t 
                    each + (t < larger));
     }
     if (atomic_exchange(&pool->signals, 0) & SOMEONE_ASLEEP)
-        wake_workers(pool);
+        futex_wake_all(&pool->signals);
 
     for (uint32_t t = 0; t < shares; t++) {
         while (work_on(&pool->threads[t].share, &pool->threads[0]))
@@ -255,7 +191,7 @@ static void share_out(Pool *pool, Om2Work *work, const void *arguments, int64_t 
     Wait wait = { 0 };
     for (uint32_t t = 0; t < shares; t++) {
         while (atomic_load_explicit(&pool->threads[t].share.unfinished, memory_order_acquire) != 0)
-            spin(&wait);
+            spin(&wait, SLEEP_AFTER_NS);
     }
 }
 
@@ -309,7 +245,7 @@ void pool_free(Pool *pool)
     if (pool && pool->started_in == process_epoch) {
         atomic_store(&pool->stopping, true);
         atomic_fetch_or(&pool->signals, STOPPING);
-        wake_workers(pool);
+        futex_wake_all(&pool->signals);
         for (int index = 1; index <= pool->worker_count; index++)
             pthread_join(pool->threads[index].handle, NULL);
     }
