@@ -6,16 +6,6 @@
 
 #include <math.h>
 
-static Value *times(Builder *b, Value *x, double factor)
-{
-    return factor == 1 ? x : ir_mul(b, x, like(b, x, factor));
-}
-
-static Value *plus(Builder *b, Value *x, double term)
-{
-    return ir_add(b, x, like(b, x, term));
-}
-
 static Value *if_negative(Builder *b, Value *x, Value *replacement)
 {
     return ir_where(b, ir_less(b, x, like(b, x, 0)), replacement, x);

@@ -56,7 +56,7 @@ static Value *apply_mask(const Call *op, Value *scores)
     mask = is_bool ? mask : ir_cast(b, mask, scores->type);
     /* From opset 24, keys past the end of a short mask are masked out. */
     Dim missing = dim_sub(size_of(scores, 3), size_of(mask, -1));
-    if (op->opset >= 24 && mask->shape.rank > 0 && dim_range(missing).low > 0)
+    if (op->opset >= 24 && mask->shape.rank > 0 && dim_range(missing).high > 0)
         mask = ir_pad(b, mask, like(b, mask, is_bool ? 0 : -INFINITY), mask->shape.rank - 1,
                       dim_of(0), missing);
     op_require_broadcast(op, IN_MASK, mask, &scores->shape);
@@ -102,7 +102,9 @@ static Value *lower_attention(Builder *b, const Call *op)
     Value *k = op->out[1] = after_past(op, IN_PAST_KEY, split_heads(op, IN_K, "kv_num_heads"));
     Value *v = op->out[2] = after_past(op, IN_PAST_VALUE, split_heads(op, IN_V, "kv_num_heads"));
     check_heads(op, q, k, v);
-    double scale = op_float(op, "scale", 1 / sqrt((double)op_static(op, size_of(q, 3))));
+    Value *root = ir_unary(b, FN_SQRT, dim_as(b, size_of(q, 3), OM2_F64));
+    Value *scale = op_has(op, "scale") ? like(b, q, op_float(op, "scale", 1))
+                                       : ir_cast(b, reciprocal(b, root), q->type);
     double cap = op_float(op, "softcap", 0);
     int64_t shown = op_int(op, "qk_matmul_output_mode", 0);
     if (shown < 0 || shown > 3)
@@ -110,7 +112,7 @@ static Value *lower_attention(Builder *b, const Call *op)
 
     Value *stages[4];
     stages[0] = grouped_product(op, q, move_axis(b, k, 2, 3));
-    stages[0] = stages[1] = ir_mul(b, stages[0], like(b, q, scale));
+    stages[0] = stages[1] = ir_mul(b, stages[0], scale);
     if (cap > 0) {
         Value *limit = like(b, q, cap);
         stages[1] = ir_mul(b, ir_unary(b, FN_TANH, ir_div(b, stages[0], limit)), limit);

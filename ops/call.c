@@ -1,5 +1,6 @@
 #include "ops/call.h"
 
+#include "graph/broadcasting.h"
 #include "graph/evaluate.h"
 
 #include <inttypes.h>
@@ -246,26 +247,7 @@ double op_number(const Call *op, const char *name, double absent)
     return op_has(op, name) && op_require_count(op, name, list.count, 1) ? list.items[0] : absent;
 }
 
-Shape op_shape(const Call *op, const char *name)
-{
-    DimList list = op_dims(op, name);
-    Shape shape = { 0 };
-    if (list.count > MAX_RANK) {
-        op_unsupported(op, "%s has %d dimensions, but the limit is %d", name, list.count, MAX_RANK);
-        return shape;
-    }
-    for (; shape.rank < list.count; shape.rank++) {
-        Dim size = list.items[shape.rank];
-        if (dim_range(size).high < 0) {
-            op_invalid(op, "%s holds %s, but cannot be negative", name, op_dim_text(op, size));
-            size = dim_of(1);
-        }
-        shape.dims[shape.rank] = size;
-    }
-    return shape;
-}
-
-static int wrap_axis(const Call *op, int64_t axis, int rank)
+int op_wrap_axis(const Call *op, int64_t axis, int rank)
 {
     if (axis >= -rank && axis < rank)
         return (int)(axis < 0 ? axis + rank : axis);
@@ -281,7 +263,7 @@ static int wrap_axis(const Call *op, int64_t axis, int rank)
 
 int op_axis(const Call *op, int64_t absent, int rank)
 {
-    return wrap_axis(op, op_static(op, op_dim(op, "axis", absent)), rank);
+    return op_wrap_axis(op, op_static(op, op_dim(op, "axis", absent)), rank);
 }
 
 AxisList op_axes(const Call *op, const char *name, int rank)
@@ -289,7 +271,7 @@ AxisList op_axes(const Call *op, const char *name, int rank)
     DimList list = op_dims(op, name);
     AxisList axes = { 0 };
     for (int i = 0; i < list.count; i++) {
-        int axis = wrap_axis(op, op_static(op, list.items[i]), rank);
+        int axis = op_wrap_axis(op, op_static(op, list.items[i]), rank);
         if (axes.set & AXIS_BIT(axis))
             op_invalid(op, "%s lists axis %d twice", name, axis);
         if (op->b->error)
@@ -336,7 +318,8 @@ Value *op_scalar_input(const Call *op, int position)
     Value *value = op->in[position];
     if (!value)
         return NULL;
-    if (!dim_is(shape_elements(&value->shape), 1))
+    if (!ir_guard_equal(op->b, shape_elements(&value->shape), dim_of(1),
+                        "an input must have exactly one element"))
         return op_mismatch(op, "input %s must have exactly one element",
                            op_input_text(op, position));
     return ir_reshape(op->b, value, &(Shape){ 0 });
@@ -356,15 +339,9 @@ bool op_require_shape(const Call *op, int position, const Shape *shape)
     return !op->b->error;
 }
 
-bool op_require_broadcast(const Call *op, int position, const Value *value, const Shape *shape)
+bool op_require_broadcast(const Call *op, int position, Value *value, const Shape *shape)
 {
-    int missing = shape->rank - value->shape.rank;
-    bool fits = missing >= 0;
-    for (int i = 0; fits && i < value->shape.rank; i++) {
-        Dim size = value->shape.dims[i];
-        fits = dim_is(size, 1) || ir_require_equal(op->b, size, shape->dims[missing + i]);
-    }
-    if (!fits)
+    if (!align_to(op->b, value, shape))
         op_mismatch(op, "input %s has shape %s, which does not broadcast to %s",
                     op_input_text(op, position), op_shape_text(op, &op->in[position]->shape),
                     op_shape_text(op, shape));

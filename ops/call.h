@@ -74,11 +74,10 @@ FloatList op_floats(const Call *op, const char *name);
 /* The same, when there must be exactly one number. */
 Dim op_dim(const Call *op, const char *name, int64_t absent);
 double op_number(const Call *op, const char *name, double absent);
-/* The same, when the list holds the sizes of a shape. */
-Shape op_shape(const Call *op, const char *name);
 bool op_require_count(const Call *op, const char *name, int count, int wanted);
 
 /* Axes, from [-rank, rank) to [0, rank). */
+int op_wrap_axis(const Call *op, int64_t axis, int rank);
 int op_axis(const Call *op, int64_t absent, int rank);
 
 typedef struct AxisList {
@@ -101,6 +100,6 @@ Dim op_divide(const Call *op, Dim dim, Dim divisor, const char *what);
 Value *op_scalar_input(const Call *op, int position);
 bool op_require_shape(const Call *op, int position, const Shape *shape);
 /* Requires that `value`, which stands for an input, broadcasts to `shape` without enlarging it. */
-bool op_require_broadcast(const Call *op, int position, const Value *value, const Shape *shape);
+bool op_require_broadcast(const Call *op, int position, Value *value, const Shape *shape);
 
 #endif

@@ -77,6 +77,11 @@ Value *split_axis(Builder *b, Value *x, int axis, Dim outer, Dim inner)
     return replace_axes(b, x, axis, axis + 1, SHAPE(outer, inner));
 }
 
+Value *with_size(Builder *b, Value *x, int axis, Dim size)
+{
+    return replace_axes(b, x, axis, axis + 1, SHAPE(size));
+}
+
 Value *move_axis(Builder *b, Value *x, int from, int to)
 {
     if (b->error)
@@ -123,6 +128,21 @@ Value *to_channels_first(Builder *b, Value *x)
     return move_axis(b, x, x->shape.rank - 1, 1);
 }
 
+Value *plus(Builder *b, Value *x, double term)
+{
+    return ir_add(b, x, like(b, x, term));
+}
+
+Value *times(Builder *b, Value *x, double factor)
+{
+    return factor == 1 ? x : ir_mul(b, x, like(b, x, factor));
+}
+
+Value *is_negative(Builder *b, Value *x)
+{
+    return ir_less(b, x, like(b, x, 0));
+}
+
 Value *is_nan(Builder *b, Value *x)
 {
     return ir_unary(b, FN_NOT, ir_equal(b, x, x));
@@ -149,10 +169,26 @@ Value *floor_mod(Builder *b, Value *x, Value *y)
     if (!type_in(x->type, SIGNED))
         return rest;
     Value *zero = like(b, x, 0);
-    Value *is_negative = ir_less(b, rest, zero);
-    Value *signs_differ = ir_binary(b, FN_XOR, is_negative, ir_less(b, y, zero));
+    Value *rest_is_negative = ir_less(b, rest, zero);
+    Value *signs_differ = ir_binary(b, FN_XOR, rest_is_negative, ir_less(b, y, zero));
     Value *moved = ir_where(b, signs_differ, ir_add(b, rest, y), rest);
     return ir_where(b, ir_equal(b, rest, zero), rest, moved);
+}
+
+static Value *reduce_all(Builder *b, Function function, Value *x)
+{
+    AxisSet all = axis_range(0, x->shape.rank);
+    return drop_axes(b, ir_reduce(b, function, x, all), all);
+}
+
+Value *total(Builder *b, Value *x)
+{
+    return reduce_all(b, FN_ADD, x);
+}
+
+Value *all_true(Builder *b, Value *x)
+{
+    return reduce_all(b, FN_MIN, x);
 }
 
 Value *mean(Builder *b, Value *x, AxisSet axes)
@@ -215,4 +251,10 @@ Value *gather_elements(Builder *b, Value *x, Value *indices, int axis)
 {
     Value *positions = element_positions(b, &x->shape, indices, axis);
     return ir_gather(b, merge_axes(b, x, 0, x->shape.rank), positions, 0);
+}
+
+Value *scatter_vector(Builder *b, Function function, Dim size, Value *indices, Value *updates)
+{
+    Value *zeros = filled(b, updates->type, 0, SHAPE(size, dim_of(1)));
+    return merge_axes(b, ir_scatter(b, function, zeros, indices, insert_axis(b, updates, 1)), 0, 2);
 }

@@ -35,6 +35,8 @@ Value *drop_axes(Builder *b, Value *x, AxisSet axes);
 /* Makes one axis of [begin, end). */
 Value *merge_axes(Builder *b, Value *x, int begin, int end);
 Value *split_axis(Builder *b, Value *x, int axis, Dim outer, Dim inner);
+/* Spells the size of `axis` in another way. */
+Value *with_size(Builder *b, Value *x, int axis, Dim size);
 Value *move_axis(Builder *b, Value *x, int from, int to);
 Value *reverse_axis(Builder *b, Value *x, int axis);
 /* Position `index` of `axis`, without that axis. */
@@ -46,6 +48,9 @@ Value *positions_along(Builder *b, const Shape *shape, int axis);
 Value *to_channels_last(Builder *b, Value *x);
 Value *to_channels_first(Builder *b, Value *x);
 
+Value *plus(Builder *b, Value *x, double term);
+Value *times(Builder *b, Value *x, double factor);
+Value *is_negative(Builder *b, Value *x);
 Value *is_nan(Builder *b, Value *x);
 Value *clamp(Builder *b, Value *x, Value *low, Value *high);
 Value *reciprocal(Builder *b, Value *x);
@@ -53,6 +58,9 @@ Value *power(Builder *b, Value *x, double exponent);
 /* The integer remainder that has the divisor's sign. */
 Value *floor_mod(Builder *b, Value *x, Value *y);
 
+/* Over all elements, with rank 0. */
+Value *total(Builder *b, Value *x);
+Value *all_true(Builder *b, Value *x);
 /* Like ir_reduce(), the first two leave the axes with size 1. */
 Value *mean(Builder *b, Value *x, AxisSet axes);
 Value *lp_norm(Builder *b, Value *x, AxisSet axes, double p);
@@ -66,5 +74,7 @@ Value *arg_extreme(Builder *b, Function function, Value *x, int axis, bool last)
  * keeps its own place. */
 Value *element_positions(Builder *b, const Shape *shape, Value *indices, int axis);
 Value *gather_elements(Builder *b, Value *x, Value *indices, int axis);
+/* Scatters the elements of a vector into `size` zeros. */
+Value *scatter_vector(Builder *b, Function function, Dim size, Value *indices, Value *updates);
 
 #endif

@@ -1,8 +1,6 @@
 /* Operators that make a tensor from attributes, shapes or a few numbers. */
-#include "ops/call.h"
 #include "ops/compose.h"
-
-#include <math.h>
+#include "ops/operands.h"
 
 static Value *tensor_attribute(const Call *op, const char *name)
 {
@@ -70,25 +68,30 @@ static Value *lower_size(Builder *b, const Call *op)
     return ir_dim(b, shape_elements(&op->in[0]->shape));
 }
 
+/* max(x, 0) of an i64 scalar. */
+static Dim measure_excess(Builder *b, Value *x)
+{
+    Dim known;
+    if (scalar_is_dim(b, x, &known))
+        return assume_at_least(b, known, dim_of(0)) ? known : dim_max(known, dim_of(0));
+    return ir_measure(b, ir_max(b, x, like(b, x, 0)), ANY_SIZE);
+}
+
 static Dim range_length(const Call *op)
 {
-    double delta = op_number(op, "delta", 1);
-    if (delta == 0) {
-        op_invalid(op, "delta is 0, so the range would never end");
-        return dim_of(0);
+    Builder *b = op->b;
+    Om2Type type = type_in(op->type, INTEGERS) ? OM2_I64 : op->in[0]->type;
+    Value *start = ir_cast(b, op_scalar_input(op, 0), type);
+    Value *span = ir_sub(b, ir_cast(b, op_scalar_input(op, 1), type), start);
+    Value *delta = ir_cast(b, op_scalar_input(op, 2), type);
+    op_require(op, ir_cast(b, delta, OM2_BOOL), "if delta is 0, the range never ends");
+    if (type == OM2_I64) {
+        span = ir_where(b, is_negative(b, delta), ir_unary(b, FN_NEG, span), span);
+        Dim stride = ir_measure(b, ir_unary(b, FN_ABS, delta), (Interval){ 1, INT64_MAX });
+        return dim_ceil_div(measure_excess(b, span), stride);
     }
-    if (type_in(op->type, INTEGERS)) {
-        Dim start = op_dim(op, "start", 0), limit = op_dim(op, "limit", 0);
-        Dim sign = dim_of(delta < 0 ? -1 : 1);
-        Dim span = dim_max(dim_mul(dim_sub(limit, start), sign), dim_of(0));
-        return dim_ceil_div(span, dim_mul(op_dim(op, "delta", 1), sign));
-    }
-    double start = op_number(op, "start", 0), span = op_number(op, "limit", 0) - start;
-    double length = ceil((op->type == OM2_F64 ? span : (float)span) / delta);
-    if (length < 0x1p62)
-        return dim_of(length > 0 ? (int64_t)length : 0);
-    op_invalid(op, "the range has no end, or far too many elements");
-    return dim_of(0);
+    Value *steps = ir_div(b, ir_cast(b, span, OM2_F64), ir_cast(b, delta, OM2_F64));
+    return measure_excess(b, ir_cast(b, ir_unary(b, FN_CEIL, steps), OM2_I64));
 }
 
 static Value *lower_range(Builder *b, const Call *op)
@@ -128,8 +131,8 @@ static Value *lower_trilu(Builder *b, const Call *op)
 static Value *lower_one_hot(Builder *b, const Call *op)
 {
     int axis = op_axis(op, -1, op->in[0]->shape.rank + 1);
-    Dim depth = op_dim(op, "depth", 1);
-    if (dim_range(depth).high < 1)
+    Dim depth = op_size(op, "depth");
+    if (!ir_guard_at_least(b, depth, dim_of(1), "depth must be positive"))
         return op_invalid(op, "depth is %s, but must be positive", op_dim_text(op, depth));
     op_require_shape(op, 2, SHAPE(dim_of(2)));
 

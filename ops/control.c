@@ -1,6 +1,9 @@
 /* Operators that choose or pass on values without computing any. */
-#include "ops/call.h"
+#include "graph/intern.h"
+#include "ops/body.h"
 #include "ops/compose.h"
+#include "ops/form.h"
+#include "ops/operands.h"
 
 static Value *lower_identity(Builder *b, const Call *op)
 {
@@ -11,37 +14,163 @@ static Value *lower_identity(Builder *b, const Call *op)
 static Value *lower_dropout(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
-    if (!dim_is(op_dim(op, "training_mode", 0), 0) && op_number(op, "ratio", 0.5) != 0)
-        return op_unsupported(op, "drops elements at random, as in training\n"
-                                  "  hint: export the model in evaluation mode");
+    if (op->in[2]) {
+        Value *trains = op_scalar_input(op, 2);
+        Value *ratio = op->in[1] ? op_scalar_input(op, 1) : ir_scalar(b, OM2_F32, 0.5);
+        Value *drops = ir_binary(b, FN_AND, trains, ir_cast(b, ratio, OM2_BOOL));
+        if (scalar_is(b, drops, 1))
+            return op_unsupported(op, "drops elements at random, as in training\n"
+                                      "  hint: export the model in evaluation mode");
+        if (!scalar_is(b, trains, 0) && !scalar_is(b, ir_cast(b, ratio, OM2_BOOL), 0))
+            op_require(op, ir_unary(b, FN_NOT, drops), "training mode is not supported");
+    }
     op->out[1] = filled(b, op->opset < 10 ? x->type : OM2_BOOL, 1, &x->shape);
     return x;
 }
 
+typedef struct Branch {
+    const Graph *source;
+    Body *body;
+    Value **results;
+} Branch;
+
+/* Whether lowering failed for what other shapes might mend, and not for something we lack. */
+static bool cannot_run(const Branch *branch)
+{
+    const GError *error = branch->body->builder.error;
+    return error && error->code != COMPILE_ERROR_UNSUPPORTED;
+}
+
+/* A model works as long as it never takes the branch that cannot run. */
+static void require_branch(const Call *op, Value *is_taken, const Branch *taken,
+                           const Branch *other)
+{
+    const char *cause = other->body->builder.error->message;
+    g_autofree char *reason = g_strdup_printf("the branch taken does not fit these shapes: %.*s",
+                                              (int)strcspn(cause, "\n"), cause);
+    op_require(op, is_taken, intern_text(reason));
+    op_inline(op, taken->source, NULL, op->out);
+}
+
+static bool ranks_differ(const Call *op, const Branch *branches)
+{
+    for (int i = 0; i < op->output_count; i++) {
+        const Value *x = branches[0].results[i], *y = branches[1].results[i];
+        if (x->kind == VALUE_TENSOR && y->kind == VALUE_TENSOR && x->shape.rank != y->shape.rank)
+            return true;
+    }
+    return false;
+}
+
+/* Ranks are fixed, so only one branch can be compiled. This is how PyTorch exports squeeze(). */
+static void guess_branch(const Call *op, Value *condition, Dim truth, const Branch *branches)
+{
+    Guesses *guesses = op->inliner->guesses;
+    bool is_reversed = g_hash_table_contains(guesses->reversed, op->node);
+    bool holds = (usual_value(truth) != 0) != is_reversed;
+    if (!is_reversed)
+        guesses->latest = op->node;
+    op_require(op, holds ? condition : ir_unary(op->b, FN_NOT, condition),
+               "these sizes take a branch that gives another rank; compile for them with "
+               "--input_shape");
+    op_inline(op, branches[!holds].source, NULL, op->out);
+}
+
+static void join_branches(const Call *op, Value *condition, const Branch *branches)
+{
+    Builder *b = op->b;
+    Dim truth;
+    if (ranks_differ(op, branches) && scalar_is_dim(b, condition, &truth)) {
+        guess_branch(op, condition, truth, branches);
+        return;
+    }
+    Form *forms = op_new(op, Form, op->output_count);
+    for (int i = 0; i < op->output_count; i++) {
+        forms[i] = form_of(b, branches[0].results[i]);
+        form_widen(b, &forms[i], branches[1].results[i]);
+        for (int side = 0; side < 2 && !b->error; side++) {
+            Builder *inner = branches[side].body->op.b;
+            Value *parts[MAX_FORM_PARTS];
+            int count = form_flatten(inner, &forms[i], branches[side].results[i], parts);
+            for (int j = 0; j < count; j++)
+                graph_add_output(inner->graph, NULL, parts[j]);
+        }
+    }
+    Body *first = branches[0].body, *second = branches[1].body;
+    if (!body_finish(first) || !body_finish(second))
+        return;
+    Value *const *parts = NULL;
+    if (first->builder.graph->outputs->len > 0) {
+        const Node *node = ir_if(b, first->builder.graph, second->builder.graph,
+                                 1 + (int)first->operands->len, body_operands(first, condition));
+        parts = node ? node->out : NULL;
+    }
+    for (int i = 0; i < op->output_count && !b->error; i++)
+        op->out[i] = form_assemble(b, &forms[i], &parts);
+}
+
+static void lower_both_branches(const Call *op, Value *condition, Branch *branches)
+{
+    g_autoptr(Body) first = branches[0].body = body_new(op, "then");
+    g_autoptr(Body) second = branches[1].body = body_new(op, "else");
+    for (int side = 0; side < 2; side++) {
+        Branch *branch = &branches[side];
+        branch->results = op_new(op, Value *, op->output_count);
+        body_capture(branch->body);
+        op_inline(&branch->body->op, branch->source, NULL, branch->results);
+    }
+    if (cannot_run(&branches[1]) && !first->builder.error)
+        require_branch(op, condition, &branches[0], &branches[1]);
+    else if (cannot_run(&branches[0]) && !second->builder.error)
+        require_branch(op, ir_unary(op->b, FN_NOT, condition), &branches[1], &branches[0]);
+    else if (body_finish(first) && body_finish(second))
+        join_branches(op, condition, branches);
+}
+
 static Value *lower_if(Builder *b, const Call *op)
 {
-    if (!op->in[0]->is_constant)
-        return op_unsupported(op,
-                              "the condition %s is known only when the model runs, and control "
-                              "flow at run time is not supported\n"
-                              "  hint: export only the branch that you need, or compute both and "
-                              "choose with Where",
-                              op_quote(op, op->node->in[0]->name));
-    const char *name = op_number(op, "cond", 0) != 0 ? "then_branch" : "else_branch";
-    const Attr *branch = op_attr(op, name, ATTR_GRAPH, false);
+    Value *condition = op_scalar_input(op, 0);
+    Branch branches[2] = { 0 };
+    branches[0].source = op_subgraph(op, "then_branch", 0, op->output_count);
+    branches[1].source = op_subgraph(op, "else_branch", 0, op->output_count);
     if (b->error)
         return NULL;
-    if (branch->graph->inputs->len > 0)
-        return op_invalid(op, "%s has inputs, but a branch takes none", name);
-    if (op_require_count(op, name, (int)branch->graph->outputs->len, op->output_count))
-        op->inliner->inline_graph(op->inliner, branch->graph, op->out);
+    Dim known;
+    if (scalar_is_dim(b, condition, &known) && dim_is_static(known))
+        op_inline(op, branches[dim_is(known, 0)].source, NULL, op->out);
+    else
+        lower_both_branches(op, condition, branches);
     return op->out[0];
+}
+
+static Value *lower_optional(Builder *b, const Call *op)
+{
+    Value *content = op->in[0];
+    if (content && content->kind == VALUE_OPTIONAL)
+        return op_invalid(op, "an optional cannot hold another");
+    return optional_new(b, ir_scalar(b, OM2_BOOL, content != NULL), content);
+}
+
+static Value *lower_optional_has_element(Builder *b, const Call *op)
+{
+    return op->in[0] ? optional_flag(b, op->in[0]) : ir_scalar(b, OM2_BOOL, 0);
+}
+
+static Value *lower_optional_get_element(Builder *b, const Call *op)
+{
+    (void)b;
+    return op_optional_content(op, op->in[0]);
 }
 
 const OpDef control_ops[] = {
     { "Dropout", 1, FLOATS, "data ratio?:float@12.. training_mode?:bool@12..", lower_dropout,
       .attrs = "ratio?@..11 seed?@12..", .outputs = "output mask?", .keeps_halves = true },
-    { "Identity", 1, ALL_TYPES, "input", lower_identity, .keeps_halves = true },
+    { "Identity", 1, ALL_TYPES, "input:value", lower_identity, .keeps_halves = true },
     { "If", 1, BOOLS, "cond", lower_if, .attrs = "then_branch else_branch", .outputs = "outputs*" },
+    { "Optional", 15, ALL_TYPES, "input?:value", lower_optional, "type?", .keeps_halves = true },
+    { "OptionalGetElement", 15, ALL_TYPES, "input:value", lower_optional_get_element,
+      .keeps_halves = true },
+    { "OptionalHasElement", 15, ALL_TYPES, "input?:value", lower_optional_has_element,
+      .keeps_halves = true },
     { 0 },
 };

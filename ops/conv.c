@@ -5,6 +5,7 @@
  * just the taps that reach it. So no inserted zero is ever multiplied.
  */
 #include "ops/compose.h"
+#include "ops/operands.h"
 #include "ops/products.h"
 #include "ops/window.h"
 
@@ -190,6 +191,26 @@ static Value *convolve_phases_apart(const Transposed *t, int phases)
     return y;
 }
 
+/* A crop decides which taps make up each phase, so a symbolic one is left until afterwards. */
+static Value *convolve_phases(const Transposed *t, int phases)
+{
+    Transposed fixed = *t;
+    Dim later[MAX_WINDOW_RANK] = { 0 };
+    for (int i = 0; i < t->window.rank; i++) {
+        Dim *crop = &fixed.window.axes[i].pad_before;
+        if (!dim_is_static(*crop)) {
+            later[i] = *crop;
+            fixed.sizes[i] = dim_add(t->sizes[i], *crop);
+            *crop = dim_of(0);
+        }
+    }
+    Value *y = phases_are_alike(&t->window) ? convolve_phases_together(&fixed)
+                                            : convolve_phases_apart(&fixed, phases);
+    for (int i = 0; i < t->window.rank; i++)
+        y = ir_slice(t->b, y, 1 + i, later[i], t->sizes[i], 1);
+    return y;
+}
+
 /* Sets the output's sizes, and how much is cropped to reach them. */
 static void measure_output(const Call *op, Transposed *t)
 {
@@ -212,7 +233,7 @@ static void measure_output(const Call *op, Transposed *t)
         else
             t->sizes[i] = mode == PADS_NONE ? full : dim_mul(size, stride);
         if (asked.rank > 0 || mode != PADS_AS_GIVEN)
-            window_share_padding(axis, dim_of(op_static(op, dim_sub(full, t->sizes[i]))), mode);
+            window_share_padding(axis, dim_sub(full, t->sizes[i]), mode);
         if (dim_range(t->sizes[i]).high < 1)
             op_mismatch(op, "axis %d of the output would have size %s", 2 + i,
                         op_dim_text(op, t->sizes[i]));
@@ -242,9 +263,7 @@ static Value *lower_conv_transpose(Builder *b, const Call *op)
     for (int i = 0; i < perm.rank; i++)
         perm.axes[i] = (i + 2) % perm.rank;
     t.weights = ir_transpose(b, weights, &perm);
-    Value *y = phases_are_alike(&t.window) ? convolve_phases_together(&t)
-                                           : convolve_phases_apart(&t, (int)phases);
-    return to_channels_first(b, add_bias(op, y, 2));
+    return to_channels_first(b, add_bias(op, convolve_phases(&t, (int)phases), 2));
 }
 
 const OpDef conv_ops[] = {

@@ -86,6 +86,19 @@ static void check_rank(const Call *op, int position, Interval ranks)
                 op_input_text(op, position), rank, bound, CLAMP(rank, ranks.low, ranks.high));
 }
 
+static const char *const kind_names[] = {
+    [VALUE_TENSOR] = "a tensor", [VALUE_SEQUENCE] = "a sequence", [VALUE_OPTIONAL] = "an optional"
+};
+
+static void check_kind(const Call *op, int position, const Parameter *parameter)
+{
+    ValueKind kind = op->in[position]->kind;
+    ValueKind wanted = parameter->takes_sequence ? VALUE_SEQUENCE : VALUE_TENSOR;
+    if (kind != wanted && !parameter->takes_any_kind)
+        op_invalid(op, "input %s is %s, but must be %s", op_input_text(op, position),
+                   kind_names[kind], kind_names[wanted]);
+}
+
 /* Also finds the shared type. */
 static void check_inputs(Call *op)
 {
@@ -94,6 +107,9 @@ static void check_inputs(Call *op)
         if (!op->in[i])
             continue;
         const Parameter *parameter = signature_at(&op->inputs, i);
+        check_kind(op, i, parameter);
+        if (op->in[i]->kind != VALUE_TENSOR)
+            continue;
         TypeSet allowed = parameter->types ? parameter->types : op->def->types;
         Om2Type type = op->in[i]->type;
         if (!type_in(type, allowed))
@@ -158,6 +174,9 @@ static void complete_message(const Call *op, Value *const *in)
         g_string_append(text, shown++ ? ", " : "\n  inputs: ");
         if (shown > MAX_INPUTS_SHOWN)
             g_string_append(text, "...");
+        else if (in[i]->kind != VALUE_TENSOR)
+            g_string_append_printf(text, "%s (%s)", op_quote(op, op->node->in[i]->name),
+                                   kind_names[in[i]->kind]);
         else
             g_string_append_printf(text, "%s %s%s", op_quote(op, op->node->in[i]->name),
                                    om2_type_name(in[i]->type), op_shape_text(op, &in[i]->shape));

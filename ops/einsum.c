@@ -132,10 +132,13 @@ static Term normalize(const Call *op, const Term *term, const Dim *sizes)
             append_label(op, &result, term->labels[i]);
             continue;
         }
-        int64_t size = op_static(op, shape.dims[i]);
+        Dim size = shape.dims[i], step = dim_add(size, dim_of(1));
         Value *square =
             merge_axes(b, move_axis(b, result.value, result.rank, first + 1), first, first + 2);
-        result.value = ir_slice(b, square, first, dim_of(0), dim_of(size), size + 1);
+        result.value =
+            dim_is_static(size)
+                ? ir_slice(b, square, first, dim_of(0), size, dim_value(step))
+                : ir_gather(b, square, ir_mul(b, ir_iota(b, size), ir_dim(b, step)), first);
     }
     return result;
 }

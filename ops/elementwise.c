@@ -44,10 +44,8 @@ static Value *lower_reciprocal(Builder *b, const Call *op)
 static Value *lower_sign(Builder *b, const Call *op)
 {
     Value *x = op->in[0], *zero = like(b, x, 0), *rest = x;
-    if (!type_in(x->type, UNSIGNED)) {
-        Value *is_negative = ir_less(b, x, zero);
-        rest = ir_where(b, is_negative, like(b, x, -1), x);
-    }
+    if (!type_in(x->type, UNSIGNED))
+        rest = ir_where(b, is_negative(b, x), like(b, x, -1), x);
     Value *is_positive = ir_less(b, zero, x);
     return ir_where(b, is_positive, like(b, x, 1), rest);
 }

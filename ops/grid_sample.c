@@ -32,20 +32,27 @@ static Value *linear(Builder *b, Value *x, double a, double c)
     return ir_add(b, scaled, like(b, x, c));
 }
 
-static Value *apply_border(const Sampler *s, Value *x, double size)
+/* From one edge of the image to the other. */
+static Value *span_of(const Sampler *s, Value *size)
 {
-    Builder *b = s->b;
-    double low = s->aligns_corners ? 0 : -0.5, span = s->aligns_corners ? size - 1 : size;
-    if (s->border == REFLECTED && span > 0) {
-        Value *period = like(b, x, 2 * span);
-        Value *phase = ir_binary(b, FN_REM, ir_unary(b, FN_ABS, linear(b, x, 1, -low)), period);
-        x = linear(b, ir_min(b, phase, ir_sub(b, period, phase)), 1, low);
-    }
-    Value *first = like(b, x, 0);
-    return clamp(b, x, first, like(b, x, size - 1));
+    return s->aligns_corners ? plus(s->b, size, -1) : size;
 }
 
-static Tap tap_at(const Sampler *s, Value *position, Value *weight, double size)
+static Value *apply_border(const Sampler *s, Value *x, Value *size)
+{
+    Builder *b = s->b;
+    if (s->border == REFLECTED) {
+        double low = s->aligns_corners ? 0 : -0.5;
+        Value *period = times(b, span_of(s, size), 2);
+        period = ir_max(b, period, like(b, x, 1));
+        Value *phase = ir_binary(b, FN_REM, ir_unary(b, FN_ABS, plus(b, x, -low)), period);
+        x = plus(b, ir_min(b, phase, ir_sub(b, period, phase)), low);
+    }
+    Value *first = like(b, x, 0);
+    return clamp(b, x, first, plus(b, size, -1));
+}
+
+static Tap tap_at(const Sampler *s, Value *position, Value *weight, Value *size)
 {
     Value *inside = apply_border(s, position, size);
     return (Tap){ ir_cast(s->b, inside, OM2_I64), weight,
@@ -61,11 +68,12 @@ static Value *cubic_weight(Builder *b, Value *t, bool far)
     return linear(b, ir_mul(b, sum, t), 1, far ? -4 * a : 1);
 }
 
-static void find_taps(const Sampler *s, Tap *taps, Value *normalized, double size)
+static void find_taps(const Sampler *s, Tap *taps, Value *normalized, Value *size)
 {
     Builder *b = s->b;
     Value *x = linear(b, normalized, 1, 1);
-    x = s->aligns_corners ? linear(b, x, (size - 1) / 2, 0) : linear(b, x, size / 2, -0.5);
+    x = ir_mul(b, x, times(b, span_of(s, size), 0.5));
+    x = s->aligns_corners ? x : plus(b, x, -0.5);
     if (s->border != ZEROS && s->interpolation != CUBIC)
         x = apply_border(s, x, size);
     if (s->interpolation == NEAREST) {
@@ -122,7 +130,7 @@ static Value *lower_grid_sample(Builder *b, const Call *op)
     for (int i = 0; i < spatial; i++) {
         /* The grid lists coordinates from the innermost axis out. */
         Value *coordinate = ir_slice(b, grid, rank - 1, dim_of(spatial - 1 - i), dim_of(1), 1);
-        find_taps(&s, s.taps[i], coordinate, (double)op_static(op, size_of(x, 2 + i)));
+        find_taps(&s, s.taps[i], coordinate, dim_as(b, size_of(x, 2 + i), x->type));
     }
     return to_channels_first(b, interpolate(&s, 0, positions_along(b, &grid->shape, 0)));
 }

@@ -2,9 +2,11 @@
 #include "ops/operators.h"
 
 static const OpDef *const families[] = {
-    activation_ops,  attention_ops,   constant_ops, control_ops, conv_ops,          einsum_ops,
-    elementwise_ops, grid_sample_ops, indexing_ops, matmul_ops,  normalization_ops, pool_ops,
-    quantize_ops,    recurrent_ops,   reduce_ops,   reshape_ops, resize_ops,        slice_ops,
+    activation_ops, attention_ops,     constant_ops,    control_ops,  conv_ops,
+    einsum_ops,     elementwise_ops,   grid_sample_ops, indexing_ops, iteration_ops,
+    matmul_ops,     normalization_ops, pad_ops,         pool_ops,     quantize_ops,
+    random_ops,     recurrent_ops,     reduce_ops,      reshape_ops,  resize_ops,
+    selection_ops,  sequence_ops,      slice_ops,       split_ops,
 };
 
 static void *index_by_name(void *unused)
@@ -44,20 +46,4 @@ GPtrArray *operator_list(void)
         g_ptr_array_add(list, def);
     g_ptr_array_sort(list, compare_names);
     return list;
-}
-
-const char *operator_obstacle(const char *domain, const char *name)
-{
-    static const char *const loops[] = { "Loop", "Scan", NULL };
-    static const char *const filters[] = { "Compress", "NonMaxSuppression", "NonZero", "Unique",
-                                           NULL };
-    if (domain && *domain)
-        return NULL;
-    if (g_strv_contains(loops, name))
-        return "control flow at run time";
-    if (g_strv_contains(filters, name))
-        return "an output whose shape depends on the data";
-    if (strstr(name, "Sequence") || g_str_has_prefix(name, "Optional"))
-        return "values that are not tensors";
-    return NULL;
 }

@@ -4,6 +4,7 @@
  *
  *   ?  *        optional; one or more
  *   :index      a class of element types (signature.c), in place of the row's one shared type
+ *   :sequence   a sequence; :value is a tensor, a sequence or an optional
  *   [2] [3..5]  the ranks allowed
  *   @13.. @..9  the opsets that have it
  */
@@ -41,21 +42,32 @@ typedef struct OpDef {
 
 /* Each family's rows, ending with one that has no name. */
 extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_ops[], conv_ops[],
-    einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], matmul_ops[],
-    normalization_ops[], pool_ops[], quantize_ops[], recurrent_ops[], reduce_ops[], reshape_ops[],
-    resize_ops[], slice_ops[];
+    einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
+    matmul_ops[], normalization_ops[], pool_ops[], quantize_ops[], random_ops[], recurrent_ops[],
+    reduce_ops[], reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], slice_ops[],
+    split_ops[], pad_ops[];
 
 /* NULL if unsupported. ONNX's own domain is "". */
 const OpDef *operator_find(const char *domain, const char *name);
 /* Every OpDef, sorted by name. The caller frees the array. */
 GPtrArray *operator_list(void);
-/* What an unsupported operator would need ("control flow"), or NULL if nothing in particular. */
-const char *operator_obstacle(const char *domain, const char *name);
 
-/* Lowers the nodes of a subgraph where the operator stands, and stores its outputs. */
+/* The If nodes of which only one branch can be compiled. When lowering fails after such a guess,
+ * it starts again with the other branch. */
+typedef struct Guesses {
+    GHashTable *reversed; /* a set of Node */
+    const Node *latest;   /* of the others */
+} Guesses;
+
+/* The walk's state in one graph being built, through which an operator lowers its subgraphs. */
 typedef struct Inliner Inliner;
 struct Inliner {
-    void (*inline_graph)(Inliner *self, const Graph *graph, Value **outputs);
+    /* Lowers the nodes of `graph` into b's, and stores its outputs. */
+    void (*inline_graph)(Builder *b, Inliner *self, const Graph *graph, Value *const *inputs,
+                         Value **outputs);
+    GHashTable *lowered; /* source Value to new Value; ids would clash among subgraphs */
+    Value *turn;         /* an i64 scalar that tells the enclosing loops' turns apart, or NULL */
+    Guesses *guesses;
 };
 
 /* Checks `node` against its row and lowers it. `in` holds its lowered inputs, and `out` has room

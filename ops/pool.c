@@ -2,11 +2,11 @@
 #include "ops/compose.h"
 #include "ops/window.h"
 
-static Dim output_size(const WindowAxis *axis, Dim size, bool round_up)
+static Dim output_size(const WindowAxis *axis, Dim size)
 {
     Dim stride = dim_of(axis->stride);
     Dim slack = dim_sub(window_padded(axis, size), window_span(axis));
-    return dim_add(round_up ? dim_ceil_div(slack, stride) : dim_div(slack, stride), dim_of(1));
+    return dim_add(dim_div(slack, stride), dim_of(1));
 }
 
 /* With ceil_mode the padding grows to hold a last, partial window, unless that would start past
@@ -17,16 +17,17 @@ static Window pool_window(const Call *op)
     for (int i = 0; i < window.rank && op_flag(op, "ceil_mode", false); i++) {
         WindowAxis *axis = &window.axes[i];
         Dim size = size_of(op->in[0], 2 + i), stride = dim_of(axis->stride);
-        Dim end = dim_add(size, axis->pad_before);
-        Dim count = dim_min(output_size(axis, size, true), dim_ceil_div(end, stride));
-        Dim reach = dim_add(dim_mul(dim_sub(count, dim_of(1)), stride), window_span(axis));
-        axis->pad_after = dim_max(dim_sub(reach, end), dim_of(0));
+        Dim one = dim_of(1), span = window_span(axis);
+        axis->pad_after = dim_sub(dim_min(dim_add(axis->pad_after, stride), span), one);
+        Dim unused = dim_mod(dim_sub(window_padded(axis, size), span), stride);
+        if (dim_is_static(unused))
+            axis->pad_after = dim_max(dim_sub(axis->pad_after, unused), dim_of(0));
     }
     op_require_window_fits(op, &window);
     return window;
 }
 
-/* How many elements each window averages: a constant, made by pooling ones. */
+/* How many elements each window averages: made by pooling ones. */
 static Value *window_counts(const Call *op, Window window)
 {
     Builder *b = op->b;
@@ -73,7 +74,7 @@ static Value *unfold(Builder *b, Value *x, Value *fill, const Window *window)
 {
     for (int i = window->rank - 1; i >= 0; i--) {
         const WindowAxis *axis = &window->axes[i];
-        Shape grid = *SHAPE(output_size(axis, size_of(x, 2 + i), false), dim_of(axis->size));
+        Shape grid = *SHAPE(output_size(axis, size_of(x, 2 + i)), dim_of(axis->size));
         Value *starts = positions_along(b, &grid, 0), *taps = positions_along(b, &grid, 1);
         starts = ir_mul(b, starts, ir_dim(b, dim_of(axis->stride)));
         taps = ir_mul(b, taps, ir_dim(b, dim_of(axis->dilation)));

@@ -260,7 +260,7 @@ static const Node *run_direction(const Layer *layer, int direction, bool backwar
 {
     Builder *b = layer->op->b;
     int states = layer->cell->states;
-    g_autoptr(Graph) body = graph_new("step");
+    g_autoptr(Graph) body = ir_new_body(b, "step");
     Step step = { layer->op,
                   b,
                   { .graph = body, .origin = b->origin },

@@ -1,43 +1,68 @@
 /* Reductions, running totals and selection by rank. */
-#include "ops/call.h"
 #include "ops/compose.h"
+#include "ops/operands.h"
 
 #include <math.h>
 
 typedef Value *Reduction(Builder *b, Value *x, AxisSet axes);
-
-static AxisSet reduced_axes(const Call *op)
-{
-    int rank = op->in[0]->shape.rank;
-    return op_axes_or_first(op, op_flag(op, "noop_with_empty_axes", false) ? 0 : rank, rank).set;
-}
 
 static Value *keep_or_drop(const Call *op, Value *reduced, AxisSet axes)
 {
     return op_flag(op, "keepdims", true) ? reduced : drop_axes(op->b, reduced, axes);
 }
 
+/* For axes that only the run knows. Each axis becomes two, a kept one and a reduced one, of which
+ * one has size 1. */
+static Value *reduce_by_mask(const Call *op, Value *x, Reduction *reduction)
+{
+    Builder *b = op->b;
+    int rank = x->shape.rank;
+    Value *mask = op_axis_mask(op, rank), *sizes = ir_dims(b, &x->shape), *one = like(b, sizes, 1);
+    Shape kept = measure_shape(b, ir_where(b, mask, one, sizes));
+    Shape folded = measure_shape(b, ir_where(b, mask, sizes, one)), pairs = { 0 };
+    Shape result = op_flag(op, "keepdims", true)
+                       ? kept
+                       : shape_without(b, &x->shape, mask, op_scalars(op, "axes", OM2_I64).count);
+    AxisSet axes = 0;
+    for (int i = 0; i < rank && !b->error; i++) {
+        append_dim(b, &pairs, kept.dims[i]);
+        append_dim(b, &pairs, folded.dims[i]);
+        axes |= AXIS_BIT(pairs.rank - 1);
+    }
+    return ir_reshape(b, reduction(b, ir_reshape(b, x, &pairs), axes), &result);
+}
+
+static Value *reduce_value(const Call *op, Value *x, Reduction *reduction)
+{
+    if (!op_is_known(op, "axes"))
+        return reduce_by_mask(op, x, reduction);
+    int rank = x->shape.rank, unlisted = op_flag(op, "noop_with_empty_axes", false) ? 0 : rank;
+    AxisSet axes = op_axes_or_first(op, unlisted, rank).set;
+    return keep_or_drop(op, reduction(op->b, x, axes), axes);
+}
+
 static Value *reduce_with(const Call *op, Reduction *reduction)
 {
-    AxisSet axes = reduced_axes(op);
-    return keep_or_drop(op, reduction(op->b, op->in[0], axes), axes);
+    return reduce_value(op, op->in[0], reduction);
 }
 
 /* For formulas with a root or a logarithm: integers go through f64. */
 static Value *reduce_as_float(const Call *op, Reduction *reduction)
 {
-    Builder *b = op->b;
     Om2Type type = op->in[0]->type;
-    AxisSet axes = reduced_axes(op);
-    Value *x = ir_cast(b, op->in[0], type_in(type, INTEGERS) ? OM2_F64 : type);
-    return keep_or_drop(op, ir_cast(b, reduction(b, x, axes), type), axes);
+    Value *x = ir_cast(op->b, op->in[0], type_in(type, INTEGERS) ? OM2_F64 : type);
+    return ir_cast(op->b, reduce_value(op, x, reduction), type);
 }
 
-static Value *lower_reduce(Builder *b, const Call *op)
-{
-    AxisSet axes = reduced_axes(op);
-    return keep_or_drop(op, ir_reduce(b, op->def->function, op->in[0], axes), axes);
-}
+#define FOLD(name, function)                               \
+    static Value *name(Builder *b, Value *x, AxisSet axes) \
+    {                                                      \
+        return ir_reduce(b, function, x, axes);            \
+    }
+FOLD(sum, FN_ADD)
+FOLD(product, FN_MUL)
+FOLD(largest, FN_MAX)
+FOLD(smallest, FN_MIN)
 
 static Value *sum_of_magnitudes(Builder *b, Value *x, AxisSet axes)
 {
@@ -79,6 +104,10 @@ REDUCTION(l1, reduce_with, sum_of_magnitudes)
 REDUCTION(l2, reduce_as_float, euclidean_norm)
 REDUCTION(log_sum, reduce_as_float, log_sum)
 REDUCTION(log_sum_exp, reduce_as_float, log_sum_exp)
+REDUCTION(max, reduce_with, largest)
+REDUCTION(min, reduce_with, smallest)
+REDUCTION(product, reduce_with, product)
+REDUCTION(sum, reduce_with, sum)
 REDUCTION(mean, reduce_with, mean)
 REDUCTION(sum_square, reduce_with, sum_of_squares)
 
@@ -86,17 +115,16 @@ static Value *lower_arg_extreme(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
     int axis = op_axis(op, 0, x->shape.rank);
-    if (dim_is(size_of(x, axis), 0))
+    if (!ir_guard_at_least(b, size_of(x, axis), dim_of(1), "the axis must not be empty"))
         return op_mismatch(op, "axis %d is empty, so there is no element to choose", axis);
     bool last = op_flag(op, "select_last_index", false);
     return keep_or_drop(op, arg_extreme(b, op->def->function, x, axis, last), AXIS_BIT(axis));
 }
 
-static Value *lower_cumulative(Builder *b, const Call *op)
+static Value *accumulate(const Call *op, Value *x, int axis)
 {
-    Value *x = op->in[0];
+    Builder *b = op->b;
     Function function = op->def->function;
-    int axis = op_axis(op, 0, x->shape.rank);
     Dim size = size_of(x, axis);
     bool backward = op_flag(op, "reverse", false);
     Value *totals = ir_scan(b, function, backward ? reverse_axis(b, x, axis) : x, axis);
@@ -108,12 +136,29 @@ static Value *lower_cumulative(Builder *b, const Call *op)
     return backward ? reverse_axis(b, totals, axis) : totals;
 }
 
+static Value *lower_cumulative(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    int rank = x->shape.rank;
+    if (op_is_known(op, "axis"))
+        return accumulate(op, x, op_axis(op, 0, rank));
+    Value *axis = wrap_axis(b, ir_cast(b, op_scalar_input(op, 1), OM2_I64), rank);
+    /* Each axis goes to one of three: those before the chosen one, itself, and those after. */
+    Value *sides = ir_sub(b, ir_iota(b, dim_of(rank)), axis), *one = like(b, sides, 1);
+    sides = plus(b, clamp(b, sides, like(b, sides, -1), one), 1);
+    Value *belongs = ir_equal(b, insert_axis(b, ir_iota(b, dim_of(3)), 1), sides);
+    Value *factors = ir_where(b, belongs, ir_dims(b, &x->shape), one);
+    Shape three = measure_shape(b, merge_axes(b, product(b, factors, AXIS_BIT(1)), 0, 2));
+    return ir_reshape(b, accumulate(op, ir_reshape(b, x, &three), 1), &x->shape);
+}
+
 static Value *lower_top_k(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
     int axis = op_axis(op, -1, x->shape.rank);
-    Dim k = op_dim(op, op->opset < 10 ? "k" : "K", 0), size = size_of(x, axis);
-    if (dim_range(k).high < 0 || dim_range(dim_sub(size, k)).high < 0)
+    Dim k = op_size(op, op->opset < 10 ? "k" : "K"), size = size_of(x, axis);
+    if (dim_range(k).high < 0 ||
+        !ir_guard_at_least(b, size, k, "k must not exceed the size of the axis"))
         return op_mismatch(op, "k is %s, but axis %d has %s elements", op_dim_text(op, k), axis,
                            op_dim_text(op, size));
     op_flag(op, "sorted", true); /* 0 allows any order, this one included */
@@ -131,13 +176,12 @@ const OpDef reduce_ops[] = {
     { "ReduceL2", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_l2, .attrs = REDUCE_ATTRS },
     { "ReduceLogSum", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_log_sum, .attrs = REDUCE_ATTRS },
     { "ReduceLogSumExp", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_log_sum_exp, .attrs = REDUCE_ATTRS },
-    { "ReduceMax", 1, ALL_TYPES, REDUCE_INPUTS, lower_reduce, REDUCE_ATTRS, .function = FN_MAX },
+    { "ReduceMax", 1, ALL_TYPES, REDUCE_INPUTS, lower_max, .attrs = REDUCE_ATTRS },
     { "ReduceMean", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_mean, .attrs = REDUCE_ATTRS },
-    { "ReduceMin", 1, ALL_TYPES, REDUCE_INPUTS, lower_reduce, REDUCE_ATTRS, .function = FN_MIN },
-    { "ReduceProd", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_reduce, REDUCE_ATTRS,
-      .function = FN_MUL },
-    { "ReduceSum", 1, WIDE_NUMBERS, "data axes?:index@13..", lower_reduce,
-      "axes?@..12 keepdims? noop_with_empty_axes?@13..", .function = FN_ADD },
+    { "ReduceMin", 1, ALL_TYPES, REDUCE_INPUTS, lower_min, .attrs = REDUCE_ATTRS },
+    { "ReduceProd", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_product, .attrs = REDUCE_ATTRS },
+    { "ReduceSum", 1, WIDE_NUMBERS, "data axes?:index@13..", lower_sum,
+      .attrs = "axes?@..12 keepdims? noop_with_empty_axes?@13.." },
     { "ReduceSumSquare", 1, WIDE_NUMBERS, REDUCE_INPUTS, lower_sum_square, .attrs = REDUCE_ATTRS },
     { "ArgMax", 1, NUMBERS, "data", lower_arg_extreme, ARG_ATTRS, .function = FN_MAX },
     { "ArgMin", 1, NUMBERS, "data", lower_arg_extreme, ARG_ATTRS, .function = FN_MIN },

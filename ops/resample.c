@@ -2,80 +2,52 @@
 
 #include "ops/compose.h"
 
-#include <math.h>
-
 /* Up to this many taps are added one by one, and fuse. More become a reduction. */
 enum { MAX_UNROLLED_TAPS = 4 };
 
-/* Both are [taps, outputs]. */
-typedef struct Taps {
-    Tensor *indices, *weights;
-} Taps;
-
-static double nearest(Rounding rounding, double x)
+static Value *nearest(Builder *b, Rounding rounding, Value *x)
 {
     /* A tie is still a tie after the scale has been rounded to f32. */
-    const double slack = 1e-6;
-    switch (rounding) {
-    case HALF_DOWN:
-        return ceil(x - 0.5 - slack);
-    case HALF_UP:
-        return floor(x + 0.5 + slack);
-    case DOWN:
-        return floor(x);
-    default:
-        return ceil(x);
-    }
+    const double half = 0.5 + 1e-6;
+    if (rounding == HALF_DOWN || rounding == HALF_UP)
+        x = plus(b, x, rounding == HALF_UP ? half : -half);
+    return ir_unary(b, rounding == HALF_UP || rounding == DOWN ? FN_FLOOR : FN_CEIL, x);
 }
 
-static double filter_radius(const Filter *filter)
+/* The triangle, or Keys' cubic, at a distance `t`. */
+static Value *filter_weight(Builder *b, const Filter *filter, Value *t)
 {
-    return (filter->interpolation == CUBIC ? 2 : 1) * filter->stretch;
-}
-
-/* The triangle, or Keys' cubic. */
-static double filter_weight(const Filter *filter, double distance)
-{
-    double t = fabs(distance) / filter->stretch, a = filter->cubic_a;
+    Value *zero = like(b, t, 0), *one = like(b, t, 1);
     if (filter->interpolation == LINEAR)
-        return MAX(1 - t, 0);
-    if (t <= 1)
-        return ((a + 2) * t - (a + 3)) * t * t + 1;
-    return t < 2 ? a * (((t - 5) * t + 8) * t - 4) : 0;
+        return ir_max(b, ir_sub(b, one, t), zero);
+    double a = filter->cubic_a;
+    Value *near = ir_mul(b, plus(b, times(b, t, a + 2), -(a + 3)), t);
+    near = plus(b, ir_mul(b, near, t), 1);
+    Value *far = plus(b, ir_mul(b, plus(b, t, -5), t), 8);
+    far = times(b, plus(b, ir_mul(b, far, t), -4), a);
+    far = ir_where(b, ir_less(b, t, like(b, t, 2)), far, zero);
+    return ir_where(b, ir_less(b, one, t), far, near);
 }
 
-static void fill_taps(const Taps *taps, const Filter *filter, int64_t output, double x, double last)
+/* Clamps as integers, so that not even a NaN leaves the axis. */
+static Value *index_within(Builder *b, Value *position, Dim size)
 {
-    int64_t count = taps->indices->sizes[0], outputs = taps->indices->sizes[1];
-    if (filter->interpolation == NEAREST) {
-        tensor_set_float(taps->indices, output, CLAMP(nearest(filter->rounding, x), 0, last));
-        return;
-    }
-    double first = floor(x) + 1 - ceil(filter_radius(filter)), total = 0;
-    g_autofree double *weights = g_new(double, count);
-    for (int64_t i = 0; i < count; i++) {
-        double position = first + (double)i, inside = CLAMP(position, 0, last);
-        bool excluded = filter->excludes_outside && position != inside;
-        weights[i] = excluded ? 0 : filter_weight(filter, position - x);
-        total += weights[i];
-        tensor_set_float(taps->indices, i * outputs + output, inside);
-    }
-    for (int64_t i = 0; i < count; i++)
-        tensor_set_float(taps->weights, i * outputs + output, total == 0 ? 0 : weights[i] / total);
+    Value *index = ir_cast(b, position, OM2_I64), *first = like(b, index, 0);
+    return clamp(b, index, first, ir_dim(b, dim_sub(size, dim_of(1))));
 }
 
-static Value *weighted_sum(Builder *b, Value *x, int axis, const Taps *taps)
+/* `indices` and `weights` are [taps, outputs]. */
+static Value *weighted_sum(Builder *b, Value *x, int axis, Value *indices, Value *weights)
 {
-    Value *indices = ir_constant(b, taps->indices), *weights = ir_constant(b, taps->weights);
-    int64_t count = taps->indices->sizes[0];
+    Dim taps = size_of(indices, 0);
     int rank = x->shape.rank;
-    if (count > MAX_UNROLLED_TAPS) {
+    if (!dim_is_static(taps) || dim_value(taps) > MAX_UNROLLED_TAPS) {
         Value *samples = ir_gather(b, x, indices, axis);
         Value *terms = ir_mul(b, samples, align_at(b, weights, axis, rank + 1));
         return drop_axes(b, ir_reduce(b, FN_ADD, terms, AXIS_BIT(axis)), AXIS_BIT(axis));
     }
     Value *sum = NULL;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < dim_value(taps); i++) {
         Value *samples = ir_gather(b, x, pick(b, indices, 0, dim_of(i)), axis);
         Value *term = ir_mul(b, samples, align_at(b, pick(b, weights, 0, dim_of(i)), axis, rank));
         sum = sum ? ir_add(b, sum, term) : term;
@@ -83,19 +55,30 @@ static Value *weighted_sum(Builder *b, Value *x, int axis, const Taps *taps)
     return sum;
 }
 
-Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, int64_t count,
-                     const float *coordinates)
+Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, Value *coordinates)
 {
-    bool blends = filter->interpolation != NEAREST;
-    int64_t sizes[] = { blends ? 2 * (int64_t)ceil(filter_radius(filter)) : 1, count };
-    g_autoptr(Tensor) indices = tensor_new(OM2_I64, 2, sizes, NULL);
-    g_autoptr(Tensor) weights = blends ? tensor_new(x->type, 2, sizes, NULL) : NULL;
-    if (!indices || (blends && !weights))
-        return ir_fail(b, COMPILE_ERROR_UNSUPPORTED, "ran out of memory");
-    Taps taps = { indices, weights };
-    for (int64_t i = 0; i < count; i++)
-        fill_taps(&taps, filter, i, coordinates[i], (double)dim_value(size_of(x, axis)) - 1);
-    if (blends)
-        return weighted_sum(b, x, axis, &taps);
-    return ir_gather(b, x, pick(b, ir_constant(b, indices), 0, dim_of(0)), axis);
+    Dim size = size_of(x, axis);
+    if (filter->interpolation == NEAREST)
+        return ir_gather(
+            b, x,
+            index_within(b, nearest(b, filter->rounding, ir_cast(b, coordinates, OM2_F64)), size),
+            axis);
+
+    Value *centres = ir_cast(b, coordinates, x->type);
+    Value *stretch = ir_cast(b, filter->stretch, x->type);
+    Value *radius = ir_unary(b, FN_CEIL, times(b, stretch, filter->interpolation == CUBIC ? 2 : 1));
+    Dim reach = ir_measure(b, ir_cast(b, radius, OM2_I64), (Interval){ 1, INT32_MAX });
+    Value *offsets = ir_cast(b, insert_axis(b, ir_iota(b, dim_add(reach, reach)), 1), x->type);
+    offsets = ir_sub(b, plus(b, offsets, 1), radius);
+    Value *positions = ir_add(b, ir_unary(b, FN_FLOOR, centres), offsets);
+    Value *indices = index_within(b, positions, size);
+
+    Value *distances = ir_unary(b, FN_ABS, ir_sub(b, positions, centres));
+    Value *weights = filter_weight(b, filter, ir_div(b, distances, stretch));
+    Value *zero = like(b, x, 0);
+    if (filter->excludes_outside)
+        weights = ir_where(b, ir_equal(b, positions, ir_cast(b, indices, x->type)), weights, zero);
+    Value *sums = ir_reduce(b, FN_ADD, weights, AXIS_BIT(0));
+    Value *is_void = ir_equal(b, sums, zero);
+    return weighted_sum(b, x, axis, indices, ir_where(b, is_void, zero, ir_div(b, weights, sums)));
 }

@@ -1,4 +1,4 @@
-/* Resampling one axis of a tensor: gathers with constant indices, and their weighted sum. */
+/* Resampling one axis of a tensor: gathers, and their weighted sum. */
 #ifndef OPS_RESAMPLE_H
 #define OPS_RESAMPLE_H
 
@@ -11,13 +11,11 @@ typedef struct Filter {
     Interpolation interpolation;
     Rounding rounding; /* for NEAREST */
     double cubic_a;
-    double stretch;        /* 1, or more to antialias */
+    Value *stretch;        /* a scalar: 1, or more to antialias */
     bool excludes_outside; /* otherwise the edge repeats */
 } Filter;
 
-/* Element i along `axis` is `x` at the fractional position coordinates[i]. The axis has a static
- * size, which is not 0. */
-Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, int64_t count,
-                     const float *coordinates);
+/* Element i along `axis` is `x` at the fractional position coordinates[i]. */
+Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, Value *coordinates);
 
 #endif

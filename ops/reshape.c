@@ -1,12 +1,42 @@
 /* Operators that rearrange or repeat a whole tensor. All of them become views. */
-#include "ops/call.h"
+#include "graph/dim_prove.h"
 #include "ops/compose.h"
+#include "ops/operands.h"
+
+/* The list "shape". Where an element depends on data, a 0 or a -1 is resolved before it is
+ * measured. One that follows from symbols is taken for a size, as its exporter meant. */
+static DimList measure_new_shape(const Call *op, bool zero_copies)
+{
+    Builder *b = op->b;
+    if (op_is_known(op, "shape"))
+        return op_dims(op, "shape");
+    const Shape *old = &op->in[0]->shape;
+    ScalarList asked = op_scalars(op, "shape", OM2_I64);
+    Dim *sizes = op_new(op, Dim, asked.count);
+    bool *is_known = op_new(op, bool, asked.count);
+    Value *one = ir_dim(b, dim_of(1)), *product = one;
+    for (int i = 0; i < asked.count; i++) {
+        Value **size = &asked.items[i];
+        is_known[i] = scalar_is_dim(b, *size, &sizes[i]);
+        if (zero_copies && i < old->rank)
+            *size = ir_where(b, ir_cast(b, *size, OM2_BOOL), *size, ir_dim(b, old->dims[i]));
+        product = ir_mul(b, product, ir_unary(b, FN_ABS, *size));
+    }
+    Value *rest = ir_div(b, ir_dim(b, shape_elements(old)), ir_max(b, product, one));
+    for (int i = 0; i < asked.count; i++) {
+        Value *size = asked.items[i];
+        if (!is_known[i])
+            sizes[i] = ir_measure(b, ir_where(b, ir_equal(b, size, like(b, size, -1)), rest, size),
+                                  ANY_SIZE);
+    }
+    return (DimList){ asked.count, sizes };
+}
 
 static Value *lower_reshape(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
-    DimList sizes = op_dims(op, "shape");
     bool zero_copies = !op_flag(op, "allowzero", false);
+    DimList sizes = measure_new_shape(op, zero_copies);
     Shape asked = { 0 }, shape = { 0 };
     int inferred = -1;
     for (int i = 0; i < sizes.count && !b->error; i++) {
@@ -33,7 +63,8 @@ static Value *lower_reshape(Builder *b, const Call *op)
         return op_mismatch(op, "the -1 in %s could be any size", op_shape_text(op, &asked));
     if (inferred >= 0)
         shape.dims[inferred] = dim_div(elements, known);
-    if (!ir_require_equal(b, elements, shape_elements(&shape)))
+    if (!ir_guard_equal(b, elements, shape_elements(&shape),
+                        "a reshape must keep the number of elements"))
         return op_mismatch(op,
                            "cannot reshape %s (%s elements) to %s\n"
                            "  hint: the model may work only at the input shapes that it was "
@@ -52,28 +83,64 @@ static Value *lower_flatten(Builder *b, const Call *op)
                       SHAPE(shape_product(shape, 0, axis), shape_product(shape, axis, rank)));
 }
 
+/* The result's rank is fixed, so a symbolic size must not turn out to be 1. */
+static AxisSet unit_axes(Builder *b, const Shape *shape)
+{
+    AxisSet axes = 0;
+    for (int i = 0; i < shape->rank; i++) {
+        if (!ir_guard_at_least(b, dim_abs(dim_sub(shape->dims[i], dim_of(1))), dim_of(1),
+                               "a size of 1 would change the result's rank; list the axes, or "
+                               "compile for this size with --input_shape"))
+            axes |= AXIS_BIT(i);
+    }
+    return axes;
+}
+
+static Value *squeeze_by_mask(const Call *op)
+{
+    Builder *b = op->b;
+    Value *x = op->in[0], *mask = op_axis_mask(op, x->shape.rank), *sizes = ir_dims(b, &x->shape);
+    Value *one = like(b, sizes, 1);
+    op_require(op, all_true(b, ir_equal(b, ir_where(b, mask, sizes, one), one)),
+               "only a size of 1 can be removed");
+    Shape shape = shape_without(b, &x->shape, mask, op_scalars(op, "axes", OM2_I64).count);
+    return ir_reshape(b, x, &shape);
+}
+
 static Value *lower_squeeze(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
+    if (!op_is_known(op, "axes"))
+        return squeeze_by_mask(op);
     AxisList listed = op_axes(op, "axes", x->shape.rank);
-    AxisSet axes = listed.set;
-    for (int i = 0; i < x->shape.rank; i++) {
-        Dim size = x->shape.dims[i];
-        if (listed.count == 0 && op_static(op, size) == 1)
-            axes |= AXIS_BIT(i);
-        if ((axes & AXIS_BIT(i)) && !ir_require_equal(b, size, dim_of(1)))
-            return op_mismatch(op, "axis %d has size %s, but only a size of 1 can be removed", i,
-                               op_dim_text(op, size));
+    for (int i = 0; i < listed.count; i++) {
+        Dim size = size_of(x, listed.items[i]);
+        if (!ir_guard_equal(b, size, dim_of(1), "only a size of 1 can be removed"))
+            return op_mismatch(op, "axis %d has size %s, but only a size of 1 can be removed",
+                               listed.items[i], op_dim_text(op, size));
     }
-    return drop_axes(b, x, axes);
+    return drop_axes(b, x, listed.count > 0 ? listed.set : unit_axes(b, &x->shape));
+}
+
+/* `padded` is the input's shape and then a 1 for each new axis. */
+static Shape unsqueezed_by_mask(const Call *op, const Shape *padded)
+{
+    Builder *b = op->b;
+    Value *is_new = ir_cast(b, op_axis_mask(op, padded->rank), OM2_I64);
+    Value *sources = ir_sort(b, ir_sort(b, is_new, 0, false), 0, false);
+    return measure_shape(b, ir_gather(b, ir_dims(b, padded), sources, 0));
 }
 
 static Value *lower_unsqueeze(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
     Shape shape = x->shape;
-    for (int count = op_dims(op, "axes").count; count > 0; count--)
+    for (int count = op_scalars(op, "axes", OM2_I64).count; count > 0; count--)
         append_dim(b, &shape, dim_of(1));
+    if (!op_is_known(op, "axes")) {
+        shape = unsqueezed_by_mask(op, &shape);
+        return ir_reshape(b, x, &shape);
+    }
     AxisSet axes = op_axes(op, "axes", shape.rank).set;
     for (int i = 0, next = 0; i < shape.rank; i++)
         shape.dims[i] = axes & AXIS_BIT(i) ? dim_of(1) : size_of(x, next++);

@@ -3,11 +3,11 @@
  * Scales are f32, and so is the arithmetic on them. In double precision 10 * 0.7f is below 7, which
  * would change sizes and nearest neighbours from what exporters expect.
  */
-#include "ops/call.h"
+#include "graph/evaluate.h"
 #include "ops/compose.h"
+#include "ops/operands.h"
 #include "ops/resample.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* Past this, f32 cannot tell neighbouring positions apart. */
@@ -23,35 +23,66 @@ typedef enum Mapping {
     CROP_AND_RESIZE,
 } Mapping;
 
+/* Its values are f32 scalars. */
 typedef struct AxisResize {
     int axis;
     Dim from, to;
-    float scale;
-    float start, end; /* of the region to crop, as fractions */
+    Value *scale;
+    Value *extent;      /* `to`, before it was rounded */
+    Value *start, *end; /* of the region to crop, as fractions */
 } AxisResize;
 
-static float source_position(Mapping mapping, const AxisResize *r, float x)
+static Value *as_float(Builder *b, Dim size)
 {
-    float from = (float)dim_value(r->from), to = (float)dim_value(r->to);
-    float centred = (x + 0.5F) / r->scale - 0.5F;
+    return dim_as(b, size, OM2_F32);
+}
+
+static bool is_one(const Value *x)
+{
+    double number = 0;
+    return value_is_uniform(x, &number) && number == 1;
+}
+
+/* `many`, unless there is just one output. */
+static Value *unless_single(Builder *b, const AxisResize *r, Value *many, Value *single)
+{
+    Value *to = as_float(b, r->to);
+    return ir_where(b, ir_less(b, like(b, to, 1), to), many, single);
+}
+
+static Value *cropped_positions(Builder *b, const AxisResize *r, Value *x)
+{
+    Value *last = plus(b, as_float(b, r->from), -1);
+    Value *offsets = ir_mul(b, ir_mul(b, x, ir_sub(b, r->end, r->start)), last);
+    offsets = ir_div(b, offsets, plus(b, as_float(b, r->to), -1));
+    Value *many = ir_add(b, ir_mul(b, r->start, last), offsets);
+    return unless_single(b, r, many, ir_mul(b, times(b, ir_add(b, r->start, r->end), 0.5), last));
+}
+
+static Value *source_positions(Builder *b, Mapping mapping, const AxisResize *r)
+{
+    Value *x = ir_cast(b, ir_iota(b, r->to), OM2_F32), *zero = like(b, x, 0);
+    Value *from = as_float(b, r->from), *centres = ir_div(b, plus(b, x, 0.5), r->scale);
     switch (mapping) {
     case HALF_PIXEL:
-        return centred;
-    case HALF_PIXEL_SYMMETRIC:
-        return from / 2 * (1 - to / (r->scale * from)) + centred;
+        return plus(b, centres, -0.5);
+    case HALF_PIXEL_SYMMETRIC: {
+        Value *lost = plus(b, times(b, ir_div(b, as_float(b, r->to), r->extent), -1), 1);
+        Value *offset = ir_mul(b, times(b, from, 0.5), lost);
+        return ir_add(b, offset, plus(b, centres, -0.5));
+    }
     case PYTORCH_HALF_PIXEL:
-        return to > 1 ? centred : 0;
+        return unless_single(b, r, plus(b, centres, -0.5), zero);
     case ALIGN_CORNERS:
-        /* `to` is the whole size, as in ONNX Runtime. ONNX's reference code leaves it fractional,
-         * and then the last corners do not align. */
-        return to > 1 ? x * (from - 1) / (to - 1) : 0;
+        /* With the fractional extent, as in ONNX's reference code and its tests. */
+        x = ir_mul(b, x, plus(b, from, -1));
+        return unless_single(b, r, ir_div(b, x, plus(b, r->extent, -1)), zero);
     case ASYMMETRIC:
-        return x / r->scale;
+        return ir_div(b, x, r->scale);
     case TF_HALF_PIXEL:
-        return (x + 0.5F) / r->scale;
+        return ir_where(b, ir_equal(b, r->scale, like(b, x, 1)), x, centres);
     default:
-        return to > 1 ? r->start * (from - 1) + x * (r->end - r->start) * (from - 1) / (to - 1)
-                      : (r->start + r->end) / 2 * (from - 1);
+        return cropped_positions(b, r, x);
     }
 }
 
@@ -75,54 +106,69 @@ static Interpolation read_interpolation(const Call *op)
                                     is_early_form(op) ? "nearest linear" : "nearest linear cubic");
 }
 
-static Filter read_filter(const Call *op, float scale)
+static Filter read_filter(const Call *op, Value *scale)
 {
+    Builder *b = op->b;
+    Value *one = ir_scalar(b, OM2_F64, 1);
     Filter filter = {
         .interpolation = read_interpolation(op),
         .rounding = (Rounding)op_choice(op, "nearest_mode",
                                         "round_prefer_floor round_prefer_ceil floor ceil"),
         .cubic_a = op_float(op, "cubic_coeff_a", -0.75),
-        .stretch = op_flag(op, "antialias", false) && scale < 1 ? 1.0 / scale : 1,
+        .stretch = one,
         .excludes_outside = op_flag(op, "exclude_outside", false),
     };
+    if (op_flag(op, "antialias", false))
+        filter.stretch = ir_max(b, reciprocal(b, ir_cast(b, scale, OM2_F64)), one);
     if (is_early_form(op))
-        filter.rounding = scale < 1 ? UP : DOWN;
+        filter.rounding = DOWN;
     return filter;
 }
 
-static void apply_scale(const Call *op, AxisResize *r, float scale, float (*to_integer)(float))
+/* `bias` is added before the size is rounded down. */
+static void apply_scale(const Call *op, AxisResize *r, Value *scale, double bias)
 {
+    Builder *b = op->b;
     r->scale = scale;
-    if (scale == 1)
+    r->extent = ir_mul(b, as_float(b, r->from), scale);
+    r->to = r->from;
+    if (is_one(scale))
         return;
-    float size = to_integer((float)op_static(op, r->from) * scale);
-    if (!(scale > 0) || !isfinite(size))
-        op_invalid(op, "the scale of axis %d is %g, but must be a positive number", r->axis, scale);
-    else
-        r->to = dim_of((int64_t)MIN(size, 0x1p62F));
+    if (bias == 0) {
+        Value *is_positive = ir_less(b, like(b, scale, 0), scale);
+        Value *is_finite = ir_less(b, scale, like(b, scale, INFINITY));
+        op_require(op, ir_binary(b, FN_AND, is_positive, is_finite),
+                   "a scale must be a positive number");
+    }
+    r->to = ir_measure(b, ir_cast(b, plus(b, r->extent, bias), OM2_I64), ANY_SIZE);
 }
 
 static void apply_sizes(const Call *op, AxisResize *resizes, const Shape *sizes)
 {
     enum { STRETCH, NOT_LARGER, NOT_SMALLER };
+    Builder *b = op->b;
     int policy = op_choice(op, "keep_aspect_ratio_policy", "stretch not_larger not_smaller");
-    float common = policy == NOT_LARGER ? INFINITY : 0;
+    Value *common = NULL;
     for (int i = 0; i < sizes->rank; i++) {
         AxisResize *r = &resizes[i];
-        if (!dim_equal(sizes->dims[i], r->from))
-            r->scale = (float)op_static(op, sizes->dims[i]) / (float)op_static(op, r->from);
-        r->to = policy == STRETCH ? sizes->dims[i] : r->from;
-        common = policy == NOT_LARGER ? MIN(common, r->scale) : MAX(common, r->scale);
+        r->to = sizes->dims[i];
+        r->extent = as_float(b, r->to);
+        r->scale = dim_equal(r->to, r->from) ? like(b, r->extent, 1)
+                                             : ir_div(b, r->extent, as_float(b, r->from));
+        common = common ? ir_binary(b, policy == NOT_LARGER ? FN_MIN : FN_MAX, common, r->scale)
+                        : r->scale;
     }
     for (int i = 0; policy != STRETCH && i < sizes->rank; i++)
-        apply_scale(op, &resizes[i], common, roundf);
+        apply_scale(op, &resizes[i], common, 0.5);
 }
 
 static void read_geometry(const Call *op, const AxisList *axes, AxisResize *resizes)
 {
-    FloatList scales = op_floats(op, "scales");
-    FloatList roi = read_mapping(op) == CROP_AND_RESIZE ? op_floats(op, "roi") : (FloatList){ 0 };
+    Builder *b = op->b;
+    ScalarList scales = op_scalars(op, "scales", OM2_F32), roi = { 0 };
     Shape sizes = op_shape(op, "sizes");
+    if (read_mapping(op) == CROP_AND_RESIZE)
+        roi = op_scalars(op, "roi", OM2_F32);
     if ((scales.count > 0) == (sizes.rank > 0))
         op_invalid(op, "needs either scales or sizes, but has %s", sizes.rank ? "both" : "neither");
     if (roi.count > 0)
@@ -131,60 +177,48 @@ static void read_geometry(const Call *op, const AxisList *axes, AxisResize *resi
                           axes->count))
         return;
     for (int i = 0; i < axes->count; i++) {
-        Dim size = size_of(op->in[0], axes->items[i]);
-        resizes[i] = (AxisResize){ axes->items[i], size, size, 1, 0, 1 };
-        if (roi.count > 0) {
-            resizes[i].start = (float)roi.items[i];
-            resizes[i].end = (float)roi.items[axes->count + i];
-        }
-        if (!isfinite(resizes[i].start) || !isfinite(resizes[i].end))
-            op_invalid(op, "roi must hold finite numbers");
+        AxisResize *r = &resizes[i];
+        *r = (AxisResize){ .axis = axes->items[i], .from = size_of(op->in[0], axes->items[i]) };
+        r->start = roi.count > 0 ? roi.items[i] : ir_scalar(b, OM2_F32, 0);
+        r->end = roi.count > 0 ? roi.items[axes->count + i] : ir_scalar(b, OM2_F32, 1);
         if (scales.count > 0)
-            apply_scale(op, &resizes[i], (float)scales.items[i], floorf);
+            apply_scale(op, r, scales.items[i], 0);
     }
     apply_sizes(op, resizes, &sizes);
 }
 
-/* Which outputs along an axis lie inside the input, or NULL if all do. */
-static Value *inside_mask(Builder *b, const AxisResize *r, const float *positions)
+static bool changes_axis(const AxisResize *r)
 {
-    int64_t count = dim_value(r->to);
-    g_autofree int64_t *inside = g_new(int64_t, count);
-    bool all = true;
-    for (int64_t i = 0; i < count; i++) {
-        inside[i] = positions[i] >= 0 && positions[i] <= (float)(dim_value(r->from) - 1);
-        all = all && inside[i];
-    }
-    return all ? NULL : ir_cast(b, ir_ints(b, count, inside), OM2_BOOL);
+    double start = 0;
+    return !is_one(r->scale) || !is_one(r->end) || !value_is_uniform(r->start, &start) ||
+           start != 0;
 }
 
 /* Narrows `*inside` to the outputs that a crop does not take from beyond the input. */
 static Value *resize_axis(const Call *op, Value *x, const AxisResize *r, Value **inside)
 {
     Builder *b = op->b;
-    int64_t from = op_static(op, r->from), to = op_static(op, r->to);
-    if (MAX(from, to) > MAX_AXIS_SIZE)
-        return op_unsupported(
-            op, "resizes axis %d from %" PRId64 " to %" PRId64 ", but the limit is %d", r->axis,
-            from, to, MAX_AXIS_SIZE);
-    if (to == 0)
+    const char *reason = "an axis of more than 2^24 elements cannot be resized";
+    if (!ir_guard_at_least(b, dim_of(MAX_AXIS_SIZE), dim_max(r->from, r->to), reason))
+        return op_unsupported(op, "%s", reason);
+    if (dim_is(r->to, 0))
         return ir_slice(b, x, r->axis, dim_of(0), dim_of(0), 1);
-    if (from == 0)
+    if (dim_is(r->from, 0))
         return op_mismatch(op, "axis %d is empty, so there is nothing to resize", r->axis);
     Mapping mapping = read_mapping(op);
     Filter filter = read_filter(op, r->scale);
-    if (b->error)
-        return x;
-
-    g_autofree float *positions = g_new(float, to);
-    for (int64_t i = 0; i < to; i++)
-        positions[i] = source_position(mapping, r, (float)i);
-    Value *mask = mapping == CROP_AND_RESIZE ? inside_mask(b, r, positions) : NULL;
-    if (mask) {
+    Value *positions = source_positions(b, mapping, r);
+    if (is_early_form(op) && filter.interpolation == NEAREST) {
+        Value *shrinks = ir_less(b, r->scale, like(b, r->scale, 1));
+        positions = ir_where(b, shrinks, ir_unary(b, FN_CEIL, positions), positions);
+    }
+    if (mapping == CROP_AND_RESIZE) {
+        Value *first = like(b, positions, 0), *last = plus(b, as_float(b, r->from), -1);
+        Value *mask = ir_equal(b, clamp(b, positions, first, last), positions);
         mask = align_at(b, mask, r->axis, x->shape.rank);
         *inside = *inside ? ir_binary(b, FN_AND, *inside, mask) : mask;
     }
-    return resample_axis(b, x, r->axis, &filter, to, positions);
+    return resample_axis(b, x, r->axis, &filter, positions);
 }
 
 static Value *lower_resize(Builder *b, const Call *op)
@@ -194,13 +228,13 @@ static Value *lower_resize(Builder *b, const Call *op)
     AxisList axes = op_axes_or_first(op, x->shape.rank, x->shape.rank);
     AxisResize resizes[MAX_RANK] = { 0 };
     read_geometry(op, &axes, resizes);
-    bool rounds = read_filter(op, 1).interpolation != NEAREST && !type_in(type, FLOATS);
+    bool rounds = read_filter(op, ir_scalar(b, OM2_F32, 1)).interpolation != NEAREST &&
+                  !type_in(type, FLOATS);
     if (rounds)
         x = ir_cast(b, x, om2_type_size(type) <= 2 ? OM2_F32 : OM2_F64);
     for (int i = 0; i < axes.count && !b->error; i++) {
-        const AxisResize *r = &resizes[i];
-        if (r->scale != 1 || !dim_equal(r->from, r->to) || r->start != 0 || r->end != 1)
-            x = resize_axis(op, x, r, &inside);
+        if (changes_axis(&resizes[i]))
+            x = resize_axis(op, x, &resizes[i], &inside);
     }
     if (inside)
         x = ir_where(b, inside, x, like(b, x, op_float(op, "extrapolation_value", 0)));

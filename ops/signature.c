@@ -57,7 +57,11 @@ static Parameter parse_parameter(const char **text)
     *text += length;
     parameter.optional = skip(text, "?");
     parameter.variadic = skip(text, "*");
-    if (skip(text, ":"))
+    parameter.takes_any_kind = skip(text, ":value");
+    parameter.takes_sequence = skip(text, ":sequence");
+    if (parameter.takes_any_kind || parameter.takes_sequence)
+        parameter.types = ALL_TYPES;
+    else if (skip(text, ":"))
         parameter.types = parse_class(text);
     if (skip(text, "[")) {
         parameter.ranks = parse_interval(text);

@@ -10,6 +10,7 @@ enum { MAX_PARAMETERS = 12, MAX_PARAMETER_NAME = 32 };
 typedef struct Parameter {
     char name[MAX_PARAMETER_NAME];
     bool optional, variadic;
+    bool takes_any_kind, takes_sequence;
     TypeSet types; /* 0 for the row's shared type */
     Interval ranks, opsets;
 } Parameter;

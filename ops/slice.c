@@ -1,180 +1,127 @@
-/* Operators that cut, join and extend tensors along axes. */
-#include "ops/call.h"
+/* Slice.
+ *
+ * Each bound becomes a cut between two elements, from 0 to the size of the axis. Going forward an
+ * index means the cut before its element, and going backward the cut after it.
+ */
 #include "ops/compose.h"
+#include "ops/operands.h"
 
-/* A bound of a slice, counted from the start and brought into [low, high]. */
-static Dim slice_bound(const Call *op, Dim bound, Dim size, int64_t low, Dim high)
+enum {
+    /* An axis is assumed to be at least this long, if a bound reaches so far into it. */
+    SHORT_REACH = 4,
+    /* Exporters write this, INT32_MAX or INT64_MAX for "to the end". */
+    ENDLESS_REACH = 999999999,
+};
+
+/* min(reach, size), for a reach of at least 0. */
+static Dim limit_reach(Builder *b, Dim reach, Dim size)
 {
-    Interval range = dim_range(bound);
-    if (range.low < 0 && range.high >= 0)
-        op_static(op, bound); /* its sign decides what it means */
-    if (range.high < 0)
-        bound = dim_add(bound, size);
-    return dim_min(dim_max(bound, dim_of(low)), high);
+    if (dim_is_static(size) || !dim_is_static(reach))
+        return smaller_dim(reach, size);
+    int64_t length = dim_value(reach);
+    if (length == 0 || (length <= SHORT_REACH && assume_at_least(b, size, reach)))
+        return reach;
+    if (length > INT64_MAX / 2 ||
+        (length >= ENDLESS_REACH &&
+         ir_guard_at_least(b, reach, size, "the axis is longer than a slice to its end allows")))
+        return size;
+    return smaller_dim(reach, size);
 }
 
-static Value *slice_axis(const Call *op, Value *x, int axis, Dim start, Dim end, int64_t step)
+static Dim cut_at(Builder *b, Dim index, Dim size, bool backward)
 {
-    Dim size = size_of(x, axis);
-    Dim high = step > 0 ? size : dim_sub(size, dim_of(1));
-    start = slice_bound(op, start, size, 0, high);
-    end = slice_bound(op, end, size, step > 0 ? 0 : -1, high);
-    Dim span = dim_max(step > 0 ? dim_sub(end, start) : dim_sub(start, end), dim_of(0));
+    Dim zero = dim_of(0), one = dim_of(1);
+    Dim from_start = dim_add(index, dim_of(backward)), from_end = dim_sub(zero, from_start);
+    if (assume_at_least(b, index, zero))
+        return limit_reach(b, from_start, size);
+    if (assume_at_least(b, dim_of(-1), index))
+        return dim_sub(size, limit_reach(b, from_end, size));
+    Dim wraps = dim_min(dim_max(dim_sub(zero, index), zero), one);
+    return dim_min(dim_max(dim_add(from_start, dim_mul(wraps, size)), zero), size);
+}
+
+static Value *slice_by_dims(Builder *b, Value *x, int axis, Dim start, Dim end, int64_t step)
+{
+    Dim size = size_of(x, axis), one = dim_of(1);
+    bool backward = step < 0;
+    Dim first = cut_at(b, start, size, backward), last = cut_at(b, end, size, backward);
+    if (backward && !dim_equal(first, size))
+        first = larger_dim(first, smaller_dim(one, size));
+    Dim low = backward ? last : first, high = backward ? first : last, span = dim_sub(high, low);
+    if (!dim_is(low, 0) && !dim_equal(high, size))
+        span = larger_dim(span, dim_of(0));
     /* A step past the end takes one element, however large it is. */
-    int64_t longest = MAX(dim_range(size).high, 1);
+    int64_t longest = CLAMP(dim_range(size).high, 1, (int64_t)1 << 40);
     step = CLAMP(step, -longest, longest);
     Dim count = dim_ceil_div(span, dim_of(ABS(step)));
     if (dim_is(count, 0))
-        return ir_slice(op->b, x, axis, dim_of(0), count, 1);
-    return ir_slice(op->b, x, axis, start, count, step);
+        return ir_slice(b, x, axis, dim_of(0), count, 1);
+    return ir_slice(b, x, axis, dim_sub(first, dim_of(backward)), count, step);
+}
+
+/* `shift` is 1 going backward, and otherwise 0. */
+static Value *cut_at_value(Builder *b, Value *index, Value *size, Value *shift)
+{
+    Value *from_start = ir_where(b, is_negative(b, index), ir_add(b, index, size), index);
+    Value *cut = ir_add(b, ir_min(b, from_start, size), shift);
+    return clamp(b, cut, like(b, cut, 0), size);
+}
+
+static Value *slice_by_values(const Call *op, Value *x, int axis, Value *start, Value *end,
+                              Value *step)
+{
+    Builder *b = op->b;
+    op_require(op, ir_cast(b, step, OM2_BOOL), "a step cannot be 0");
+    Value *size = ir_dim(b, size_of(x, axis)), *one = like(b, size, 1), *zero = like(b, size, 0);
+    Value *backward = is_negative(b, step), *shift = ir_cast(b, backward, OM2_I64);
+    Value *first = cut_at_value(b, start, size, shift), *last = cut_at_value(b, end, size, shift);
+    first = ir_max(b, first, ir_min(b, shift, size));
+    Value *span = ir_sub(b, last, first), *longest = ir_max(b, size, one);
+    span = ir_max(b, ir_where(b, backward, ir_unary(b, FN_NEG, span), span), zero);
+    Value *bounded = clamp(b, step, ir_unary(b, FN_NEG, longest), longest);
+    Value *stride = ir_max(b, ir_unary(b, FN_ABS, bounded), one);
+    Dim count = ir_measure(b, ir_div(b, ir_add(b, span, plus(b, stride, -1)), stride), ANY_SIZE);
+    if (scalar_is(b, step, 1))
+        return ir_slice(b, x, axis, ir_measure(b, first, ANY_SIZE), count, 1);
+    Value *offsets = ir_mul(b, ir_iota(b, count), bounded);
+    return ir_gather(b, x, ir_add(b, offsets, ir_sub(b, first, shift)), axis);
+}
+
+static Value *slice_axis(const Call *op, Value *x, int axis, Value *start, Value *end, Value *step)
+{
+    Builder *b = op->b;
+    Dim first, last, stride;
+    if (scalar_is(b, step, 0))
+        return op_invalid(op, "the step along axis %d is 0", axis);
+    if (scalar_is_dim(b, start, &first) && scalar_is_dim(b, end, &last) &&
+        scalar_is_dim(b, step, &stride) && dim_is_static(stride))
+        return slice_by_dims(b, x, axis, first, last, dim_value(stride));
+    return slice_by_values(op, x, axis, start, end, step);
 }
 
 static Value *lower_slice(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
-    DimList starts = op_dims(op, "starts"), ends = op_dims(op, "ends"),
-            steps = op_dims(op, "steps");
-    AxisList axes = op_axes_or_first(op, starts.count, x->shape.rank);
-    op_require_count(op, "starts", starts.count, axes.count);
-    op_require_count(op, "ends", ends.count, axes.count);
+    ScalarList starts = op_scalars(op, "starts", OM2_I64), ends = op_scalars(op, "ends", OM2_I64);
+    ScalarList steps = op_scalars(op, "steps", OM2_I64);
+    int rank = x->shape.rank, count = op_axis_count(op, starts.count, rank);
+    op_require_count(op, "starts", starts.count, count);
+    op_require_count(op, "ends", ends.count, count);
     if (steps.count > 0)
-        op_require_count(op, "steps", steps.count, axes.count);
-    for (int i = 0; i < axes.count && !b->error; i++) {
-        int64_t step = steps.count > 0 ? op_static(op, steps.items[i]) : 1;
-        if (step == 0)
-            return op_invalid(op, "the step along axis %d is 0", axes.items[i]);
-        x = slice_axis(op, x, axes.items[i], starts.items[i], ends.items[i], step);
-    }
-    return x;
-}
-
-/* Equal parts, except that with num_outputs the last may be smaller. */
-static DimList even_parts(const Call *op, Dim size)
-{
-    int count = op->output_count;
-    Dim part = dim_ceil_div(size, dim_of(count));
-    if (op_has(op, "num_outputs"))
-        op_require_count(op, "the list of outputs", count, (int)op_count(op, "num_outputs", 0));
-    else
-        op_divide(op, size, dim_of(count), "the size of the axis");
-    Dim *parts = op_new(op, Dim, count);
-    for (int i = 0; i < count; i++) {
-        parts[i] = dim_min(part, size);
-        size = dim_sub(size, parts[i]);
-    }
-    return (DimList){ count, parts };
-}
-
-static Value *lower_split(Builder *b, const Call *op)
-{
-    Value *x = op->in[0];
-    int axis = op_axis(op, 0, x->shape.rank);
-    Dim size = size_of(x, axis), total = dim_of(0), start = dim_of(0);
-    DimList parts = op_dims(op, "split");
-    if (parts.count > 0 && op_has(op, "num_outputs"))
-        return op_invalid(op, "has both split and num_outputs, but takes only one");
-    if (parts.count == 0)
-        parts = even_parts(op, size);
-    op_require_count(op, "split", parts.count, op->output_count);
-    for (int i = 0; i < parts.count; i++) {
-        if (dim_range(parts.items[i]).high < 0)
-            return op_invalid(op, "split holds the negative size %s",
-                              op_dim_text(op, parts.items[i]));
-        total = dim_add(total, parts.items[i]);
-    }
-    if (!ir_require_equal(b, total, size))
-        return op_mismatch(op, "the parts add up to %s, but axis %d has size %s",
-                           op_dim_text(op, total), axis, op_dim_text(op, size));
-    for (int i = 0; i < parts.count && !b->error; i++) {
-        op->out[i] = ir_slice(b, x, axis, start, parts.items[i], 1);
-        start = dim_add(start, parts.items[i]);
-    }
-    return op->out[0];
-}
-
-static Value *lower_concat(Builder *b, const Call *op)
-{
-    return ir_concat(b, op->input_count, op->in, op_axis(op, 0, op->in[0]->shape.rank));
-}
-
-typedef enum PadMode { PAD_CONSTANT, PAD_REFLECT, PAD_EDGE, PAD_WRAP } PadMode;
-
-/* Brings positions on either side of an axis back into it. */
-static Value *fold_positions(Builder *b, PadMode mode, Value *positions, Dim size)
-{
-    Dim last = dim_sub(size, dim_of(1));
-    if (mode == PAD_WRAP)
-        return floor_mod(b, positions, ir_dim(b, size));
-    if (mode == PAD_EDGE) {
-        Value *first = like(b, positions, 0);
-        return clamp(b, positions, first, ir_dim(b, last));
-    }
-    Value *period = ir_dim(b, dim_max(dim_add(last, last), dim_of(1)));
-    Value *phase = floor_mod(b, positions, period);
-    return ir_min(b, phase, ir_sub(b, period, phase));
-}
-
-/* Negative amounts crop, and they do so first. */
-static Value *pad_axis(const Call *op, Value *x, int axis, Dim before, Dim after, Value *fill,
-                       PadMode mode)
-{
-    Builder *b = op->b;
-    Dim zero = dim_of(0);
-    Dim size = dim_add(size_of(x, axis), dim_add(dim_min(before, zero), dim_min(after, zero)));
-    if (dim_range(size).high < 0)
-        return op_mismatch(op, "the pads remove more than the %s elements of axis %d",
-                           op_dim_text(op, size_of(x, axis)), axis);
-    x = ir_slice(b, x, axis, dim_sub(zero, dim_min(before, zero)), size, 1);
-    before = dim_max(before, zero);
-    after = dim_max(after, zero);
-    if (dim_is(before, 0) && dim_is(after, 0))
-        return x;
-    if (mode == PAD_CONSTANT)
-        return ir_pad(b, x, fill, axis, before, after);
-    if (dim_is(size, 0))
-        return op_mismatch(op, "axis %d is empty, so there is nothing to pad it with", axis);
-    Value *positions = ir_iota(b, dim_add(size, dim_add(before, after)));
-    positions = ir_sub(b, positions, ir_dim(b, before));
-    return ir_gather(b, x, fold_positions(b, mode, positions, size), axis);
-}
-
-static Value *lower_pad(Builder *b, const Call *op)
-{
-    Value *x = op->in[0];
-    PadMode mode = (PadMode)op_choice(op, "mode", "constant reflect edge wrap");
-    AxisList axes = op_axes_or_first(op, x->shape.rank, x->shape.rank);
-    DimList pads = op_dims(op, "pads");
-    op_require_count(op, "pads", pads.count, 2 * axes.count);
-    Value *fill = op->in[2] ? op_scalar_input(op, 2) : like(b, x, op_float(op, "value", 0));
-    for (int i = 0; i < axes.count && !b->error; i++)
-        x = pad_axis(op, x, axes.items[i], pads.items[i], pads.items[axes.count + i], fill, mode);
-    return x;
-}
-
-static Value *lower_center_crop_pad(Builder *b, const Call *op)
-{
-    Value *x = op->in[0], *zero = like(b, x, 0);
-    AxisList axes = op_axes_or_first(op, x->shape.rank, x->shape.rank);
-    Shape sizes = op_shape(op, "shape");
-    op_require_count(op, "shape", sizes.rank, axes.count);
-    for (int i = 0; i < axes.count && !b->error; i++) {
-        int64_t growth = op_static(op, dim_sub(sizes.dims[i], size_of(x, axes.items[i])));
-        x = pad_axis(op, x, axes.items[i], dim_of(growth / 2), dim_of(growth - growth / 2), zero,
-                     PAD_CONSTANT);
+        op_require_count(op, "steps", steps.count, count);
+    Value *zero = ir_dim(b, dim_of(0)), *one = ir_dim(b, dim_of(1));
+    Value *endless = ir_dim(b, dim_of(INT64_MAX));
+    for (int axis = 0; axis < rank && !b->error; axis++) {
+        Value *start = op_item_for_axis(op, starts, axis, rank, zero);
+        Value *end = op_item_for_axis(op, ends, axis, rank, endless);
+        x = slice_axis(op, x, axis, start, end, op_item_for_axis(op, steps, axis, rank, one));
     }
     return x;
 }
 
 const OpDef slice_ops[] = {
-    { "CenterCropPad", 18, ALL_TYPES, "input_data shape:index", lower_center_crop_pad, "axes?",
-      .keeps_halves = true },
-    { "Concat", 4, ALL_TYPES, "inputs*", lower_concat, "axis", .keeps_halves = true },
-    { "Pad", 2, ALL_TYPES, "data pads:index@11.. constant_value?@11.. axes?:index@18..", lower_pad,
-      "mode? pads@..10 value?@..10", .keeps_halves = true },
     { "Slice", 1, ALL_TYPES,
       "data starts:index@10.. ends:index@10.. axes?:index@10.. steps?:index@10..", lower_slice,
       "starts@..9 ends@..9 axes?@..9", .keeps_halves = true },
-    { "Split", 2, ALL_TYPES, "input split?:index@13..", lower_split,
-      "axis? split?@..12 num_outputs?@18..", "outputs*", .keeps_halves = true },
     { 0 },
 };

@@ -1,6 +1,7 @@
 #include "ops/window.h"
 
 #include "ops/compose.h"
+#include "ops/sizes.h"
 
 #include <inttypes.h>
 
@@ -57,7 +58,7 @@ Window op_declared_window(const Call *op, const Value *weights)
 
 void window_share_padding(WindowAxis *axis, Dim total, AutoPad mode)
 {
-    total = dim_max(total, dim_of(0));
+    total = larger_dim(total, dim_of(0));
     Dim half = dim_div(total, dim_of(2));
     axis->pad_before = mode == PADS_SAME_UPPER ? half : dim_sub(total, half);
     axis->pad_after = dim_sub(total, axis->pad_before);

@@ -5,11 +5,7 @@
 #include "ops/operators.h"
 #include "ops/signature.h"
 
-typedef struct Walk {
-    Inliner inliner; /* first, so that it converts back */
-    Builder builder;
-    GHashTable *lowered; /* source Value to new Value; ids would clash among subgraphs */
-} Walk;
+enum { MAX_REVERSED_GUESSES = 32 };
 
 typedef struct Unsupported {
     const Node *example;
@@ -41,6 +37,9 @@ static void find_unsupported(GTree *found, const Graph *graph)
 {
     for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph_node(graph, i);
+        Graph *bodies[MAX_BODIES];
+        for (int j = node_bodies(node, bodies); j > 0; j--)
+            find_unsupported(found, bodies[j - 1]);
         if (node->op != IR_OPERATOR)
             continue;
         if (!operator_find(node->domain, node->origin.op_type) && !names_primitive(node))
@@ -63,9 +62,6 @@ static gboolean describe_unsupported(void *name, void *value, void *text)
         g_string_append_printf(text, "\n  %s: 1 use, at %s", escaped, example);
     else
         g_string_append_printf(text, "\n  %s: %d uses, such as %s", escaped, entry->count, example);
-    const char *obstacle = operator_obstacle(node->domain, node->origin.op_type);
-    if (obstacle)
-        g_string_append_printf(text, "; it needs %s", obstacle);
     return false;
 }
 
@@ -116,14 +112,17 @@ static bool check_interface(const char *role, const char *name, const Value *val
     return true;
 }
 
-static Value *lowered(const Walk *walk, const Value *source)
+static Value *lowered(const Inliner *inliner, const Value *source)
 {
-    Value *value = g_hash_table_lookup(walk->lowered, source);
+    Value *value = g_hash_table_lookup(inliner->lowered, source);
     g_assert(value);
     return value;
 }
 
-static void copy_primitive(Builder *b, const Node *node, Value *const *in, Value **out)
+static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GError **error);
+
+static void copy_primitive(Builder *b, Guesses *guesses, const Node *node, Value *const *in,
+                           Value **out)
 {
     for (int i = 0; i < node->input_count; i++) {
         if (!in[i])
@@ -132,10 +131,13 @@ static void copy_primitive(Builder *b, const Node *node, Value *const *in, Value
     }
     /* Passes change a body in place, so it cannot be the source's. */
     Params params = node->params;
-    g_autoptr(Graph) body = NULL;
-    if (node->op == IR_RECURRENCE && !b->error) {
-        body = lower_operators(params.recurrence.body, &b->error);
-        params.recurrence.body = body;
+    Graph **places[MAX_BODIES];
+    g_autoptr(GPtrArray) bodies = g_ptr_array_new_with_free_func((GDestroyNotify)graph_unref);
+    for (int i = 0; i < params_bodies(node->op, &params, places) && !b->error; i++) {
+        const Graph *source = *places[i];
+        *places[i] = ir_new_body(b, source->name);
+        g_ptr_array_add(bodies, *places[i]);
+        lower_into(*places[i], source, guesses, &b->error);
     }
     if (b->error)
         return;
@@ -152,13 +154,12 @@ static void copy_primitive(Builder *b, const Node *node, Value *const *in, Value
         out[i] = copy->out[i];
 }
 
-static void lower_node(Walk *walk, const Node *node)
+static void lower_node(Builder *b, Inliner *inliner, const Node *node)
 {
-    Builder *b = &walk->builder;
     g_autofree Value **in = g_new0(Value *, node->input_count + 1);
     g_autofree Value **out = g_new0(Value *, node->output_count + 1);
     for (int i = 0; i < node->input_count; i++)
-        in[i] = node->in[i] ? lowered(walk, node->in[i]) : NULL;
+        in[i] = node->in[i] ? lowered(inliner, node->in[i]) : NULL;
 
     b->origin = node->origin;
     /* Not through the builder, so that a constant of a reserved type is refused where it is used.
@@ -166,9 +167,9 @@ static void lower_node(Walk *walk, const Node *node)
     if (node->op == IR_CONSTANT)
         out[0] = graph_add_constant(b->graph, node->out[0]->name, node->params.tensor);
     else if (node->op != IR_OPERATOR || names_primitive(node))
-        copy_primitive(b, node, in, out);
+        copy_primitive(b, inliner->guesses, node, in, out);
     else
-        operator_lower(b, node, in, out, &walk->inliner);
+        operator_lower(b, node, in, out, inliner);
 
     for (int i = 0; i < node->output_count && !b->error; i++) {
         if (!node->out[i])
@@ -176,17 +177,51 @@ static void lower_node(Walk *walk, const Node *node)
         /* An operator that changes nothing gives back its input, which keeps its own name. */
         if (!out[i]->name)
             out[i]->name = node->out[i]->name;
-        g_hash_table_insert(walk->lowered, node->out[i], out[i]);
+        g_hash_table_insert(inliner->lowered, node->out[i], out[i]);
     }
 }
 
-static void inline_graph(Inliner *self, const Graph *graph, Value **outputs)
+static void inline_graph(Builder *b, Inliner *inliner, const Graph *graph, Value *const *inputs,
+                         Value **outputs)
 {
-    Walk *walk = (Walk *)self;
-    for (guint i = 0; i < graph->nodes->len && !walk->builder.error; i++)
-        lower_node(walk, graph_node(graph, i));
-    for (guint i = 0; i < graph->outputs->len && !walk->builder.error; i++)
-        outputs[i] = lowered(walk, graph_output(graph, i));
+    Origin origin = b->origin;
+    for (guint i = 0; i < graph->inputs->len; i++)
+        g_hash_table_insert(inliner->lowered, graph_input(graph, i), inputs[i]);
+    for (guint i = 0; i < graph->nodes->len && !b->error; i++)
+        lower_node(b, inliner, graph_node(graph, i));
+    if (b->error)
+        return;
+    for (guint i = 0; i < graph->outputs->len; i++)
+        outputs[i] = lowered(inliner, graph_output(graph, i));
+    b->origin = origin;
+}
+
+/* For a model, or the body of a primitive: neither reads anything from outside. */
+static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GError **error)
+{
+    g_array_append_vals(graph->guards, source->guards->data, source->guards->len);
+    for (guint i = 0; i < source->inputs->len; i++) {
+        const Value *input = graph_input(source, i);
+        if (!check_interface("input", input->name, input, error))
+            return false;
+        graph_add_input(graph, input->name, input->type, &input->shape);
+    }
+
+    Builder builder = { .graph = graph };
+    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
+    Inliner inliner = { inline_graph, values, .guesses = guesses };
+    g_autofree Value **outputs = g_new0(Value *, source->outputs->len + 1);
+    inline_graph(&builder, &inliner, source, (Value **)graph->inputs->pdata, outputs);
+    if (!builder_finish(&builder, error))
+        return false;
+
+    for (guint i = 0; i < source->outputs->len; i++) {
+        const char *name = source->output_names->pdata[i];
+        if (!check_interface("output", name, outputs[i], error))
+            return false;
+        graph_add_output(graph, name, outputs[i]);
+    }
+    return graph_sort(graph, error);
 }
 
 Graph *lower_operators(const Graph *source, GError **error)
@@ -194,28 +229,19 @@ Graph *lower_operators(const Graph *source, GError **error)
     if (!check_supported(source, error))
         return NULL;
 
-    g_autoptr(Graph) graph = graph_new(source->name);
-    g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
-    g_array_append_vals(graph->guards, source->guards->data, source->guards->len);
-    for (guint i = 0; i < source->inputs->len; i++) {
-        Value *input = graph_input(source, i);
-        if (!check_interface("input", input->name, input, error))
+    g_autoptr(GHashTable) reversed = g_hash_table_new(NULL, NULL);
+    for (;;) {
+        Guesses guesses = { reversed, NULL };
+        g_autoptr(Graph) graph = graph_new_like(source);
+        g_autoptr(GError) failure = NULL;
+        if (lower_into(graph, source, &guesses, &failure)) {
+            g_clear_error(error);
+            return g_steal_pointer(&graph);
+        }
+        if (g_hash_table_size(reversed) == 0)
+            g_propagate_error(error, g_steal_pointer(&failure));
+        if (!guesses.latest || g_hash_table_size(reversed) == MAX_REVERSED_GUESSES)
             return NULL;
-        g_hash_table_insert(values, input,
-                            graph_add_input(graph, input->name, input->type, &input->shape));
+        g_hash_table_add(reversed, (void *)guesses.latest);
     }
-
-    Walk walk = { { inline_graph }, { .graph = graph }, values };
-    g_autofree Value **outputs = g_new0(Value *, source->outputs->len + 1);
-    inline_graph(&walk.inliner, source, outputs);
-    if (!builder_finish(&walk.builder, error))
-        return NULL;
-
-    for (guint i = 0; i < source->outputs->len; i++) {
-        const char *name = source->output_names->pdata[i];
-        if (!check_interface("output", name, outputs[i], error))
-            return NULL;
-        graph_add_output(graph, name, outputs[i]);
-    }
-    return graph_sort(graph, error) ? g_steal_pointer(&graph) : NULL;
 }

@@ -21,8 +21,6 @@ START_TEST(cases_give_the_expected_outputs)
     g_auto(GStrv) cases = case_folders(_i == 0 ? "test/cases/untidy" : "test/cases/field");
     ck_assert_ptr_nonnull(cases[0]);
     for (char **name = cases; *name; name++) {
-        if (case_is_dynamic(*name))
-            continue;
         g_autoptr(ScratchFolder) folder = scratch_folder_new();
         g_autofree char *script =
             g_strdup_printf("ln -s \"$ROOT\"/%s case; atc --model=case/model.onnx --output=m\n"

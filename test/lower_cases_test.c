@@ -17,11 +17,6 @@ static void check_case(const char *folder)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Graph) graph = lower_case(folder, &error);
-    if (case_is_dynamic(folder)) {
-        ck_assert_msg(g_error_matches(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED),
-                      "%s is not refused as unsupported", folder);
-        return;
-    }
     ck_assert_msg(graph && graph_verify(graph, &error), "%s: %s", folder, error->message);
     g_autoptr(GPtrArray) inputs = case_inputs(folder);
     ck_assert_uint_eq(inputs->len, graph->inputs->len);

@@ -90,14 +90,13 @@ START_TEST(all_unsupported_operators_are_listed_at_once)
                "- out: y\n"
                "  op: If\n"
                "  in: [b]\n"
-               "  then_branch: {nodes: [{out: t, op: NonZero, in: [x]}], outputs: [t]}\n"
+               "  then_branch: {nodes: [{out: t, op: TfIdfVectorizer, in: [x]}], outputs: [t]}\n"
                "  else_branch: {outputs: [x]}\n"
                "outputs: [y]\n",
                &error);
     assert_message(error, "2 operators are not supported");
     assert_message(error, "com.example.Relu: 2 uses, such as 3:3: node \"a\"");
-    assert_message(error,
-                   "node \"t\" (NonZero); it needs an output whose shape depends on the data");
+    assert_message(error, "node \"t\" (TfIdfVectorizer)");
 }
 END_TEST
 
@@ -136,7 +135,7 @@ static const Example refusals[] = {
     { "Softmax, axis: 4", { F32(1, 2) }, { "axis 4 is out of range for rank 2" } },
     { "Softmax", { "1.0" }, { "a scalar has no axes" } },
     { "Transpose, perm: [0, 0]", { F32(1, 2) }, { "lists axis 0 twice" } },
-    { "Reshape", { F32(6), INPUT(i64, 2) }, { "known only when the model runs" } },
+    { "Reshape", { F32(6), INPUT(i64, n) }, { "needs a fixed length" } },
     { "Reshape", { F32(6), "[4, -1]" }, { "cannot reshape [6] (6 elements) to [4,-1]" } },
     { "Reshape", { F32(6), "[-1, -1]" }, { "a single -1" } },
     { "Unsqueeze", { F32(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1), "[0, 1]" }, { "more than 12" } },
@@ -158,9 +157,11 @@ static const Example refusals[] = {
     { "RNN, activations: [Gelu]", { F32(1, 1, 1), F32(1, 1, 1), F32(1, 1, 1) }, { "\"Gelu\"" } },
     { "LSTM", { F32(1, 1, 2), F32(1, 3, 2), F32(1, 4, 1) }, { "but must be [1,4,2]" } },
     { "Dropout", { F32(1), "0.5", "{type: bool, data: 1}" }, { "evaluation mode" } },
-    { "If, then_branch: {outputs: [a]}, else_branch: {outputs: [a]}",
+    { "If, then_branch: {outputs: [a]}, "
+      "else_branch: {nodes: [{out: s, op: Squeeze, in: [a]}], outputs: [s]}",
       { INPUT(bool, 1) },
-      { "control flow at run time" } },
+      { "rank 1 or 0" } },
+    { "SequenceLength", { F32(1) }, { "is a tensor, but must be a sequence" } },
 };
 
 START_TEST(bad_nodes_are_refused_with_a_cause_and_a_remedy)

@@ -147,9 +147,10 @@ static const Example examples[] = {
     { "OneHot, axis: 0", { "[0, -1, 5]", "2", "[3, 8]" }, { "[[8, 3, 3], [3, 8, 3]]" } },
     { "Identity", { "[1]" }, { "[1]" } },
     { "Dropout", { "[1.0]", "0.5" }, { "[1.0]", BOOL(1) } },
-    { "If, then_branch: {outputs: [a]}, else_branch: {constants: {k: 7}, outputs: [k]}",
-      { BOOL(0) },
-      { "7" } },
+    { "- {out: y0, op: If, in: [a], then_branch: {outputs: [b]}, "
+      "else_branch: {constants: {k: [7]}, outputs: [k]}}",
+      { BOOL(0), "[1, 2]" },
+      { "[7]" } },
 
     /* Moves. */
     { "Reshape", { "[[[1, 2], [3, 4]]]", "[0, -1]" }, { "[[1, 2, 3, 4]]" } },
@@ -248,7 +249,7 @@ static const Example examples[] = {
     { "Resize, mode: linear", { "[0.0, 4]", "~", "~", "[4]" }, { "[0.0, 1, 3, 4]" } },
     { "Resize, mode: linear, coordinate_transformation_mode: align_corners",
       { "[1.0, 2, 3, 4]", "~", "[0.6]" },
-      { "[1.0, 4]" } },
+      { "[1.0, 3.14286]" } },
     { "Resize, mode: linear, antialias: 1", { "[8.0, 0, 0, 0]", "~", "[0.5]" }, { "[4.0, 0]" } },
     { "Resize, mode: linear, antialias: 1, exclude_outside: 1",
       { "[0.0, 7, 0]", "~", "~", "[1]" },
@@ -303,30 +304,121 @@ static const Example examples[] = {
     { "RotaryEmbedding, interleaved: 1, rotary_embedding_dim: 2",
       { "[[[[1.0, 2, 3]]]]", "[[1.0], [0]]", "[[0.0], [1]]", "[[1]]" },
       { "[[[[-2.0, 1, 3]]]]" } },
+
+    /* Sizes that depend on data. */
+    { "NonZero", { "[[0, 5], [7, 0]]" }, { "[[0, 1], [1, 0]]" } },
+    { "NonZero", { "[0.0, 0]" }, { "{type: i64, shape: [1, 0], data: []}" } },
+    { "Compress, axis: 1", { "[[1, 2, 3], [4, 5, 6]]", BOOL(0, 1) }, { "[[2], [5]]" } },
+    { "Unique", { "[2, 1, 1, 3]" }, { "[1, 2, 3]", "[1, 0, 3]", "[1, 0, 0, 2]", "[2, 1, 1]" } },
+    { "Unique, sorted: 0, axis: 0",
+      { "[[2, 1], [1, 9], [2, 1], [2, 0]]" },
+      { "[[2, 1], [1, 9], [2, 0]]", "[0, 1, 3]", "[0, 1, 0, 2]", "[2, 1, 1]" } },
+    { "NonMaxSuppression",
+      { "[[[0.0, 0, 2, 2], [0, 0, 2, 1.9], [5, 5, 6, 6], [8, 8, 9, 9]]]",
+        "[[[0.8, 0.9, 0.7, 0.1]]]", "[9]", "[0.5]", "[0.2]" },
+      { "[[0, 0, 1], [0, 0, 2]]" } },
+
+    /* Draws that have only one outcome. */
+    { "Bernoulli", { "[0.0, 1]" }, { "[0.0, 1]" } },
+    { "RandomNormal, shape: [2], mean: 3, scale: 0", { NULL }, { "[3.0, 3]" } },
+    { "RandomNormalLike, dtype: f32, mean: 3, scale: 0", { "[7]" }, { "[3.0]" } },
+    { "RandomUniform, shape: [2], low: 2, high: 2", { NULL }, { "[2.0, 2]" } },
+    { "RandomUniformLike, low: 2, high: 2", { "[7.0]" }, { "[2.0]" } },
+
+    /* Loops. */
+    { "Loop, body: {inputs: {i: {}, go: {}, v: {}}, "
+      "nodes: [{out: w, op: Add, in: [v, i]}], outputs: [go, w, v]}",
+      { "3", "~", "10" },
+      { "13", "[10, 10, 11]" } },
+    { "Loop, body: {inputs: {i: {}, go: {}, v: {}}, "
+      "nodes: [{out: w, op: Concat, in: [v, c], axis: 0}], outputs: [go, w]}",
+      { "2", "~", "[1, 2]" },
+      { "[1, 2, 1, 2, 1, 2]" } },
+    { "Loop, body: {inputs: {i: {}, go: {}, v: {}}, nodes: [{out: w, op: Mul, in: [v, v]}, "
+      "{out: more, op: Less, in: [w, a]}], outputs: [more, w]}",
+      { "100", "{type: bool, data: 1}", "2" },
+      { "256" } },
+    { "Loop, body: {inputs: {i: {}, go: {}, v: {}}, outputs: [go, i, v]}",
+      { "5", "{type: bool, data: 0}", "9" },
+      { "9", "{type: i64, shape: [0], data: []}" } },
+    { "Scan, num_scan_inputs: 1, scan_input_axes: [1], scan_input_directions: [1], "
+      "body: {inputs: {s: {}, x: {}}, nodes: [{out: t, op: Add, in: [s, x]}], outputs: [t, t]}",
+      { "[0, 0]", "[[1, 2, 3], [4, 5, 6]]" },
+      { "[6, 15]", "[[3, 6], [5, 11], [6, 15]]" } },
+    { "Scan, opset: 8, num_scan_inputs: 1, "
+      "body: {inputs: {s: {}, x: {}}, nodes: [{out: t, op: Add, in: [s, x]}], outputs: [t, t]}",
+      { "[2, 1]", "[0, 0]", "[[1, 2], [4, 5]]" },
+      { "[3, 4]", "[[1, 3], [4, 0]]" } },
+
+    /* Sequences and optionals. */
+    { "- {out: s, op: SequenceConstruct, in: [a, b]}\n"
+      "- {out: t, op: SequenceInsert, in: [s, b, c]}\n"
+      "- {out: u, op: SequenceErase, in: [t]}\n"
+      "- {out: y0, op: ConcatFromSequence, in: [u], axis: 1}\n"
+      "- {out: y1, op: SequenceAt, in: [t, d]}\n"
+      "- {out: y2, op: SequenceLength, in: [t]}",
+      { "[[1], [2]]", "[[3, 4], [5, 6]]", "0", "-2" },
+      { "[[3, 4, 1], [5, 6, 2]]", "[[1], [2]]", "3" } },
+    { "- {out: s, op: SplitToSequence, in: [a, b], axis: 1}\n"
+      "- {out: t, op: SequenceMap, in: [s], body: {inputs: {x: {}}, "
+      "nodes: [{out: m, op: ReduceSum, in: [x]}], outputs: [m]}}\n"
+      "- {out: y0, op: ConcatFromSequence, in: [t], axis: 0}",
+      { "[[1, 2, 3], [4, 5, 6]]", "2" },
+      { "[[12], [9]]" } },
+    { "- {out: none, op: SequenceEmpty, dtype: i64}\n"
+      "- {out: s, op: Loop, in: [a, ~, none], body: {inputs: {i: {}, go: {}, v: {}}, "
+      "nodes: [{out: r, op: Range, in: [b, i, c]}, {out: w, op: SequenceInsert, in: [v, r]}], "
+      "outputs: [go, w]}}\n"
+      "- {out: y0, op: ConcatFromSequence, in: [s], axis: 0}",
+      { "4", "0", "1" },
+      { "[0, 0, 1, 0, 1, 2]" } },
+    { "- {out: o, op: If, in: [b], "
+      "then_branch: {nodes: [{out: p, op: Optional, in: [a]}], outputs: [p]}, "
+      "else_branch: {nodes: [{out: q, op: Optional}], outputs: [q]}}\n"
+      "- {out: y0, op: OptionalHasElement, in: [o]}\n"
+      "- {out: y1, op: OptionalGetElement, in: [o]}",
+      { "[4, 5]", BOOL(1) },
+      { "{type: bool, data: 1}", "[4, 5]" } },
 };
 
 START_TEST(operators_follow_their_definitions)
 {
-    assert_example(&examples[_i]);
+    assert_example(&examples[_i], ALL_CONSTANT);
+}
+END_TEST
+
+START_TEST(operands_may_arrive_at_run_time)
+{
+    assert_example(&examples[_i], ALL_FED);
+}
+END_TEST
+
+START_TEST(dimensions_may_be_symbols)
+{
+    const char *op = examples[_i].op;
+    bool sizes_decide_rank = g_str_equal(op, "Squeeze") || g_str_has_prefix(op, "ConstantOfShape");
+    assert_example(&examples[_i], sizes_decide_rank ? ALL_FED : FIRST_SYMBOLIC);
 }
 END_TEST
 
 START_TEST(every_operator_has_an_example)
 {
-    g_autoptr(GHashTable) shown = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) shown = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++)
-        g_hash_table_add(shown, g_strndup(examples[i].op, strcspn(examples[i].op, ",")));
+        g_string_append_printf(shown, "op: %s,", examples[i].op);
     g_autoptr(GPtrArray) operators = operator_list();
     for (guint i = 0; i < operators->len; i++) {
         const OpDef *def = operators->pdata[i];
-        ck_assert_msg(g_hash_table_contains(shown, def->name), "%s has no example", def->name);
+        g_autofree char *key = g_strdup_printf("op: %s,", def->name);
+        ck_assert_msg(strstr(shown->str, key), "%s has no example", def->name);
     }
-    ck_assert_uint_eq(operators->len, g_hash_table_size(shown));
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, operators_follow_their_definitions, 0, G_N_ELEMENTS(examples));
+    tcase_add_loop_test(tests, operands_may_arrive_at_run_time, 0, G_N_ELEMENTS(examples));
+    tcase_add_loop_test(tests, dimensions_may_be_symbols, 0, G_N_ELEMENTS(examples));
     tcase_add_test(tests, every_operator_has_an_example);
 }

@@ -28,14 +28,6 @@ char **case_folders(const char *parent)
     return (char **)g_ptr_array_free(folders, false);
 }
 
-bool case_is_dynamic(const char *folder)
-{
-    static const char *const dynamic[] = { "if_outer_values", "loop_carried_scan",
-                                           "nms_after_filter", NULL };
-    g_autofree char *name = g_path_get_basename(folder);
-    return g_strv_contains(dynamic, name);
-}
-
 static GPtrArray *read_numbered(const char *folder, const char *stem)
 {
     GPtrArray *tensors = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);

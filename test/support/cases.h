@@ -6,8 +6,6 @@
 
 /* The paths of the folders in `parent`, sorted. Free with g_strfreev(). */
 char **case_folders(const char *parent);
-/* Whether the case needs control flow at run time or shapes that depend on data. */
-bool case_is_dynamic(const char *folder);
 
 /* Tensors in model order, owned by the array. A file that cannot be read fails the test. */
 GPtrArray *case_inputs(const char *folder);

@@ -1,0 +1,123 @@
+#include "ops/form.h"
+
+#include "ops/compose.h"
+
+Form form_of(Builder *b, Value *x)
+{
+    Form form = { .is_optional = x->kind == VALUE_OPTIONAL, .shape.rank = -1 };
+    const Value *content = optional_content(x);
+    if (!content)
+        return form;
+    form.is_sequence = content->kind == VALUE_SEQUENCE;
+    form.type = content->type;
+    form.shape = content->shape;
+    for (int i = 0; is_list(content) && i < content->node->input_count; i++) {
+        const Shape *element = &content->node->in[i]->shape;
+        form.shape = shared_shape(b, i == 0 ? element : &form.shape, element);
+    }
+    return form;
+}
+
+/* Drops symbols, since those of a body mean nothing outside it. */
+static Shape fixed_dims(Shape shape)
+{
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (!dim_is_static(shape.dims[axis]))
+            shape.dims[axis] = VARYING;
+    }
+    return shape;
+}
+
+static const char *kind_text(const Form *form)
+{
+    return form->is_sequence ? "a sequence" : "a tensor";
+}
+
+/* For the first of two branches, either of which may be the one with no elements. */
+static Shape widen_shape(Builder *b, const Shape *x, const Shape *y)
+{
+    if (x->rank < 0 || y->rank < 0)
+        return fixed_dims(x->rank < 0 ? *y : *x);
+    return shared_shape(b, x, y);
+}
+
+bool form_widen(Builder *b, Form *form, Value *x)
+{
+    Form before = *form, other = form_of(b, x);
+    if (form->type == OM2_NO_TYPE) {
+        form->type = other.type;
+        form->is_sequence = other.is_sequence;
+    } else if (other.type != OM2_NO_TYPE &&
+               (other.type != form->type || other.is_sequence != form->is_sequence)) {
+        ir_fail(b, COMPILE_ERROR_INVALID, "a result is either %s of %s or %s of %s",
+                kind_text(form), om2_type_name(form->type), kind_text(&other),
+                om2_type_name(other.type));
+    }
+    form->is_optional |= other.is_optional;
+    form->shape = widen_shape(b, &form->shape, &other.shape);
+    return form->is_optional != before.is_optional || form->type != before.type ||
+           !shape_equal(&form->shape, &before.shape);
+}
+
+/* What stands in for the content of an empty optional, or for a list that has no type yet. */
+static Value *stand_in(Builder *b, const Form *form)
+{
+    if (form->is_sequence)
+        return list_new(b, form->type, 0, NULL);
+    Shape shape = form->shape;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (dim_equal(shape.dims[axis], VARYING))
+            shape.dims[axis] = dim_of(0);
+    }
+    return filled(b, form->type, 0, &shape);
+}
+
+int form_flatten(Builder *b, const Form *form, Value *x, Value **parts)
+{
+    int count = 0;
+    if (form->is_optional)
+        parts[count++] = optional_flag(b, x);
+    if (form->shape.rank < 0)
+        return count;
+    Value *content = optional_content(x);
+    if (!content || content->type == OM2_NO_TYPE)
+        content = stand_in(b, form);
+    if (content->kind == VALUE_TENSOR) {
+        parts[count++] = content;
+        return count;
+    }
+    Packed packed = sequence_pack(b, content, &form->shape);
+    parts[count++] = packed.data;
+    parts[count++] = packed.table;
+    return count;
+}
+
+int form_part_shapes(Builder *b, const Form *form, Shape *shapes)
+{
+    int count = 0;
+    if (form->is_optional)
+        shapes[count++] = (Shape){ 0 };
+    if (form->shape.rank >= 0 && form->is_sequence) {
+        shapes[count++] = *SHAPE(VARYING);
+        shapes[count++] = *SHAPE(VARYING, dim_of(form->shape.rank));
+    } else if (form->shape.rank >= 0) {
+        shapes[count++] = form->shape;
+    }
+    for (int i = 0; i < count; i++) {
+        for (int axis = 0; axis < shapes[i].rank; axis++) {
+            if (dim_equal(shapes[i].dims[axis], VARYING))
+                shapes[i].dims[axis] = ir_fresh_symbol(b);
+        }
+    }
+    return count;
+}
+
+Value *form_assemble(Builder *b, const Form *form, Value *const **parts)
+{
+    Value *flag = form->is_optional ? *(*parts)++ : NULL;
+    Value *content = form->shape.rank >= 0 ? *(*parts)++ : NULL;
+    if (form->is_sequence)
+        content = content ? packed_new(b, &(Packed){ content, *(*parts)++, form->shape })
+                          : list_new(b, form->type, 0, NULL);
+    return flag ? optional_new(b, flag, content) : content;
+}
