@@ -20,14 +20,41 @@ class Tensor:
     name: str
     onnx_type: int
     array: np.ndarray
+    open_sizes: dict[str, int]  # of the dimensions that the model leaves open, by their names
+
+    def error_of(self, actual: np.ndarray, tolerance: float) -> float:
+        """Raises BenchError unless `actual` is this output, within the tolerance."""
+        if (actual.dtype, actual.shape) != (self.array.dtype, self.array.shape):
+            raise BenchError(
+                f'output "{self.name}" is {actual.dtype}{list(actual.shape)}, '
+                f"not {self.array.dtype}{list(self.array.shape)}"
+            )
+        error = relative_error(actual.ravel(), self.array.ravel())
+        if error > tolerance:
+            raise BenchError(
+                f'output "{self.name}" is wrong: relative error {error:.1e}, above {tolerance:.0e}'
+            )
+        return error
 
 
 @dataclass(frozen=True)
 class Case:
-    name: str
+    """A model with one of its data sets."""
+
     model: Path
+    data: Path
     inputs: list[Tensor]
     outputs: list[Tensor]
+
+    @property
+    def sizes(self) -> str:
+        """Of the inputs' open dimensions, such as "8x128". Empty for a static model."""
+        sizes = {name: size for tensor in self.inputs for name, size in tensor.open_sizes.items()}
+        return "x".join(map(str, sizes.values()))
+
+    @property
+    def name(self) -> str:
+        return f"{self.model.parent.name} {self.sizes}".rstrip()
 
     @property
     def tolerance(self) -> float:
@@ -51,28 +78,45 @@ def find_cases(root: Path, patterns: list[str]) -> list[Path]:
     )
 
 
+def open_sizes(value: onnx.ValueInfoProto, shape: tuple[int, ...]) -> dict[str, int]:
+    dimensions = zip(value.type.tensor_type.shape.dim, shape, strict=False)
+    return {
+        dimension.dim_param or f"{value.name}[{axis}]": size
+        for axis, (dimension, size) in enumerate(dimensions)
+        if not dimension.HasField("dim_value") or dimension.dim_value < 0
+    }
+
+
 def read_tensors(data: Path, kind: str, values: list[onnx.ValueInfoProto]) -> list[Tensor]:
     tensors = []
     for index, value in enumerate(values):
         if not value.type.HasField("tensor_type"):
             raise BenchError(f'{kind} "{value.name}" is not a tensor')
         proto = onnx.load_tensor(data / f"{kind}_{index}.pb")
-        tensors.append(Tensor(value.name, proto.data_type, numpy_helper.to_array(proto, str(data))))
+        array = numpy_helper.to_array(proto, str(data))
+        tensors.append(Tensor(value.name, proto.data_type, array, open_sizes(value, array.shape)))
     return tensors
 
 
-def read_case(folder: Path) -> Case:
-    model, data = folder / "model.onnx", folder / "test_data_set_0"
+def read_cases(folder: Path) -> list[Case]:
+    """One for each of the folder's data sets."""
+    model = folder / "model.onnx"
+    data_sets = sorted(folder.glob("test_data_set_*"), key=lambda data: (len(data.name), data))
+    if not data_sets:
+        raise BenchError("the case has no test_data_set_0/")
     try:
         graph = onnx.load(model, load_external_data=False).graph
         weights = {tensor.name for tensor in graph.initializer}
         inputs = [value for value in graph.input if value.name not in weights]
-        return Case(
-            folder.name,
-            model,
-            read_tensors(data, "input", inputs),
-            read_tensors(data, "output", list(graph.output)),
-        )
+        return [
+            Case(
+                model,
+                data,
+                read_tensors(data, "input", inputs),
+                read_tensors(data, "output", list(graph.output)),
+            )
+            for data in data_sets
+        ]
     except (OSError, DecodeError, TypeError, ValueError) as error:
         raise BenchError(f"cannot read the case: {error}") from error
 

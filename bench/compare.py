@@ -2,41 +2,23 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from pathlib import Path
 
-from cases import BenchError, Case, find_cases, read_case
+from cases import BenchError, Case, find_cases, read_cases
+from compilation import Compilation, compile_model, compile_static
 from contestant import Contestant
-from report import PEERS, Compilation, Row, Table, Timing
+from report import PEERS, Row, Table, Timing
 
 OURS = "atc"
 PLANNED_ROUNDS = 10
 # Slow models overrun their turns, and get fewer rounds.
 FEWEST_ROUNDS = 3
-
-
-def compile_model(atc: Path, model: Path, package: Path) -> Compilation:
-    # Through time(1), because a child of ours would inherit this process's peak memory.
-    usage = package.with_suffix(".usage")
-    start = time.perf_counter()
-    result = subprocess.run(
-        ["time", "-f", "%M", "-o", usage, atc, f"--model={model}", f"--output={package}"],
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    seconds = time.perf_counter() - start
-    if result.returncode != 0:
-        raise BenchError(result.stderr.strip() or usage.read_text().splitlines()[0])
-    # Or the kernel would write it back during someone's turn.
-    with package.open("rb") as file:
-        os.fsync(file.fileno())
-    return Compilation(seconds, int(usage.read_text()) * 1024)
 
 
 def peer_thread_counts(ours: list[int]) -> list[int]:
@@ -50,7 +32,8 @@ def play_round(contestants: list[Contestant], turn_seconds: float) -> dict[Conte
         try:
             medians[contestant] = contestant.take_turn(turn_seconds)
         except BenchError as error:
-            who = f"{PEERS.get(contestant.engine, OURS)} ({contestant.threads})"
+            title = PEERS.get(contestant.engine, f"{OURS}, {contestant.model.name}")
+            who = f"{title} ({contestant.threads})"
             if contestant.engine == OURS:
                 raise BenchError(f"{who}: {error}") from error
             contestant.close()
@@ -75,34 +58,52 @@ def race(contestants: list[Contestant], seconds: float) -> list[Contestant]:
     return contestants
 
 
-def row_for(ours: Contestant, finishers: list[Contestant], compilation: Compilation) -> Row:
+def row_for(
+    ours: Contestant, static: Contestant | None, finishers: list[Contestant], cost: Compilation
+) -> Row:
     peers = {}
     for peer in PEERS:
         if eligible := [c for c in finishers if c.engine == peer and c.threads <= ours.threads]:
             best = min(eligible, key=lambda contestant: contestant.seconds)
             peers[peer] = Timing(best.seconds, best.threads)
     timing = Timing(ours.seconds, ours.threads)
-    return Row(ours.case.name, compilation, timing, ours.worst_error, peers)
+    static_timing = Timing(static.seconds, static.threads) if static else None
+    return Row(ours.case.name, cost, timing, static_timing, ours.worst_error, peers)
 
 
-def measure(case: Case, build: Path, thread_counts: list[int], seconds: float) -> list[Row]:
+def measure_case(case: Case, compilation: Compilation, options: argparse.Namespace) -> list[Row]:
+    scratch = compilation.package.parent
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atc-bench-")))
 
         def enter(engine: str, model: Path, threads: int) -> Contestant:
-            timer = build / "bench" / f"time-{engine}"
+            timer = options.build / "bench" / f"time-{engine}"
             return stack.enter_context(closing(Contestant(timer, model, threads, case, scratch)))
 
-        package = scratch / "model.om2"
-        compilation = compile_model(build / "bin" / "atc", case.model, package)
-        ours = [enter(OURS, package, threads) for threads in thread_counts]
+        static = {}
+        if case.sizes:
+            package = compile_static(options.build, case, scratch / "static.om2").package
+            static = {threads: enter(OURS, package, threads) for threads in options.threads}
+        ours = [enter(OURS, compilation.package, threads) for threads in options.threads]
         peers = [
             enter(peer, case.model, threads)
-            for threads in peer_thread_counts(thread_counts)
+            for threads in peer_thread_counts(options.threads)
             for peer in PEERS
         ]
-        finishers = race(sorted(ours + peers, key=lambda c: c.threads), seconds)
-        return [row_for(contestant, finishers, compilation) for contestant in ours]
+        everyone = sorted([*ours, *static.values(), *peers], key=lambda c: c.threads)
+        finishers = race(everyone, options.seconds)
+        return [row_for(c, static.get(c.threads), finishers, compilation) for c in ours]
+
+
+def measure(folder: Path, options: argparse.Namespace) -> Iterator[Row]:
+    """A static model at its first data set, and a dynamic one at each size, from one package."""
+    cases: dict[str, Case] = {}
+    for case in read_cases(folder):
+        cases.setdefault(case.sizes, case)
+    with tempfile.TemporaryDirectory(prefix="atc-bench-") as scratch:
+        package = Path(scratch, "model.om2")
+        compilation = compile_model(options.build, folder / "model.onnx", package)
+        for case in cases.values():
+            yield from measure_case(case, compilation, options)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -111,10 +112,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--models", nargs="+", default=["*"], help="parts of names, or globs")
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2], help="default: 1 2")
-    parser.add_argument("--seconds", type=float, default=5, help="per model; default: 5")
+    parser.add_argument("--seconds", type=float, default=5, help="per model and size; default: 5")
     arguments = parser.parse_args()
     if min(arguments.threads) < 1 or not arguments.seconds > 0:
         parser.error("threads and seconds must be positive")
+    arguments.threads = sorted(set(arguments.threads))
     return arguments
 
 
@@ -130,20 +132,17 @@ def main() -> None:
     peers = " and ".join(f"{title} {version(peer)}" for peer, title in PEERS.items())
     print(f"atc beside {peers}, on {len(os.sched_getaffinity(0))} CPUs.")
     table = Table([folder.name for folder in folders])
-    thread_counts = sorted(set(arguments.threads))
     failures = []
     for folder in folders:
         try:
-            for row in measure(
-                read_case(folder), arguments.build, thread_counts, arguments.seconds
-            ):
+            for row in measure(folder, arguments):
                 table.add(row)
         except BenchError as error:
             failures.append(folder.name)
             print(f"{folder.name}: FAILED: {error}", flush=True)
     table.print_means()
     if failures:
-        sys.exit(f"\nFailed, and in none of the means: {', '.join(failures)}")
+        sys.exit(f"\nFailed, and missing from the means: {', '.join(failures)}")
 
 
 if __name__ == "__main__":

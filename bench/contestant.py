@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from cases import BenchError, Case, Tensor, relative_error
+from cases import BenchError, Case, Tensor
 
 DOUBLE = struct.Struct("d")
 
@@ -26,11 +26,12 @@ class Contestant:
     def __init__(self, timer: Path, model: Path, threads: int, case: Case, scratch: Path) -> None:
         """Starts loading the model, and does not wait for that."""
         self.engine = timer.name.removeprefix("time-")
+        self.model = model
         self.threads = threads
         self.case = case
         self.turn_medians: list[float] = []
         self.worst_error = 0.0
-        self.log = scratch / f"{self.engine}-{threads}.log"
+        self.log = scratch / f"{self.engine}-{model.stem}-{threads}.log"
         tensors = map(describe, case.inputs + case.outputs)
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
@@ -62,13 +63,8 @@ class Contestant:
         self.process.wait()
 
     def _check(self, result: bytes, expected: Tensor) -> None:
-        error = relative_error(np.frombuffer(result, expected.array.dtype), expected.array.ravel())
-        self.worst_error = max(self.worst_error, error)
-        if error > self.case.tolerance:
-            raise BenchError(
-                f'output "{expected.name}" is wrong: '
-                f"relative error {error:.1e}, above {self.case.tolerance:.0e}"
-            )
+        actual = np.frombuffer(result, expected.array.dtype).reshape(expected.array.shape)
+        self.worst_error = max(self.worst_error, expected.error_of(actual, self.case.tolerance))
 
     def _send(self, data: bytes) -> None:
         assert self.process.stdin

@@ -12,7 +12,7 @@ bench:
 		$(if $(MODELS),--models $(foreach pattern,$(MODELS),'$(pattern)')) \
 		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS))
 
-$(ZOO)/made: bench/make_zoo.py $(wildcard bench/zoo/*.graph) $(VENV)/installed
+$(ZOO)/made: bench/make_zoo.py bench/reference.py $(wildcard bench/zoo/*.graph) $(VENV)/installed
 	@echo "Writing the zoo's models in $(ZOO)"
 	rm -rf $(ZOO)
 	ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python $< $(ZOO)
