@@ -15,8 +15,12 @@ PYTHON ?= python3
 VENV := $(BUILD)/venv
 SITE_PACKAGES = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')
 
+define install_requirements
+@echo "Installing $< in $(@D)"
+@$(PYTHON) -m venv $(@D)
+@$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+@touch $@
+endef
+
 $(VENV)/installed: make/requirements.txt
-	@echo "Installing $< in $(VENV)"
-	@$(PYTHON) -m venv $(VENV)
-	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
-	@touch $@
+	$(install_requirements)

@@ -10,7 +10,7 @@ LINT_FLAGS = $(PROJECT_FLAGS)
 
 .PHONY: lint lint-c lint-python
 lint:
-	@$(INSTALL_PACKAGES) build test lint python
+	@$(INSTALL_PACKAGES) build test lint python pictures
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-python lint-c
 
 lint-c: $(patsubst %,$(LINT)/%.ok,$(call source_files,*.[ch]))

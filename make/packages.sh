@@ -13,6 +13,7 @@ packages_of() {
     lint) echo clang-format-14 clang-tidy-14 ;;
     python) echo python3 python3-venv ;;
     bench) echo time ;;
+    pictures) echo libgdk-pixbuf-2.0-dev ;;
     *) echo "packages.sh: no group is called '$1'" >&2 && exit 2 ;;
     esac
 }
