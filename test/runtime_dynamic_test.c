@@ -390,6 +390,51 @@ START_TEST(a_cache_need_not_be_bound)
 }
 END_TEST
 
+static void assert_counts(Session *session, int64_t limit)
+{
+    *(int64_t *)session->in[0].data = limit;
+    assert_runs(session);
+    assert_shape(&session->out[0], 1, SHAPE(limit));
+    assert_shape(&session->out[1], 1, SHAPE(limit));
+    const int64_t *numbers = session->out[0].data, *totals = session->out[1].data;
+    int wrong = 0;
+    for (int64_t i = 0; i < limit; i++)
+        wrong += numbers[i] != i || totals[i] != i * (i + 1) / 2;
+    ck_assert_int_eq(wrong, 0);
+}
+
+START_TEST(sizes_may_depend_on_data)
+{
+    g_autoptr(Session) session = session_new("count", "");
+    int64_t limit = 0;
+    session->in[0] = om2_tensor(om2_input(session->model, 0), &limit);
+    ck_assert_int_eq(om2_output_shapes(session->context, session->in, session->out), OM2_OK);
+    assert_shape(&session->out[0], 1, SHAPE(OM2_OPEN));
+    assert_shape(&session->out[1], 1, SHAPE(OM2_OPEN));
+
+    assert_counts(session, 0);
+    assert_counts(session, 3);
+    assert_counts(session, 50001);
+    ck_assert_int_gt(session->allocations, 0);
+    assert_counts(session, 50001);
+    ck_assert_int_eq(session->allocations, 0);
+    assert_counts(session, 4);
+    ck_assert_int_eq(session->allocations, 0);
+
+    limit = -1;
+    assert_refused(session, OM2_BAD_SHAPE, "node \"size\"");
+
+    /* One failed run tells both shapes. */
+    set_output(session, 0, SHAPE(2));
+    set_output(session, 1, SHAPE(2));
+    limit = 9;
+    assert_refused(session, OM2_SMALL_BUFFER, "output 0 \"numbers\"");
+    set_output(session, 0, SHAPE(session->out[0].shape[0]));
+    set_output(session, 1, SHAPE(session->out[1].shape[0]));
+    assert_counts(session, 9);
+}
+END_TEST
+
 START_TEST(a_slot_keeps_what_it_is_told_to)
 {
     Workspace workspace;
@@ -443,6 +488,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_bound_cache_grows_in_place_until_it_is_full, 1, 3);
     tcase_add_test(tests, a_bound_cache_is_not_copied);
     tcase_add_test(tests, a_cache_need_not_be_bound);
+    tcase_add_test(tests, sizes_may_depend_on_data);
     tcase_add_test(tests, a_slot_keeps_what_it_is_told_to);
     tcase_add_test(tests, contexts_grow_concurrently);
 }
