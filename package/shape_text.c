@@ -39,6 +39,8 @@ ShapeText range_text(const Om2Dimension *dimension)
     long long low = dimension->low, high = dimension->high;
     if (high == INT64_MAX)
         snprintf(result.text, sizeof result.text, "at least %lld", low);
+    else if (low == INT64_MIN)
+        snprintf(result.text, sizeof result.text, "at most %lld", high);
     else
         snprintf(result.text, sizeof result.text, "%lld to %lld", low, high);
     return result;

@@ -12,7 +12,7 @@ typedef struct ShapeText {
 ShapeText shape_text(Om2Type type, int rank, const int64_t *shape);
 /* "f32[batch,3,224,224]". Long labels are cut short. */
 ShapeText port_text(const Om2Port *port);
-/* "1 to 8", or "at least 1". */
+/* "1 to 8", "at least 1" or "at most 8". */
 ShapeText range_text(const Om2Dimension *dimension);
 /* `input 0 "x"`, for the role "input". */
 ShapeText port_title(const char *role, size_t index, const Om2Port *port);

@@ -51,6 +51,9 @@ static bool append_symbol(const ModelMeta *meta, int symbol, const int64_t *size
     bool is_dimension = find_input_dimension(meta, symbol, &input, &axis);
     failure_append(failure, "\n  %.100s is %lld", meta->symbols[symbol].name,
                    (long long)sizes[symbol]);
+    Om2Dimension range = { .low = meta->symbols[symbol].low, .high = meta->symbols[symbol].high };
+    if (sizes[symbol] < range.low || sizes[symbol] > range.high)
+        failure_append(failure, ", but must be %s", range_text(&range).text);
     if (is_dimension)
         failure_append(failure, ": dimension %d of %s", axis,
                        port_title("input", input, &meta->inputs[input]).text);

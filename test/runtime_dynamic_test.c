@@ -423,6 +423,7 @@ START_TEST(sizes_may_depend_on_data)
 
     limit = -1;
     assert_refused(session, OM2_BAD_SHAPE, "node \"size\"");
+    assert_contains(om2_last_error(), "count is -1, but must be 0 to 1000000");
 
     /* One failed run tells both shapes. */
     set_output(session, 0, SHAPE(2));

@@ -177,7 +177,7 @@ static void print_summary(const Package *package)
 {
     const ModelMeta *meta = &package->meta;
     print_label("model");
-    print_name(meta->name);
+    print_name(*meta->name ? meta->name : "(no name)");
     putchar('\n');
     print_label("format");
     printf("%" JSON_INTEGER_FORMAT ", written by atc ",
