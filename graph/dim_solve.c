@@ -18,3 +18,30 @@ GArray *dim_solve(Dim zero)
     }
     return solutions;
 }
+
+bool dim_is_multiple(Dim dim, Dim factor)
+{
+    int count = dim_term_count(dim);
+    if (count == 0 || dim_is_static(factor))
+        return dim_is(dim, 0);
+    Dim quotient;
+    return count <= factor.sum->count + 1 &&
+           term_divide(dim.sum->terms[count - 1], factor.sum->terms[factor.sum->count - 1],
+                       &quotient) &&
+           dim_equal(dim_mul(quotient, factor), dim);
+}
+
+/* x/k + c >= 0 if x + c*k >= 0, and c - x/k >= 0 if c*k + k - 1 - x >= 0. */
+Dim dim_same_sign(Dim dim)
+{
+    if (dim_term_count(dim) != 1 || dim.constant <= INT32_MIN || dim.constant >= INT32_MAX)
+        return dim;
+    Term term = dim.sum->terms[0];
+    Dim x = term.atom->left, k = term.atom->right;
+    if (term.atom->kind != ATOM_DIV || !dim_is_static(k) || k.constant >= INT32_MAX)
+        return dim;
+    Dim scaled = dim_of(dim.constant * k.constant);
+    if (term.coefficient == -1)
+        return dim_sub(dim_add(scaled, dim_of(k.constant - 1)), x);
+    return term.coefficient == 1 ? dim_add(x, scaled) : dim;
+}

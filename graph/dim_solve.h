@@ -1,4 +1,4 @@
-/* Equations between dimensions. */
+/* Equations and inequalities between dimensions. */
 #ifndef GRAPH_DIM_SOLVE_H
 #define GRAPH_DIM_SOLVE_H
 
@@ -11,5 +11,9 @@ typedef struct Solution {
 
 /* Each Solution of zero = 0 that needs no division. */
 GArray *dim_solve(Dim zero);
+/* Whether `dim` is `factor` times a number or a product. False proves nothing. */
+bool dim_is_multiple(Dim dim, Dim factor);
+/* An expression that is negative just when `dim` is, without a quotient if one can be undone. */
+Dim dim_same_sign(Dim dim);
 
 #endif

@@ -2,14 +2,37 @@
 #include "graph/guards.h"
 
 #include "graph/dim_prove.h"
+#include "graph/dim_solve.h"
 #include "graph/symbols.h"
 
+/* Whether `zero` is a multiple of what a guard says is 0. */
 static bool has_guard(const Graph *graph, Dim zero)
 {
-    Dim negated = dim_sub(dim_of(0), zero);
     for (guint i = 0; i < graph->guards->len; i++) {
-        Dim known = g_array_index(graph->guards, Guard, i).zero;
-        if (dim_equal(known, zero) || dim_equal(known, negated))
+        if (dim_is_multiple(zero, g_array_index(graph->guards, Guard, i).zero))
+            return true;
+    }
+    return false;
+}
+
+/* A guard with other symbols might be checked too late. */
+static bool has_symbols_of(Dim dim, Dim other)
+{
+    g_autoptr(GArray) symbols = dim_list_new();
+    dim_collect_symbols(dim, symbols);
+    guint own = symbols->len;
+    dim_collect_symbols(other, symbols);
+    return symbols->len == own;
+}
+
+/* Proofs take time, so only the latest guards are tried. */
+static bool guards_show_natural(const Graph *graph, Dim margin)
+{
+    enum { MAX_TRIED = 32 };
+    for (guint i = 0; i < MIN(graph->guards->len, MAX_TRIED); i++) {
+        Dim zero = g_array_index(graph->guards, Guard, graph->guards->len - 1 - i).zero;
+        if (has_symbols_of(margin, zero) && (dim_surely_at_least(margin, zero) ||
+                                             dim_surely_at_least(margin, dim_sub(dim_of(0), zero))))
             return true;
     }
     return false;
@@ -53,21 +76,15 @@ bool ir_require_equal(Builder *b, Dim x, Dim y)
     return ir_guard_equal(b, x, y, "the sizes of its inputs must agree");
 }
 
-static Dim shortfall(Dim x, Dim least)
-{
-    return dim_min(dim_sub(x, least), dim_of(0));
-}
-
 bool ir_guard_at_least(Builder *b, Dim x, Dim least, const char *reason)
 {
     if (dim_surely_at_least(x, least))
         return true;
     if (dim_surely_less(x, least))
         return false;
-    /* A size that must be positive is often checked for its sign next. */
-    if (!has_guard(b->graph, shortfall(x, least)) &&
-        !has_guard(b->graph, shortfall(x, dim_add(least, dim_of(1)))))
-        graph_add_guard(b->graph, (Guard){ shortfall(x, least), b->origin, reason, false });
+    Dim margin = dim_same_sign(dim_sub(x, least)), shortfall = dim_min(margin, dim_of(0));
+    if (!has_guard(b->graph, shortfall) && !guards_show_natural(b->graph, margin))
+        graph_add_guard(b->graph, (Guard){ shortfall, b->origin, reason, false });
     return true;
 }
 
