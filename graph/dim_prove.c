@@ -21,11 +21,12 @@ static bool has_small_numbers(Dim dim)
 
 static bool is_natural(Dim dim, int *steps);
 
-/* Whether rest + term >= 0, by what bounds the term's atom. */
-static bool is_natural_with(Dim rest, Term term, int *steps)
+/* Whether rest + term >= 0, by what bounds `atom`: a factor of the term, whose other factors are
+ * not negative. */
+static bool is_natural_with(Dim rest, Term term, const Atom *atom, int *steps)
 {
-    const Atom *atom = term.atom;
-    Dim scale = dim_of(term.coefficient);
+    Dim scale;
+    term_divide(term, (Term){ 1, atom }, &scale);
     if (!has_small_numbers(atom->left) || !has_small_numbers(atom->right))
         return false;
     if (atom->kind == ATOM_MIN || atom->kind == ATOM_MAX) {
@@ -43,6 +44,16 @@ static bool is_natural_with(Dim rest, Term term, int *steps)
                       steps);
 }
 
+/* The term's last factor, if that is no symbol and the others are not negative; or NULL. */
+static const Atom *bounded_factor(const Atom *atom)
+{
+    for (; atom->kind == ATOM_PRODUCT; atom = atom->right.sum->terms[0].atom) {
+        if (dim_range(atom->left).low < 0)
+            return NULL;
+    }
+    return atom->name ? NULL : atom;
+}
+
 static bool is_natural(Dim dim, int *steps)
 {
     Interval range = dim_range(dim);
@@ -50,8 +61,9 @@ static bool is_natural(Dim dim, int *steps)
         return range.low >= 0;
     for (int i = dim_term_count(dim) - 1; i >= 0; i--) {
         Term term = dim.sum->terms[i];
-        if (!term.atom->name && ++*steps <= MAX_STEPS &&
-            is_natural_with(dim_sub(dim, dim_from_term(term)), term, steps))
+        const Atom *factor = bounded_factor(term.atom);
+        if (factor && ++*steps <= MAX_STEPS &&
+            is_natural_with(dim_sub(dim, dim_from_term(term)), term, factor, steps))
             return true;
     }
     return false;

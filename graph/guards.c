@@ -38,8 +38,28 @@ static bool guards_show_natural(const Graph *graph, Dim margin)
     return false;
 }
 
+/* Whether one of the first `count` guards has to wait for a node of the graph. */
+static bool has_late_guard(const Graph *graph, guint count, bool must_be_assumption)
+{
+    g_autoptr(GArray) late = NULL;
+    for (guint i = 0; i < count; i++) {
+        const Guard *guard = &g_array_index(graph->guards, Guard, i);
+        if (must_be_assumption && !guard->is_assumption)
+            continue;
+        if (!late) {
+            late = dim_list_new();
+            graph_defined_symbols(graph, late);
+        }
+        if (dim_mentions_any(guard->zero, late))
+            return true;
+    }
+    return false;
+}
+
 void graph_add_guard(Graph *graph, Guard guard)
 {
+    /* It may be checked first, and fail only because that assumption will. */
+    guard.is_assumption |= has_late_guard(graph, graph->guards->len, true);
     guard.reason = intern_text(guard.reason);
     guard.origin.name = intern_text(guard.origin.name);
     guard.origin.op_type = intern_text(guard.origin.op_type);
@@ -107,16 +127,6 @@ bool ir_guard_repeats(Builder *b, Dim dim, Dim target)
 
 void graph_settle_guards(Graph *graph, guint first_new)
 {
-    g_autoptr(GArray) late = dim_list_new();
-    graph_defined_symbols(graph, late);
-    bool is_any_late = false, is_any_assumed = false;
-    for (guint i = 0; i < first_new; i++) {
-        const Guard *guard = &g_array_index(graph->guards, Guard, i);
-        is_any_late |= dim_mentions_any(guard->zero, late);
-        is_any_assumed |= guard->is_assumption;
-    }
-    if (!is_any_late)
+    if (graph->guards->len > first_new && !has_late_guard(graph, first_new, false))
         g_array_set_size(graph->guards, first_new);
-    for (guint i = first_new; i < graph->guards->len; i++)
-        g_array_index(graph->guards, Guard, i).is_assumption = is_any_assumed;
 }

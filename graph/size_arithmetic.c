@@ -138,8 +138,18 @@ static bool round_to_whole(Function function, Om2Type type, Quantity x, Quantity
 
 static bool choose(Dim condition, Quantity x, Quantity y, Quantity *result)
 {
-    Dim change = dim_mul(condition, dim_sub(x.numerator, y.numerator));
-    *result = (Quantity){ dim_add(y.numerator, change), x.denominator };
+    /* where(x < y, x, y) is min(x, y), and so on: a form that the prover can use. */
+    Dim p = x.numerator, q = y.numerator;
+    bool takes_least =
+        dim_equal(condition, is_less(p, q)) || dim_equal(condition, opposite(is_less(q, p)));
+    bool takes_most =
+        dim_equal(condition, is_less(q, p)) || dim_equal(condition, opposite(is_less(p, q)));
+    if (takes_least || takes_most) {
+        *result = (Quantity){ takes_least ? smaller(p, q) : larger(p, q), x.denominator };
+        return x.denominator == y.denominator;
+    }
+    Dim change = dim_mul(condition, dim_sub(p, q));
+    *result = (Quantity){ dim_add(q, change), x.denominator };
     return x.denominator == y.denominator && dim_cost(result->numerator) <= MAX_CHOICE_COST;
 }
 
