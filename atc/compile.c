@@ -11,10 +11,15 @@ static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
     return !g_cancellable_set_error_if_cancelled(watcher->cancellable, error);
 }
 
+static Graph *read_source(const Job *job, GError **error)
+{
+    return job->in_memory ? air_to_graph(job->in_memory, error) : job->read(job->model, error);
+}
+
 static Program *planned_program(const Job *job, const Watcher *watcher, GError **error)
 {
     g_autoptr(Graph) source =
-        start_phase(watcher, ATC_PHASE_READ, error) ? job->read(job->model, error) : NULL;
+        start_phase(watcher, ATC_PHASE_READ, error) ? read_source(job, error) : NULL;
     if (!source || !start_phase(watcher, ATC_PHASE_OPTIMISE, error))
         return NULL;
     g_autoptr(GArray) variants = optimise_variants(job, source, error);
@@ -24,8 +29,7 @@ static Program *planned_program(const Job *job, const Watcher *watcher, GError *
                         job->machine, error);
 }
 
-/* A message about text starts with its line and column, which editors want next to the path. */
-static void blame_model(const Job *job, GError **error)
+void blame_model(const Job *job, GError **error)
 {
     if (error && (*error)->domain == COMPILE_ERROR)
         g_prefix_error(error, "%s:%s", job->model,
@@ -54,5 +58,12 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
     if (!library || !start_phase(watcher, ATC_PHASE_PACKAGE, error) ||
         !emit_package(job->output, program, sources, library, options, watcher->cancellable, error))
         return NULL;
-    return summarize(job->output, program, sources, g_timer_elapsed(timer, NULL));
+    AtcGraphSummary *summary = summarize(program, sources, g_timer_elapsed(timer, NULL));
+    char *text = summary_text(job->output, summary, program);
+    if (watcher->summary) {
+        g_free(*watcher->summary);
+        *watcher->summary = g_steal_pointer(&summary);
+    }
+    g_free(summary);
+    return text;
 }

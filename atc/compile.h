@@ -9,9 +9,13 @@ typedef struct Watcher {
     AtcProgress *progress; /* may be NULL */
     void *context;
     GCancellable *cancellable;
+    AtcGraphSummary **summary; /* if not NULL, receives one to free with g_free() */
 } Watcher;
 
-/* Returns the summary. */
+/* Puts the model's path before an error about it: next to the line and column, if it has them. */
+void blame_model(const Job *job, GError **error);
+
+/* Returns the summary as text. */
 char *compile_job(const Job *job, const Watcher *watcher, GError **error);
 
 #endif

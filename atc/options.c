@@ -10,21 +10,33 @@
 
 enum { MAX_JOBS = 1024 };
 
-static bool choose_reader(Job *job, const char *framework, GError **error)
+bool choose_reader(Job *job, const char *framework, GError **error)
 {
+    static const struct {
+        const char *extension, *framework;
+        Graph *(*read)(const char *path, GError **error);
+    } readers[] = {
+        { ".onnx", "5", onnx_read },
+        { ".air", "1", air_read },
+        { ".yaml", NULL, yaml_read },
+        { ".yml", NULL, yaml_read },
+    };
     g_autofree char *name = g_ascii_strdown(job->model, -1);
-    bool is_yaml = g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".yml");
-    job->read = !framework && is_yaml ? yaml_read : onnx_read;
-    if (framework ? g_str_equal(framework, "5") : is_yaml || g_str_has_suffix(name, ".onnx"))
-        return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
+        job->read = readers[i].read;
+        if (framework ? g_strcmp0(framework, readers[i].framework) == 0
+                      : g_str_has_suffix(name, readers[i].extension))
+            return true;
+    }
     if (framework)
         return compile_error(error, COMPILE_ERROR_OPTION,
                              "--framework=%s is not supported\n"
-                             "  hint: export the model to ONNX, which is --framework=5",
+                             "  hint: export the model to ONNX (--framework=5) or AIR (1)",
                              framework);
     return compile_error(error, COMPILE_ERROR_OPTION,
                          "%s: its extension does not say what format it is in\n"
-                         "  hint: name it .onnx or .yaml, or pass --framework=5 for ONNX",
+                         "  hint: name it .onnx, .air or .yaml, or pass --framework=5 for ONNX or "
+                         "1 for AIR",
                          job->model);
 }
 

@@ -1,18 +1,14 @@
-/* include/atc.h, over the driver. */
-#include "atc/run.h"
+/* Sessions: their options, their errors, and compiling the model that the options name. */
+#include "atc/session.h"
 
-struct AtcSession {
-    Flags *flags;
-    Watcher watcher;
-    GError *error;
-    char *summary;
-};
+#include "atc/run.h"
 
 AtcSession *atc_session_new(void)
 {
     AtcSession *session = g_new0(AtcSession, 1);
     session->flags = flags_new();
     session->watcher.cancellable = g_cancellable_new();
+    session->watcher.summary = &session->figures;
     return session;
 }
 
@@ -20,54 +16,96 @@ void atc_session_free(AtcSession *session)
 {
     if (!session)
         return;
+    om2_context_destroy(session->context);
+    om2_unload(session->model);
     g_hash_table_unref(session->flags);
     g_object_unref(session->watcher.cancellable);
     g_clear_error(&session->error);
     g_free(session->summary);
+    g_free(session->figures);
     g_free(session);
+}
+
+bool session_enter(AtcSession *session, const char *function, bool has_arguments)
+{
+    if (!session)
+        return false;
+    g_clear_error(&session->error);
+    return has_arguments || flag_error(&session->error, "%s: an argument is NULL", function);
 }
 
 bool atc_set_option(AtcSession *session, const char *name, const char *value)
 {
-    g_clear_error(&session->error);
-    const Flag *flag = flag_lookup(name, &session->error);
-    if (flag)
-        flags_set(session->flags, flag, value);
-    return flag != NULL;
+    const Flag *flag = SESSION_ENTER(session, name) ? flag_lookup(name, &session->error) : NULL;
+    if (!flag)
+        return false;
+    session->revision = 0;
+    flags_set(session->flags, flag, value);
+    return true;
 }
 
 bool atc_set_arguments(AtcSession *session, int count, const char *const *arguments)
 {
-    g_clear_error(&session->error);
+    bool has_all = true;
+    for (int i = 0; has_all && i < count; i++)
+        has_all = arguments && arguments[i];
+    if (!SESSION_ENTER(session, has_all))
+        return false;
+    session->revision = 0;
     return flags_set_arguments(session->flags, count, arguments, &session->error);
 }
 
 void atc_set_progress(AtcSession *session, AtcProgress *progress, void *context)
 {
+    if (!session)
+        return;
     session->watcher.progress = progress;
     session->watcher.context = context;
 }
 
+void session_start_compiling(AtcSession *session)
+{
+    g_clear_pointer(&session->summary, g_free);
+    g_clear_pointer(&session->figures, g_free);
+}
+
+bool session_finish_compiling(AtcSession *session, char *summary)
+{
+    session->summary = summary;
+    g_cancellable_reset(session->watcher.cancellable);
+    if (session->error)
+        g_clear_pointer(&session->figures, g_free);
+    return session->error == NULL;
+}
+
 bool atc_compile(AtcSession *session)
 {
-    g_clear_error(&session->error);
-    g_clear_pointer(&session->summary, g_free);
-    session->summary = run_flags(session->flags, &session->watcher, &session->error);
-    g_cancellable_reset(session->watcher.cancellable);
-    return session->error == NULL;
+    if (!SESSION_ENTER(session, true))
+        return false;
+    session_start_compiling(session);
+    return session_finish_compiling(session,
+                                    run_flags(session->flags, &session->watcher, &session->error));
 }
 
 void atc_cancel(AtcSession *session)
 {
-    g_cancellable_cancel(session->watcher.cancellable);
+    if (session)
+        g_cancellable_cancel(session->watcher.cancellable);
 }
 
 const char *atc_error(const AtcSession *session)
 {
+    if (!session)
+        return "the session is NULL";
     return session->error ? session->error->message : "";
 }
 
 const char *atc_summary(const AtcSession *session)
 {
-    return session->summary ? session->summary : "";
+    return session && session->summary ? session->summary : "";
+}
+
+const AtcGraphSummary *atc_graph_summary(const AtcSession *session)
+{
+    return session ? session->figures : NULL;
 }

@@ -17,33 +17,77 @@ static void append_ports(GString *text, const char *label, const GArray *ports)
         g_string_append_printf(text, "  %-8s and %u more\n", "", ports->len - MAX_LISTED_PORTS);
 }
 
-static char *describe_arena(const Program *program)
+static void describe_ports(AtcPort *records, const GArray *ports)
+{
+    for (guint i = 0; i < ports->len; i++) {
+        const ModelPort *port = &g_array_index(ports, ModelPort, i);
+        records[i] = (AtcPort){ intern_text(port->name), port->type, .rank = port->shape.rank };
+        for (int axis = 0; axis < port->shape.rank; axis++) {
+            Dim size = port->shape.dims[axis];
+            records[i].shape[axis] = dim_is_static(size) ? dim_value(size) : OM2_OPEN;
+        }
+    }
+}
+
+static int64_t arena_bytes(const Program *program)
 {
     Dim bytes = dim_of(0);
     for (guint i = 0; i < program->submodels->len; i++)
         bytes = dim_max(bytes, program_submodel(program, i)->arena_bytes);
-    g_autofree char *size = dim_is_static(bytes)
-                                ? g_strdup_printf("%" G_GINT64_FORMAT " bytes", dim_value(bytes))
-                                : g_strdup("grows with the shapes");
-    guint count = program->submodels->len;
-    return count > 1 ? g_strdup_printf("%s, shared by %u sub-models", size, count)
+    return dim_is_static(bytes) ? dim_value(bytes) : OM2_OPEN;
+}
+
+AtcGraphSummary *summarize(const Program *program, const Sources *sources, double seconds)
+{
+    guint inputs = program->inputs->len, outputs = program->outputs->len;
+    AtcGraphSummary *summary = g_malloc(sizeof *summary + (inputs + outputs) * sizeof(AtcPort));
+    AtcPort *ports = (AtcPort *)(summary + 1);
+    describe_ports(ports, program->inputs);
+    describe_ports(ports + inputs, program->outputs);
+    *summary = (AtcGraphSummary){
+        .target = program->machine->target,
+        .inputs = ports,
+        .outputs = ports + inputs,
+        .input_count = inputs,
+        .output_count = outputs,
+        .is_dynamic = program->is_dynamic,
+        .gear_count = program->gears->len / MAX(inputs, 1),
+        .sub_model_count = program->submodels->len,
+        .kernel_count = sources->kernel_count,
+        .task_count = program->task_count,
+        .weight_bytes = program->weight_bytes,
+        .arena_bytes = arena_bytes(program),
+        .stream_count = 1,
+        .seconds = seconds,
+    };
+    return summary;
+}
+
+static char *describe_arena(const AtcGraphSummary *summary)
+{
+    g_autofree char *size =
+        summary->arena_bytes == OM2_OPEN
+            ? g_strdup("grows with the shapes")
+            : g_strdup_printf("%" G_GINT64_FORMAT " bytes", summary->arena_bytes);
+    size_t count = summary->sub_model_count;
+    return count > 1 ? g_strdup_printf("%s, shared by %zu sub-models", size, count)
                      : g_steal_pointer(&size);
 }
 
-char *summarize(const char *path, const Program *program, const Sources *sources, double seconds)
+char *summary_text(const char *path, const AtcGraphSummary *summary, const Program *program)
 {
     GString *text = g_string_new(NULL);
-    g_autofree char *arena = describe_arena(program);
+    g_autofree char *arena = describe_arena(summary);
     g_string_append_printf(text, "Wrote %s\n", path);
     append_ports(text, "inputs", program->inputs);
     append_ports(text, "outputs", program->outputs);
     g_string_append_printf(text,
-                           "  kernels  %u, in %u tasks\n"
+                           "  kernels  %zu, in %zu tasks\n"
                            "  weights  %" G_GINT64_FORMAT " bytes\n"
                            "  arena    %s\n"
                            "  target   %s\n"
                            "  time     %.2f s\n",
-                           sources->kernel_count, program->task_count, program->weight_bytes, arena,
-                           program->machine->target, seconds);
+                           summary->kernel_count, summary->task_count, summary->weight_bytes, arena,
+                           summary->target, summary->seconds);
     return g_string_free(text, FALSE);
 }

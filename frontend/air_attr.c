@@ -15,9 +15,9 @@ static bool is_type_number(const Node *node, const char *name)
 {
     static const char *const with_dtype[] = { "ArgMaxD", "ArgMaxV2", "Shape", NULL };
     const char *type = node->origin.op_type;
-    return node_is_air(node) &&
-           (g_str_equal(type, "Cast") ? g_str_equal(name, "dst_type")
-                                      : g_str_equal(name, "dtype") && g_strv_contains(with_dtype, type));
+    return node_is_air(node) && (g_str_equal(type, "Cast") ? g_str_equal(name, "dst_type")
+                                                           : g_str_equal(name, "dtype") &&
+                                                                 g_strv_contains(with_dtype, type));
 }
 
 /* Writers do not always set val_type, so the items say what kind of list it is. */
@@ -62,7 +62,8 @@ static void add_rows(GPtrArray *attrs, const char *name, const Air__Attr *attr)
     int64_t sizes[2] = { (int64_t)(has_ints ? attr->int_rows->n_row : attr->float_rows->n_row), 0 };
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     for (int64_t i = 0; i < sizes[0]; i++) {
-        size_t length = has_ints ? attr->int_rows->row[i]->n_value : attr->float_rows->row[i]->n_value;
+        size_t length =
+            has_ints ? attr->int_rows->row[i]->n_value : attr->float_rows->row[i]->n_value;
         const void *row = has_ints ? (void *)attr->int_rows->row[i]->value
                                    : (void *)attr->float_rows->row[i]->value;
         if ((i > 0 && (int64_t)length != sizes[1]) ||

@@ -104,7 +104,8 @@ static bool move_out(AirModel *model, Air__Op *op, Air__Tensor *tensor, const ch
         return compile_error(error, COMPILE_ERROR_FILE,
                              "cannot make the folder %s: %s\n  hint: save the model elsewhere",
                              folder, g_strerror(errno));
-    if (!g_file_set_contents(file, (const char *)tensor->data.data, (gssize)tensor->data.len, error))
+    if (!g_file_set_contents(file, (const char *)tensor->data.data, (gssize)tensor->data.len,
+                             error))
         return false;
     air_set_text(model, AIR_ATTRS(op), "location", location);
     air_set_int(model, AIR_ATTRS(op), "length", (int64_t)tensor->data.len);

@@ -6,19 +6,25 @@
 #include "frontend/air_reader.h"
 
 static const char *const need_formats[] = {
-    "BNInfer",          "Conv2D",          "Conv2DTranspose",
-    "Conv2DTransposeD", "DepthwiseConv2D", "PRelu",
-    "ResizeBilinearV2", "ResizeNearestNeighborV2", NULL,
+    "BNInfer",
+    "Conv2D",
+    "Conv2DTranspose",
+    "Conv2DTransposeD",
+    "DepthwiseConv2D",
+    "PRelu",
+    "ResizeBilinearV2",
+    "ResizeNearestNeighborV2",
+    NULL,
 };
 
 static const char *const keep_formats[] = {
-    "Abs",       "Add",       "AddV2",    "AvgPool",  "AvgPoolV2",   "BatchNorm", "BiasAdd",
-    "Cast",      "ClipByValue", "Concat", "ConcatD",  "ConcatV2",    "ConcatV2D", "Div",
-    "Erf",       "Exp",       "Gelu",     "HardSigmoid", "HardSwish", "Identity", "LeakyRelu",
-    "Log",       "MaxPool",   "MaxPoolV3", "Maximum", "Minimum",     "Mul",       "Neg",
-    "Pad",       "PadD",      "PadV3",    "Pow",      "RealDiv",     "Reciprocal", "Relu",
-    "Relu6",     "Rsqrt",     "Sigmoid",  "Slice",    "SliceD",      "Softplus",  "Split",
-    "SplitD",    "SplitV",    "SplitVD",  "Sqrt",     "Square",      "Sub",       "Tanh",
+    "Abs",    "Add",         "AddV2",     "AvgPool",     "AvgPoolV2", "BatchNorm",  "BiasAdd",
+    "Cast",   "ClipByValue", "Concat",    "ConcatD",     "ConcatV2",  "ConcatV2D",  "Div",
+    "Erf",    "Exp",         "Gelu",      "HardSigmoid", "HardSwish", "Identity",   "LeakyRelu",
+    "Log",    "MaxPool",     "MaxPoolV3", "Maximum",     "Minimum",   "Mul",        "Neg",
+    "Pad",    "PadD",        "PadV3",     "Pow",         "RealDiv",   "Reciprocal", "Relu",
+    "Relu6",  "Rsqrt",       "Sigmoid",   "Slice",       "SliceD",    "Softplus",   "Split",
+    "SplitD", "SplitV",      "SplitVD",   "Sqrt",        "Square",    "Sub",        "Tanh",
     NULL,
 };
 
@@ -33,9 +39,9 @@ static const char *edge_format(AirEdge edge)
         return "";
     const Air__Op *op = edge.node->proto;
     const Air__Attr *value = air_op_is_const(op) ? air_find(AIR_ATTRS(op), "value") : NULL;
-    const Air__Desc *other = value                    ? value->t->desc
+    const Air__Desc *other = value                   ? value->t->desc
                              : air_op_is(op, "Data") ? air_input_desc(op, 0)
-                                                      : NULL;
+                                                     : NULL;
     return first_of(air_logical_format(air_output_desc(op, edge.port)),
                     first_of(air_logical_format(other), edge.node->format));
 }
@@ -54,7 +60,8 @@ static guint image_slot(const AirNode *node)
 static const char *input_format(const AirNode *node, guint slot)
 {
     const Air__Op *op = node->proto;
-    const char *stated = slot == image_slot(node) ? air_find_text(AIR_ATTRS(op), "data_format", "") : "";
+    const char *stated =
+        slot == image_slot(node) ? air_find_text(AIR_ATTRS(op), "data_format", "") : "";
     return first_of(air_logical_format(air_input_desc(op, slot)),
                     first_of(stated, edge_format(air_input(node, slot))));
 }

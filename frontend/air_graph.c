@@ -238,7 +238,8 @@ static bool read_type(AirReader *reader, Node *node)
     int64_t opset = 0;
     node->domain = AIR_DOMAIN;
     node->opset = NEWEST_OPSET;
-    if (g_strv_length(parts) < 3 || !g_ascii_string_to_signed(parts[1], 10, 0, INT_MAX, &opset, NULL))
+    if (g_strv_length(parts) < 3 ||
+        !g_ascii_string_to_signed(parts[1], 10, 0, INT_MAX, &opset, NULL))
         return true;
     node->domain = canonical_domain(parts[0]);
     node->opset = (int)opset;
@@ -291,7 +292,8 @@ static bool add_outputs(AirReader *reader, const AirScope *scope, const GArray *
                                  i, escaped_name(scope->proto->name));
         graph_add_output(
             scope->graph,
-            value_name(output->desc, port_name(output->edge.node->proto, output->edge.port)), value);
+            value_name(output->desc, port_name(output->edge.node->proto, output->edge.port)),
+            value);
     }
     return true;
 }

@@ -55,7 +55,7 @@ void *air_message(AirModel *model, const ProtobufCMessageDescriptor *type);
 
 /* `array`, of `count` pointers from air_alloc(), or a copy that has room for one more. */
 void *air_grow(AirModel *model, void *array, size_t count);
-#define air_append(model, message, field, item)                                     \
+#define air_append(model, message, field, item)                                  \
     ((message)->field = air_grow(model, (message)->field, (message)->n_##field), \
      (message)->field[(message)->n_##field++] = (item))
 

@@ -25,12 +25,12 @@ typedef struct Format {
 } Format;
 
 static const Format formats[] = {
-    { "NCHW", 0, false },         { "NHWC", 1, false },       { "ND", 2, false },
-    { "CHWN", 14, false },        { "HWCN", 16, false },      { "NDHWC", 27, false },
-    { "NCDHW", 30, false },       { "DHWCN", 31, false },     { "NC", 35, false },
-    { "RESERVED", 40, false },    { "NCL", 47, false },       { "NC1HWC0", 3, true },
-    { "FRACTAL_Z", 4, true },     { "NC1HWC0_C04", 12, true }, { "FRACTAL_NZ", 29, true },
-    { "NDC1HWC0", 32, true },     { "FRACTAL_Z_3D", 33, true },
+    { "NCHW", 0, false },      { "NHWC", 1, false },         { "ND", 2, false },
+    { "CHWN", 14, false },     { "HWCN", 16, false },        { "NDHWC", 27, false },
+    { "NCDHW", 30, false },    { "DHWCN", 31, false },       { "NC", 35, false },
+    { "RESERVED", 40, false }, { "NCL", 47, false },         { "NC1HWC0", 3, true },
+    { "FRACTAL_Z", 4, true },  { "NC1HWC0_C04", 12, true },  { "FRACTAL_NZ", 29, true },
+    { "NDC1HWC0", 32, true },  { "FRACTAL_Z_3D", 33, true },
 };
 
 Om2Type air_type_of_attr(int64_t number)
@@ -185,7 +185,8 @@ static bool measure(const Air__Desc *desc, Layout *layout, size_t *bytes, GError
 {
     if (!read_layout(desc, layout, error))
         return false;
-    return (layout->rank >= 0 && tensor_byte_size(layout->type, layout->rank, layout->sizes, bytes)) ||
+    return (layout->rank >= 0 &&
+            tensor_byte_size(layout->type, layout->rank, layout->sizes, bytes)) ||
            compile_error(error, COMPILE_ERROR_INVALID,
                          "the tensor's shape is unknown or far too large\n"
                          "  hint: the file may be damaged; export the model again");
@@ -252,8 +253,9 @@ static bool embed_file_constant(AirModel *model, Air__Op *op, GError **error)
     Om2Type type = air_type_of_attr(air_find_int(attrs, "dtype", UNDEFINED_IN_ATTR));
     const Air__List *shape = air_find_list(attrs, "shape");
     if (type == OM2_NO_TYPE || !air_find(attrs, "shape"))
-        return compile_error(error, COMPILE_ERROR_INVALID,
-                             "its shape or dtype is missing or unknown\n  hint: set both attributes");
+        return compile_error(
+            error, COMPILE_ERROR_INVALID,
+            "its shape or dtype is missing or unknown\n  hint: set both attributes");
     Air__Tensor *tensor = air_new(model, tensor);
     tensor->desc = air_write_desc(model, type, (int)shape->n_i, shape->i);
     tensor->desc->layout =

@@ -93,7 +93,8 @@ bool explain_bad_protobuf(GBytes *contents, const char *format, const char *want
     if (size > INT_MAX)
         return compile_error(error, COMPILE_ERROR_FILE,
                              "the file is larger than the 2 GiB that %s allows\n"
-                             "  hint: save the model with its weights as external data", format);
+                             "  hint: save the model with its weights as external data",
+                             format);
     return compile_error(error, COMPILE_ERROR_FILE,
                          "this is not an %s %s, or it is damaged or incomplete\n"
                          "  hint: check that it is the right file, and export or download it again",

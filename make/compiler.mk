@@ -12,9 +12,9 @@ $(BUILD)/gen/embedded_files.c: $(EMBEDDED_FILES) make/compiler.mk
 		echo "{ \"$${file#include/}\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
 	done; echo '{ 0 } };'; } > $@
 
-$(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a
+$(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libatc.so -Wl,--whole-archive $< \
-		-Wl,--no-whole-archive $(COMPILER_LIBS) -o $@
+		-Wl,--no-whole-archive $(filter %.so,$^) -Wl,-rpath,'$$ORIGIN' $(COMPILER_LIBS) -o $@
 
 $(BUILD)/bin/atc: $(BUILD)/obj/atc/main.o $(BUILD)/lib/libatc.so
 	@mkdir -p $(@D)
