@@ -25,9 +25,10 @@ typedef struct Margin {
 } Margin;
 
 /* In this form the two cancel in the result's size, whatever the sign of `amount`. */
-static Margin margin_of(Dim amount)
+static Margin margin_of(const Builder *b, Dim amount)
 {
-    Dim added = larger_dim(amount, dim_of(0));
+    Dim zero = dim_of(0);
+    Dim added = known_at_least(b, amount, zero) ? amount : larger_dim(amount, zero);
     return (Margin){ dim_sub(added, amount), added };
 }
 
@@ -35,7 +36,7 @@ static Margin measure_margin(Builder *b, Value *amount)
 {
     Dim known;
     if (scalar_is_dim(b, amount, &known))
-        return margin_of(known);
+        return margin_of(b, known);
     Value *added = ir_max(b, amount, like(b, amount, 0));
     Dim removed = ir_measure(b, ir_sub(b, added, amount), ANY_SIZE);
     return (Margin){ removed, ir_measure(b, added, ANY_SIZE) };
@@ -89,7 +90,7 @@ static Value *lower_center_crop_pad(Builder *b, const Call *op)
     Shape sizes = op_shape(op, "shape");
     op_require_count(op, "shape", sizes.rank, axes.count);
     for (int i = 0; i < axes.count && !b->error; i++) {
-        Margin both = margin_of(dim_sub(sizes.dims[i], size_of(x, axes.items[i])));
+        Margin both = margin_of(b, dim_sub(sizes.dims[i], size_of(x, axes.items[i])));
         Margin before = { dim_div(both.removed, dim_of(2)), dim_div(both.added, dim_of(2)) };
         Margin after = { dim_sub(both.removed, before.removed), dim_sub(both.added, before.added) };
         x = pad_axis(op, x, axes.items[i], before, after, zero, PAD_CONSTANT);

@@ -16,7 +16,9 @@ Dim larger_dim(Dim x, Dim y);
 
 /* The value of `dim` when each symbol is large, as far as its range allows. */
 int64_t usual_value(Dim dim);
-/* Whether x >= least is proved, or is usual and has now been assumed. */
+/* Whether x >= least is proved, or follows from a guard that b's graph has. */
+bool known_at_least(const Builder *b, Dim x, Dim least);
+/* Whether that is known, or is usual and has now been assumed. */
 bool assume_at_least(Builder *b, Dim x, Dim least);
 
 #endif

@@ -70,7 +70,7 @@ static GPtrArray *run_variants(Graph *source, const GPtrArray *inputs, GError **
     return outputs || is_last ? outputs : run_variants(source, inputs, error);
 }
 
-void assert_example(const Example *example, Feeding feeding)
+GPtrArray *run_example(const Example *example, Feeding feeding, GError **error)
 {
     Example fed = *example;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
@@ -85,9 +85,14 @@ void assert_example(const Example *example, Feeding feeding)
         g_ptr_array_add(texts, (char *)fed.inputs[i]);
     }
 
-    g_autoptr(GError) error = NULL;
     g_autoptr(Graph) source = parse_example(&fed);
-    g_autoptr(GPtrArray) outputs = run_variants(source, inputs, &error);
+    return run_variants(source, inputs, error);
+}
+
+void assert_example(const Example *example, Feeding feeding)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) outputs = run_example(example, feeding, &error);
     ck_assert_msg(outputs, "%s: %s", example->op, error->message);
     for (guint i = 0; i < outputs->len; i++) {
         g_autoptr(Tensor) expected = parse_tensor(example->outputs[i]);

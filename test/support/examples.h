@@ -23,6 +23,8 @@ typedef enum Feeding {
     FIRST_SYMBOLIC, /* only the first is fed, and each of its dimensions is a symbol */
 } Feeding;
 
+/* The outputs, as evaluate_graph() gives them. */
+GPtrArray *run_example(const Example *example, Feeding feeding, GError **error);
 /* Compares as tensor_difference() does. */
 void assert_example(const Example *example, Feeding feeding);
 
