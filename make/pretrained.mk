@@ -10,7 +10,7 @@ SENTENCE ?= This voice was compiled to C, and needs nothing else to speak.
 pretrained:
 	@$(INSTALL_PACKAGES) build python bench
 	@$(MAKE) $(PARALLEL) --silent all
-	@$(MAKE) --no-print-directory $(PRETRAINED_CASES:%=%/exported)
+	@$(MAKE) --no-print-directory --silent $(PRETRAINED_CASES:%=%/exported)
 	@$(EXPORT_PYTHON) bench/check_pretrained.py --build=$(BUILD) $(PRETRAINED_CASES)
 	@$(if $(filter %/piper,$(PRETRAINED_CASES)),$(EXPORT_PYTHON) bench/speak.py --build=$(BUILD) -- \
 		$(addprefix $(PRETRAINED)/piper/,model.om2 voice.json speech.wav) '$(subst ','\'',$(value SENTENCE))')
