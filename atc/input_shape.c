@@ -70,14 +70,14 @@ static void set_dimension(Graph *graph, Value *input, int axis, Interval range)
 {
     Dim *size = &input->shape.dims[axis];
     bool is_named = dim_is_symbol(*size);
-    g_autofree char *name =
-        is_named ? g_strdup(dim_symbol_name(*size)) : g_strdup_printf("%s[%d]", input->name, axis);
     if (is_named && range.low < range.high) {
         Interval known = dim_range(*size),
                  both = { MAX(known.low, range.low), MIN(known.high, range.high) };
         is_named = both.low < both.high;
         range = is_named ? both : range;
     }
+    g_autofree char *name =
+        is_named ? g_strdup(dim_symbol_name(*size)) : g_strdup_printf("%s[%d]", input->name, axis);
     Dim chosen = range.low == range.high ? dim_of(range.low) : dim_bounded_symbol(name, range);
     if (is_named)
         replace_input_symbol(graph, *size, chosen);

@@ -53,7 +53,8 @@ static inline int64_t dim_value(Dim dim)
 
 /* A size: a symbol that is at least 0. The name may be any text. */
 Dim dim_symbol(const char *name);
-/* A symbol known to lie in `range`. Name and range together identify it. */
+/* A symbol known to lie in `range`. Name and range together identify it, but no two symbols of
+ * one model may share a name. */
 Dim dim_bounded_symbol(const char *name, Interval range);
 
 /* A loop variable in [0, extent). It is never the same as a model's symbol. */

@@ -37,6 +37,8 @@ Dim dim_same_sign(Dim dim)
     if (dim_term_count(dim) != 1 || dim.constant <= INT32_MIN || dim.constant >= INT32_MAX)
         return dim;
     Term term = dim.sum->terms[0];
+    if (term.coefficient > 1 || (term.coefficient < -1 && term.coefficient > INT64_MIN))
+        return dim_same_sign(dim_div(dim, dim_of(ABS(term.coefficient))));
     Dim x = term.atom->left, k = term.atom->right;
     if (term.atom->kind != ATOM_DIV || !dim_is_static(k) || k.constant >= INT32_MAX)
         return dim;
@@ -44,4 +46,20 @@ Dim dim_same_sign(Dim dim)
     if (term.coefficient == -1)
         return dim_sub(dim_add(scaled, dim_of(k.constant - 1)), x);
     return term.coefficient == 1 ? dim_add(x, scaled) : dim;
+}
+
+/* Knows one form: min(margin, 0), as a guard says that a margin is not negative. */
+Interval dim_zeros(Dim dim, Dim symbol)
+{
+    Interval all = { INT64_MIN, INT64_MAX };
+    const Atom *atom = dim_term_count(dim) == 1 ? dim.sum->terms[0].atom : NULL;
+    if (!atom || dim.constant != 0 || atom->kind != ATOM_MIN || !dim_is(atom->right, 0))
+        return all;
+    Dim margin = dim_same_sign(atom->left);
+    if (dim_term_count(margin) != 1 || margin.sum->terms[0].atom != symbol.sum->terms[0].atom ||
+        margin.constant == INT64_MIN)
+        return all;
+    if (margin.sum->terms[0].coefficient == -1)
+        return (Interval){ INT64_MIN, margin.constant };
+    return margin.sum->terms[0].coefficient == 1 ? (Interval){ -margin.constant, INT64_MAX } : all;
 }

@@ -15,5 +15,7 @@ GArray *dim_solve(Dim zero);
 bool dim_is_multiple(Dim dim, Dim factor);
 /* An expression that is negative just when `dim` is, without a quotient if one can be undone. */
 Dim dim_same_sign(Dim dim);
+/* An interval outside which no value of `symbol` makes `dim` 0. */
+Interval dim_zeros(Dim dim, Dim symbol);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "graph/dim_prove.h"
 #include "graph/dim_solve.h"
+#include "graph/narrow.h"
 #include "graph/symbols.h"
 
 /* Whether `zero` is a multiple of what a guard says is 0. */
@@ -68,7 +69,9 @@ void graph_add_guard(Graph *graph, Guard guard)
 
 bool graph_knows_equal(const Graph *graph, Dim x, Dim y)
 {
-    return dim_surely_equal(x, y) || has_guard(graph, dim_sub(x, y));
+    Dim zero = dim_sub(x, y);
+    return dim_surely_equal(x, y) || has_guard(graph, zero) ||
+           dim_surely_equal(graph_narrow(graph, zero), dim_of(0));
 }
 
 static bool guard_equal(Builder *b, Dim x, Dim y, const char *reason, bool is_assumption)
@@ -103,7 +106,8 @@ bool ir_guard_at_least(Builder *b, Dim x, Dim least, const char *reason)
     if (dim_surely_less(x, least))
         return false;
     Dim margin = dim_same_sign(dim_sub(x, least)), shortfall = dim_min(margin, dim_of(0));
-    if (!has_guard(b->graph, shortfall) && !guards_show_natural(b->graph, margin))
+    if (!has_guard(b->graph, shortfall) && !graph_knows_natural(b->graph, margin) &&
+        !guards_show_natural(b->graph, margin))
         graph_add_guard(b->graph, (Guard){ shortfall, b->origin, reason, false });
     return true;
 }

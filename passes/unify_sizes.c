@@ -3,10 +3,12 @@
  * A mask of length `total` may be added to scores of length `past + n`, and a table of positions
  * sliced to min(n, 512). Lowering joins such values by reshapes, which would hide from later passes
  * and from the backend that nothing moves. So each guard is solved for one of its variables, and
- * the nodes are made again without it. Inputs, outputs, guards and bodies keep their spelling.
+ * the nodes are made again without it, and without the minima and maxima that guards decide.
+ * Inputs, outputs, guards and bodies keep their spelling.
  */
 #include "graph/dim_solve.h"
 #include "graph/guards.h"
+#include "graph/narrow.h"
 #include "graph/shape_rules.h"
 #include "graph/symbols.h"
 #include "passes/passes.h"
@@ -22,12 +24,14 @@ typedef struct Unifier {
 
 static Dim unify(Dim dim, void *context)
 {
-    const GArray *solutions = ((const Unifier *)context)->solutions;
+    const Unifier *unifier = context;
+    const GArray *solutions = unifier->solutions;
+    dim = graph_narrow(unifier->builder.graph, dim);
     for (guint i = 0; i < solutions->len; i++) {
         const Solution *solution = &g_array_index(solutions, Solution, i);
         dim = dim_substitute(dim, solution->variable, solution->value);
     }
-    return dim;
+    return graph_narrow(unifier->builder.graph, dim);
 }
 
 /* How many of the symbols must have values before `dim` has one. */
@@ -137,7 +141,7 @@ bool unify_sizes(Graph *graph, GError **error)
     guint guard_count = graph->guards->len;
     for (guint i = 0; i < guard_count; i++)
         solve(&unifier, g_array_index(graph->guards, Guard, i).zero);
-    if (solutions->len == 0)
+    if (guard_count == 0)
         return true;
 
     g_autoptr(GPtrArray) nodes = graph->nodes;

@@ -44,11 +44,13 @@ START_TEST(proofs_and_solutions_hold)
         bool is_natural = dim_surely_at_least(dim, dim_of(0));
         proofs += is_natural && dim_range(dim).low < 0;
         g_autoptr(GArray) solutions = dim_solve(dim);
+        Interval allowed = dim_zeros(dim_min(dim, dim_of(0)), dim_symbol("n"));
         bool holds = true;
         for (int point = 0; point < LARGEST * LARGEST; point++) {
             int n = point / LARGEST, m = point % LARGEST;
             int64_t value = value_at(dim, n, m);
             holds &= (!is_natural || value >= 0) && (value < 0) == (value_at(same_sign, n, m) < 0);
+            holds &= value < 0 || (n >= allowed.low && n <= allowed.high);
             for (guint j = 0; value == 0 && j < solutions->len; j++) {
                 Solution solution = g_array_index(solutions, Solution, j);
                 holds &= value_at(solution.variable, n, m) == value_at(solution.value, n, m);
@@ -80,6 +82,7 @@ START_TEST(a_guard_that_follows_from_others_is_left_out)
     ck_assert(ir_require_at_least(&b, parse("(n + 1)/2"), dim_of(2)));
     ck_assert(ir_require_at_least(&b, parse("(n + 31)/32"), dim_of(1)));
     ck_assert(ir_require_at_least(&b, parse("n - 2"), dim_of(0)));
+    ck_assert(ir_require_equal(&b, parse("min((n + 7)/8, 1)"), dim_of(1)));
     ck_assert(ir_require_equal(&b, parse("m"), parse("k")));
     ck_assert(ir_require_equal(&b, parse("8*n*k"), parse("8*n*m")));
     ck_assert_uint_eq(graph->guards->len, 2);

@@ -41,6 +41,21 @@ START_TEST(a_cap_that_must_not_bite_goes)
 }
 END_TEST
 
+START_TEST(a_maximum_that_a_guard_decides_goes)
+{
+    assert_pass(unify_sizes,
+                "inputs: {x: {type: f32, shape: [e]}}\n"
+                "guards: ['min((e + 1)/2 - 1, 0)']\n"
+                "nodes:\n"
+                "- {out: tail, op: slice, in: [x], axis: 0, start: 'min(e, 1)', size: 'max(e - 1, "
+                "0)', step: 1}\n"
+                "- {out: y, op: reduce, in: [tail], function: add, axes: [0]}\n"
+                "outputs: [y]\n",
+                "- {out: tail, op: slice, in: [x], axis: 0, start: 1, size: e - 1, step: 1}\n"
+                "- {out: y, op: reduce, in: [tail], function: add, axes: [0]}\n");
+}
+END_TEST
+
 START_TEST(equal_products_say_nothing_of_their_factors)
 {
     assert_pass_changes_nothing(unify_sizes,
@@ -100,6 +115,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_total_becomes_the_sum_of_its_parts);
     tcase_add_test(tests, a_cap_that_must_not_bite_goes);
+    tcase_add_test(tests, a_maximum_that_a_guard_decides_goes);
     tcase_add_test(tests, equal_products_say_nothing_of_their_factors);
     tcase_add_test(tests, a_cache_stays_a_concat_of_its_input);
     tcase_add_test(tests, guards_that_contradict_are_left_to_the_run);
