@@ -1,6 +1,7 @@
 /* Reading an ONNX model: first every node and name, then the links between them. */
 #include "frontend/onnx.h"
 
+#include "frontend/branch_sizes.h"
 #include "frontend/onnx_reader.h"
 
 static bool link_node(const UnlinkedNode *unlinked, GError **error)
@@ -82,5 +83,8 @@ Graph *onnx_read(const char *path, GError **error)
 
     Graph *graph =
         onnx_index_functions(&reader) ? onnx_read_graph(&reader, NULL, model->graph) : NULL;
-    return graph && link_all(&reader) ? graph_ref(graph) : NULL;
+    if (!graph || !link_all(&reader))
+        return NULL;
+    separate_branch_sizes(graph);
+    return graph_ref(graph);
 }

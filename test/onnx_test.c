@@ -315,6 +315,24 @@ START_TEST(inputs_get_kinds_types_and_symbols)
 }
 END_TEST
 
+#define BRANCH(name, reads) ATTR(name, "20=5 6{" NODE("Concat", reads OUT("r")) OUTPUT("r") "}")
+
+START_TEST(a_name_that_only_joins_two_branches_is_split)
+{
+    /* clang-format off */
+    g_autoptr(Graph) graph = read_or_fail(MODEL(
+        INPUT("c", "") INPUT("both", "1{2'n'}") INPUT("past", "1{2'n'} 1{2'm'}")
+        INPUT("first", "1{2'n'} 1{2'm'}") INPUT("second", "1{2'm'}")
+        NODE("If", IN("c") OUT("y") BRANCH("then_branch", IN("both") IN("past"))
+                   BRANCH("else_branch", IN("both") IN("first") IN("second")))
+        OUTPUT("y"), ""));
+    /* clang-format on */
+    assert_has(graph, "  past: {type: f32, shape: [n, m]}\n"
+                      "  first: {type: f32, shape: [n, \"'first[1]'\"]}\n"
+                      "  second: {type: f32, shape: [\"'first[1]'\"]}\n");
+}
+END_TEST
+
 START_TEST(external_data_is_mapped_through_a_symbolic_link)
 {
     g_autoptr(ScratchFolder) blobs = scratch_folder_new();
@@ -398,6 +416,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, functions_that_double_at_each_level_are_refused);
     tcase_add_test(tests, names_are_compared_as_bytes);
     tcase_add_test(tests, inputs_get_kinds_types_and_symbols);
+    tcase_add_test(tests, a_name_that_only_joins_two_branches_is_split);
     tcase_add_test(tests, external_data_is_mapped_through_a_symbolic_link);
     tcase_add_test(tests, a_pointer_file_is_not_taken_for_small_weights);
     tcase_add_loop_test(tests, a_damaged_file_is_read_or_refused, 0, G_N_ELEMENTS(damaged_cases));
