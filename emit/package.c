@@ -1,7 +1,9 @@
 /* The records only point at things. Those are kept with the program, so as to last long enough. */
 #include "emit/package.h"
 
+#include "emit/counts.h"
 #include "emit/describe.h"
+#include "graph/dim_condition.h"
 #include "graph/evaluate.h"
 
 #define NEW_RECORDS(program, type, count) \
@@ -29,10 +31,15 @@ static PackageWeights weight_records(Program *program)
     return (PackageWeights){ blobs, program->weights->len, produce_weights, program };
 }
 
-static const char *dim_label(Program *program, Dim dim)
+static const char *dim_formula(Program *program, Dim dim)
 {
     g_autofree char *text = dim_to_string(dim);
-    return program_text(program, "%s", dim_is_symbol(dim) ? dim_symbol_name(dim) : text);
+    return program_text(program, "%s", text);
+}
+
+static const char *dim_label(Program *program, Dim dim)
+{
+    return dim_is_symbol(dim) ? dim_symbol_name(dim) : dim_formula(program, dim);
 }
 
 static const Om2Port *port_records(Program *program, const GArray *ports)
@@ -62,7 +69,12 @@ static TaskRecord task_record(Program *program, const Kernel *kernel, const char
         nodes[i] = (SourceNode){ origin->name, origin->op_type };
     }
     g_autofree char *description = describe_kernel(program, kernel);
-    return (TaskRecord){ name, program_text(program, "%s", description), nodes, origins->len };
+    return (TaskRecord){ name,
+                         program_text(program, "%s", description),
+                         nodes,
+                         origins->len,
+                         dim_formula(program, kernel_operations(kernel)),
+                         dim_formula(program, kernel_bytes(kernel)) };
 }
 
 static const TaskRecord *task_records(Program *program, const Sources *sources)
@@ -77,6 +89,36 @@ static const TaskRecord *task_records(Program *program, const Sources *sources)
     return records;
 }
 
+/* What a guard means depends on the step that checks it. NULL if the step checks none. */
+static char *condition_text(const Program *program, const Step *step)
+{
+    if (step->kind != STEP_GUARD && step->kind != STEP_LIMIT && step->kind != STEP_MEASURE)
+        return NULL;
+    Dim subject = g_array_index(program->guards, Guard, step->number).zero;
+    if (step->kind == STEP_GUARD)
+        return dim_condition_text(subject);
+    g_autofree char *text = dim_to_string(subject);
+    Interval range = dim_range(subject);
+    if (step->kind == STEP_LIMIT)
+        return g_strdup_printf("%s elements", text);
+    if (range.high == INT64_MAX)
+        return g_strdup_printf("%s >= %" G_GINT64_FORMAT, text, range.low);
+    return g_strdup_printf("%" G_GINT64_FORMAT " <= %s <= %" G_GINT64_FORMAT, range.low, text,
+                           range.high);
+}
+
+static void add_conditions(Program *program, const GPtrArray *steps, GuardRecord *records)
+{
+    for (guint i = 0; steps && i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        g_autofree char *text = condition_text(program, step);
+        if (text)
+            records[step->number].condition = program_text(program, "%s", text);
+        add_conditions(program, step->blocks[0], records);
+        add_conditions(program, step->blocks[1], records);
+    }
+}
+
 static const GuardRecord *guard_records(Program *program)
 {
     GuardRecord *records = NEW_RECORDS(program, GuardRecord, program->guards->len);
@@ -89,10 +131,12 @@ static const GuardRecord *guard_records(Program *program)
             numbers[j] = find_symbol(program->symbols, g_array_index(symbols, Dim, j));
         records[i] = (GuardRecord){ { guard->origin.name, guard->origin.op_type },
                                     guard->reason,
-                                    dim_label(program, guard->zero),
+                                    NULL,
                                     numbers,
                                     symbols->len };
     }
+    for (guint i = 0; i < program->variants->len; i++)
+        add_conditions(program, program->variants->pdata[i], records);
     return records;
 }
 

@@ -189,6 +189,14 @@ OM2_API Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tenso
 OM2_API Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs,
                                     Om2Tensor *outputs);
 
+/* `task` and the model's symbols, whose current values are in `sizes`, are numbered as
+ * `om2 inspect --json` lists them. */
+typedef void Om2Observer(void *user_data, size_t task, const int64_t *sizes);
+
+/* For profilers: later runs call `observer` each time that a task finishes, on the thread that
+ * called om2_run(). It must not use the context. NULL turns this off. */
+OM2_API void om2_observe(Om2Context *context, Om2Observer *observer, void *user_data);
+
 #ifdef __cplusplus
 }
 #endif

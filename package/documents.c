@@ -159,8 +159,9 @@ static json_t *task_json(const TaskRecord *task)
     json_t *nodes = json_array();
     for (size_t i = 0; i < task->node_count; i++)
         json_array_append_new(nodes, node_json(&task->nodes[i]));
-    return json_pack("{so so so}", "kernel", text_json(task->kernel), "description",
-                     text_json(task->description), "nodes", nodes);
+    return json_pack("{so so so so so}", "kernel", text_json(task->kernel), "description",
+                     text_json(task->description), "nodes", nodes, "operations",
+                     text_json(task->operations), "bytes", text_json(task->bytes));
 }
 
 static json_t *guard_json(const GuardRecord *guard)

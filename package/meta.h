@@ -79,6 +79,7 @@ typedef struct TaskRecord {
     const char *description;
     const SourceNode *nodes;
     size_t node_count;
+    const char *operations, *bytes; /* of one call: numbers, or formulas over the symbols */
 } TaskRecord;
 
 /* A condition on sizes. After OM2_FAULT_GUARD, Om2Outcome.task is an index into the list of these.

@@ -17,6 +17,8 @@ struct Om2Context {
     Workspace workspace;
     Om2Services services;
     Om2Frame frame;
+    Om2Observer *observer;
+    void *observer_data;
     Failure failure; /* of the current run */
 };
 
@@ -43,6 +45,12 @@ static void *serve_output(void *owner, int32_t index, const int64_t *shape, int6
     if (context->frame.shapes_only)
         return outputs_note(&context->outputs, (size_t)index, shape, room);
     return outputs_place(&context->outputs, (size_t)index, shape, room, &context->failure);
+}
+
+static void serve_observe(void *owner, int32_t task)
+{
+    Om2Context *context = owner;
+    context->observer(context->observer_data, (size_t)task, context->frame.sizes);
 }
 
 static bool equip(Om2Context *context, int threads, Failure *failure)
@@ -108,6 +116,15 @@ void om2_context_destroy(Om2Context *context)
     bindings_clear(&context->bindings);
     om2_unload(context->model);
     free(context);
+}
+
+void om2_observe(Om2Context *context, Om2Observer *observer, void *user_data)
+{
+    if (!context)
+        return;
+    context->observer = observer;
+    context->observer_data = user_data;
+    context->services.observe = observer ? serve_observe : NULL;
 }
 
 static bool call_code(Om2Context *context, bool shapes_only)

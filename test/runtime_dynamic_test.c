@@ -221,6 +221,7 @@ START_TEST(a_broken_guard_names_the_node_and_the_dimensions)
     set_input(session, 0, SHAPE(1, 5), 0);
     set_input(session, 1, SHAPE(1, 3), 5);
     assert_refused(session, OM2_BAD_SHAPE, "node \"join\" (Concat): ");
+    assert_contains(om2_last_error(), "(wide = broad)");
     assert_contains(om2_last_error(), "wide is 5: dimension 1 of input 0 \"top\"");
     assert_contains(om2_last_error(), "broad is 3: dimension 1 of input 1 \"bottom\"");
     ck_assert_ptr_null(session->out[0].data);

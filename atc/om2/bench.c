@@ -1,12 +1,12 @@
 /* om2 bench: times whole runs through the public API. */
+#include "atc/om2/clock.h"
 #include "atc/om2/command.h"
 #include "atc/om2/input_shapes.h"
-#include "atc/om2/runner.h"
+#include "atc/om2/profile.h"
 #include "graph/error.h"
 
 #include <jansson.h>
 #include <math.h>
-#include <time.h>
 
 enum { MIN_SAMPLES = 3 };
 
@@ -27,19 +27,6 @@ static void timing_clear(Timing *timing)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Timing, timing_clear)
 
-static double now_us(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
-}
-
-static int compare_samples(const void *a, const void *b)
-{
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static bool measure(Runner *runner, double seconds, int runs_per_sample, guint min_samples,
                     Timing *timing, GError **error)
 {
@@ -56,7 +43,7 @@ static bool measure(Runner *runner, double seconds, int runs_per_sample, guint m
         timing->runs += runs_per_sample;
         timing->total_us += elapsed;
     }
-    g_array_sort(timing->samples, compare_samples);
+    g_array_sort(timing->samples, compare_times);
     return true;
 }
 
@@ -65,7 +52,7 @@ static double quantile(const Timing *timing, double fraction)
     return g_array_index(timing->samples, double, lround(fraction * (timing->samples->len - 1)));
 }
 
-static void print_json(const Runner *runner, const Timing *timing)
+static void print_json(const Runner *runner, const Timing *timing, const Profile *profile)
 {
     json_t *json = json_object();
     json_object_set_new(json, "model", json_string(om2_model_name(runner->model)));
@@ -78,12 +65,14 @@ static void print_json(const Runner *runner, const Timing *timing)
     json_object_set_new(json, "min_us", json_real(quantile(timing, 0)));
     json_object_set_new(json, "p90_us", json_real(quantile(timing, 0.9)));
     json_object_set_new(json, "mean_us", json_real(timing->total_us / (double)timing->runs));
+    if (profile)
+        json_object_set_new(json, "tasks", profile_json(profile));
     json_dumpf(json, stdout, JSON_REAL_PRECISION(7));
     putchar('\n');
     json_decref(json);
 }
 
-static void print_text(const Runner *runner, const Timing *timing)
+static void print_text(const Runner *runner, const Timing *timing, const Profile *profile)
 {
     bool slow = quantile(timing, 0.5) >= 1000;
     double scale = slow ? 1e-3 : 1;
@@ -97,27 +86,34 @@ static void print_text(const Runner *runner, const Timing *timing)
     if (*shown)
         printf("at --input_shape=\"%s\"%s\n", shown,
                runner->chose_sizes ? " (chosen by default)" : "");
+    if (profile)
+        profile_print(profile);
 }
 
 bool command_bench(char **arguments, GError **error)
 {
     g_auto(RunnerOptions) options = { .invent_inputs = true };
     double seconds = 2;
-    gboolean as_json = FALSE;
+    gboolean as_json = FALSE, with_profile = FALSE;
+    g_autofree char *trace = NULL;
     const GOptionEntry entries[] = {
         runner_input_option(&options),
         runner_input_shape_option(&options),
         runner_threads_option(&options),
         { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "How long to measure (default: 2)", "S" },
         { "json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print one JSON object", NULL },
+        { "profile", 0, 0, G_OPTION_ARG_NONE, &with_profile, "Also time each kernel", NULL },
+        { "trace", 0, 0, G_OPTION_ARG_FILENAME, (void *)&trace,
+          "Profile, and write one run as a trace for Perfetto", "FILE" },
         { 0 },
     };
     const Usage usage = {
         .summary = "Times whole runs of the model, after a warm-up.",
         .details = "An input without a file is random: floats from 0 to 1, integers 0 or 1.\n"
                    "Open dimensions default to the largest gear, or to small sizes.\n\n"
-                   "Example:\n"
-                   "  om2 bench model.om2 --threads=2 --seconds=5 --json\n",
+                   "Examples:\n"
+                   "  om2 bench model.om2 --threads=2 --seconds=5 --json\n"
+                   "  om2 bench model.om2 --profile --trace=trace.json\n",
         .options = entries,
     };
     g_autofree char *package = parse_command_line(arguments, &usage, error);
@@ -135,6 +131,14 @@ bool command_bench(char **arguments, GError **error)
     int runs_per_sample = (int)ceil(min_sample_us / MAX(quantile(&warm_up, 0.5), 0.01));
     if (!measure(runner, seconds, runs_per_sample, MIN_SAMPLES, &timing, error))
         return false;
-    (as_json ? print_json : print_text)(runner, &timing);
+
+    g_autoptr(Profile) profile = NULL;
+    if (with_profile || trace) {
+        profile = profile_new(runner, package, seconds, error);
+        if (!profile ||
+            (trace && !profile_write_trace(profile, om2_model_name(runner->model), trace, error)))
+            return false;
+    }
+    (as_json ? print_json : print_text)(runner, &timing, profile);
     return true;
 }

@@ -22,8 +22,8 @@ static const Om2Port outputs[] = {
 static const SourceNode nodes[] = { { "mul", "Mul" }, { "flat", "Reshape" }, { "pick", "Gather" } };
 
 static const TaskRecord tasks[] = {
-    { "scale", "elementwise", nodes, 1 },
-    { "gather", "one element", nodes + 1, 2 },
+    { "scale", "elementwise", nodes, 1, "6", "48" },
+    { "gather", "one element", nodes + 1, 2, "0", "16" },
 };
 
 static const char *const options[] = { "input_shape=x:2,3", NULL };
