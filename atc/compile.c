@@ -1,5 +1,6 @@
 #include "atc/compile.h"
 
+#include "atc/output_files.h"
 #include "atc/summary.h"
 #include "atc/variants.h"
 #include "emit/package.h"
@@ -50,13 +51,11 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
     g_autoptr(GBytes) library =
         compile_sources(sources, &job->toolchain, watcher->cancellable, error);
 
-    g_autofree char *shapes =
-        job->input_shape ? g_strconcat("input_shape=", job->input_shape, NULL) : NULL;
-    g_autofree char *gears =
-        job->gears.kind ? g_strconcat(job->gears.flag, "=", job->gears.text, NULL) : NULL;
-    const char *options[] = { shapes, gears, NULL };
+    g_auto(GStrv) options = recorded_options(job);
     if (!library || !start_phase(watcher, ATC_PHASE_PACKAGE, error) ||
-        !emit_package(job->output, program, sources, library, options, watcher->cancellable, error))
+        !make_parent_folder(job->output, error) ||
+        !emit_package(job->output, program, sources, library, (const char *const *)options,
+                      watcher->cancellable, error))
         return NULL;
     AtcGraphSummary *summary = summarize(program, sources, g_timer_elapsed(timer, NULL));
     char *text = summary_text(job->output, summary, program);

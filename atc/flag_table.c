@@ -3,18 +3,32 @@
 #include <glib.h>
 
 static const Flag file_flags[] = {
-    { "model", "FILE", "The model: .onnx, or a .yaml graph" },
+    { "model", "FILE", "The model: .onnx, .air, or a .yaml graph" },
     { "output", "PATH", "The package: PATH if it ends in .om2 or .om, else PATH.om" },
-    { "framework", "N", "5 for ONNX (default: the model's extension decides)" },
+    { "framework", "N", "5 for ONNX, 1 for AIR (default: the model's extension decides)" },
+    { "config", "FILE", "Flags in YAML, for one model or a list. The command line wins" },
+    { "depfile", "FILE", "Write the files that were read there, as a rule for Make" },
     { 0 },
 };
 
 static const Flag shape_flags[] = {
     { "input_shape", "NAME:SIZES;...", "Fix or bound inputs' sizes: \"x:1~8,3,-1,-1;mask:1,128\"" },
+    { "input_shape_range", "NAME:[SIZES];...",
+      "Bound them: \"x:[1~8,3,-1,-1]\", where -1 is 1 or more" },
     { "dynamic_batch_size", "N,...", "Compile for just these batch sizes: 1,2,4" },
     { "dynamic_image_size", "H,W;...", "Compile for just these pictures: \"224,224;448,640\"" },
     { "dynamic_dims", "SIZES;...",
       "Compile for just these values of each -1 in --input_shape: \"1,64;8,128\"" },
+    { 0 },
+};
+
+static const Flag interface_flags[] = {
+    { "out_nodes", "NAME;...", "The outputs, in order: each a tensor, or node:index" },
+    { "output_type", "[NAME:]TYPE;...",
+      "FP32, FP16, UINT8 or INT8, for all outputs or those named" },
+    { "input_fp16_nodes", "NAME;...", "The inputs that callers supply as float16" },
+    { "input_format", "FORMAT", "NCHW, NHWC, NCDHW, NDHWC or ND. It names axes, and moves none" },
+    { "insert_op_conf", "FILE", "Static AIPP: take pictures as bytes, and preprocess them" },
     { 0 },
 };
 
@@ -32,6 +46,17 @@ static const Flag code_flags[] = {
 };
 
 static const Flag report_flags[] = {
+    { "mode", "0|1|3|5|6",
+      "0 compiles. 1 and 5 write --om as --json. 3 only checks. 6 describes --om" },
+    { "om", "FILE", "A package, a model or a graph dump" },
+    { "json", "FILE", "Where modes 1 and 5 write" },
+    { "dump_mode", "0|1", "Add inferred shapes to a model's JSON" },
+    { "check_report", "FILE",
+      "Where the pre-check lists all that is unsupported (default: check_result.json)" },
+    { "display_model_info", "0|1", "Describe the new package as mode 6 does" },
+    { "report", "FILE", "Write the summary or the errors there as JSON" },
+    { "log", "debug|info|warning|error|null",
+      "info adds when each phase began, and debug the flags in effect" },
     { "dump_graph", "DIR", "Write the graph there as YAML after each pass" },
     { 0 },
 };
@@ -103,6 +128,7 @@ static const Flag refused_flags[] = {
 const FlagGroup flag_groups[] = {
     { "Files", FLAG_HONOURED, file_flags },
     { "Shapes", FLAG_HONOURED, shape_flags },
+    { "Inputs and outputs", FLAG_HONOURED, interface_flags },
     { "Code", FLAG_HONOURED, code_flags },
     { "Checks and reports", FLAG_HONOURED, report_flags },
     { "Accepted, with no effect on a CPU", FLAG_TUNING, tuning_flags },

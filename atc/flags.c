@@ -1,6 +1,7 @@
 #include "atc/flags.h"
 
 #include "frontend/spelling.h"
+#include "frontend/typing_slips.h"
 
 Flags *flags_new(void)
 {
@@ -50,6 +51,15 @@ void flags_set(Flags *flags, const Flag *flag, const char *value)
         g_hash_table_remove(flags, flag);
 }
 
+void flags_override(Flags *flags, const Flags *others)
+{
+    GHashTableIter iterator;
+    gpointer flag = NULL, value = NULL;
+    g_hash_table_iter_init(&iterator, (Flags *)others);
+    while (g_hash_table_iter_next(&iterator, &flag, &value))
+        g_hash_table_insert(flags, flag, g_strdup(value));
+}
+
 static void set_argument(Flags *flags, const Flag *flag, const char *value)
 {
     const char *earlier = flags_get(flags, flag->name);
@@ -72,6 +82,9 @@ bool flags_set_arguments(Flags *flags, int count, const char *const *arguments, 
         g_autofree char *argument = g_strstrip(g_strdup(arguments[i]));
         if (!*argument)
             continue;
+        if (!looks_like_flag(argument) && typing_slip_in(argument))
+            return flag_error(error, "\"%s\" is not a flag\n  hint: it has %s",
+                              escaped_name(argument), typing_slip_in(argument));
         if (!looks_like_flag(argument))
             return flag_error(error,
                               "\"%s\" is neither a flag nor its value\n"
@@ -179,4 +192,18 @@ bool flags_check(const Flags *flags, GString *notes, GError **error)
     if (idle->len)
         g_string_append_printf(notes, "Note: these have no effect on a CPU:%s\n", idle->str);
     return true;
+}
+
+void flags_hint_at_slip(const Flags *flags, GError *error)
+{
+    const Flag *flag = NULL;
+    for (int i = 0; (flag = atc_option_info(i)); i++) {
+        const char *value = flags_get(flags, flag->name);
+        const char *slip = value ? typing_slip_in(value) : NULL;
+        bool is_blamed = strstr(error->message, flag_is_path(flag) && value ? value : flag->name);
+        if (!slip || !is_blamed)
+            continue;
+        g_autofree char *plain = error->message;
+        error->message = g_strdup_printf("%s\n  hint: --%s has %s", plain, flag->name, slip);
+    }
 }

@@ -14,6 +14,8 @@ Flags *flags_new(void);
 const Flag *flag_lookup(const char *written, GError **error);
 /* NULL removes the value. "" stands for the default, and so overrides a job file. */
 void flags_set(Flags *flags, const Flag *flag, const char *value);
+/* Copies every value of `others`. */
+void flags_override(Flags *flags, const Flags *others);
 /* Takes --name=value, --name value, and both with one dash. The last value of a flag counts,
  * except that lists of paths add up. */
 bool flags_set_arguments(Flags *flags, int count, const char *const *arguments, GError **error);
@@ -24,6 +26,9 @@ bool flags_is_on(const Flags *flags, const char *name);
 
 /* Checks values against the table, and adds a line to `notes` for what will have no effect. */
 bool flags_check(const Flags *flags, GString *notes, GError **error);
+
+/* Adds a hint if `error` is about a flag whose value has a character that only looks right. */
+void flags_hint_at_slip(const Flags *flags, GError *error);
 
 /* The items of a list, without the blanks around each and without empty ones at the end. */
 GStrv split_list(const char *text, const char *separators);

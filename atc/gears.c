@@ -28,19 +28,23 @@ static int number_for(GearKind kind, const GArray *open, guint position)
                                                                      : -1;
 }
 
-static bool check_open_dimensions(const GearOption *option, const GArray *open, GError **error)
+static bool check_open_dimensions(const GearOption *option, InputLayout layout, const GArray *open,
+                                  GError **error)
 {
     static const char *const rules[] = {
         [GEARS_BATCH] = "put -1 in an input's first dimension and nowhere else, as in "
                         "--input_shape=x:-1,3,224,224",
-        [GEARS_IMAGE] = "put -1 in a picture's height and width and nowhere else, as in "
+        [GEARS_IMAGE] = "put -1 in a picture's height and width, where --input_format has them, "
+                        "and nowhere else, as in "
                         "--input_shape=x:1,3,-1,-1",
         [GEARS_DIMS] =
             "put -1 in each dimension that the gears fill in, as in --input_shape=x:-1,-1",
     };
     bool fit = open->len > 0;
+    int channel_axis = layout == LAYOUT_NCHW ? 1 : layout == LAYOUT_NHWC ? 3 : -1;
     for (guint i = 0; i < open->len; i++)
-        fit &= number_for(option->kind, open, i) >= 0;
+        fit &= number_for(option->kind, open, i) >= 0 &&
+               (option->kind != GEARS_IMAGE || open_at(open, i)->axis != channel_axis);
     return fit ||
            compile_error(error, COMPILE_ERROR_OPTION, "--%s does not fit --input_shape\n  hint: %s",
                          option->flag, rules[option->kind]);
@@ -60,7 +64,8 @@ static GArray *parse_gear(const GearOption *option, const char *text, const GArr
             g_set_error(
                 error, COMPILE_ERROR, COMPILE_ERROR_OPTION,
                 "--%s: \"%s\" is not a gear\n  hint: each gear is %u positive whole number%s",
-                option->flag, text, wanted, wanted == 1 ? "" : "s, separated by commas");
+                option->flag, escaped_name(text), wanted,
+                wanted == 1 ? "" : "s, separated by commas");
             return NULL;
         }
         Dim dim = dim_of(size);
@@ -83,9 +88,10 @@ static int largest_first(gconstpointer a, gconstpointer b)
     return (x < y) - (x > y);
 }
 
-GPtrArray *parse_gears(const GearOption *option, const GArray *open, GError **error)
+GPtrArray *parse_gears(const GearOption *option, InputLayout layout, const GArray *open,
+                       GError **error)
 {
-    if (!check_open_dimensions(option, open, error))
+    if (!check_open_dimensions(option, layout, open, error))
         return NULL;
     g_auto(GStrv) texts = split_list(option->text, option->kind == GEARS_BATCH ? "," : ";");
     g_autoptr(GPtrArray) gears = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

@@ -12,7 +12,8 @@ typedef struct GearOption {
 } GearOption;
 
 /* Returns the gears, largest first. Each is a GArray with a Dim for each of `open`. */
-GPtrArray *parse_gears(const GearOption *option, const GArray *open, GError **error);
+GPtrArray *parse_gears(const GearOption *option, InputLayout layout, const GArray *open,
+                       GError **error);
 /* Fixes the graph's inputs, none of whose dimensions may then be open. */
 bool apply_gear(Graph *graph, const GArray *open, const GArray *gear, GError **error);
 /* "gear 1,224,224" */

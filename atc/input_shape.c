@@ -1,28 +1,20 @@
 #include "atc/input_shape.h"
 
-static char *input_names(const Graph *graph)
-{
-    GString *names = g_string_new(NULL);
-    for (guint i = 0; i < graph->inputs->len; i++)
-        g_string_append_printf(names, "%s\"%s\"", i ? ", " : "", graph_input(graph, i)->name);
-    return g_string_free(names, FALSE);
-}
+#include "atc/flags.h"
+#include "atc/graph_edits.h"
 
-static Value *find_input(const Graph *graph, const char *name, GError **error)
-{
-    for (guint i = 0; i < graph->inputs->len; i++) {
-        if (g_strcmp0(graph_input(graph, i)->name, name) == 0)
-            return graph_input(graph, i);
-    }
-    g_autofree char *names = input_names(graph);
-    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_OPTION,
-                "--input_shape: the model has no input \"%s\"\n  hint: its inputs are %s", name,
-                names);
-    return NULL;
-}
+/* One of the two flags. */
+typedef struct ShapeReader {
+    Graph *graph;
+    const char *flag;
+    int64_t least; /* of a size of -1 */
+    GString *warnings;
+    GArray *open;
+    GHashTable *seen;
+} ShapeReader;
 
 /* A size, "low~high" with -1 for no upper bound, or -1 for any. */
-static bool parse_range(char *text, Interval *range)
+static bool parse_range(char *text, int64_t least, Interval *range)
 {
     g_auto(GStrv) ends = g_strsplit(text, "~", 2);
     if (!ends[0] || !g_ascii_string_to_signed(g_strstrip(ends[0]), 10, ends[1] ? 0 : -1, G_MAXINT64,
@@ -32,28 +24,32 @@ static bool parse_range(char *text, Interval *range)
     if (ends[1] &&
         !g_ascii_string_to_signed(g_strstrip(ends[1]), 10, -1, G_MAXINT64, &range->high, NULL))
         return false;
-    *range = (Interval){ MAX(range->low, 0), range->high < 0 ? INT64_MAX : range->high };
+    *range = (Interval){ range->low < 0 ? least : range->low,
+                         range->high < 0 ? INT64_MAX : range->high };
     return range->low <= range->high;
 }
 
 /* Returns how many there are, or -1. */
-static int parse_ranges(const char *name, char *text, Interval ranges[MAX_RANK], GError **error)
+static int parse_ranges(const ShapeReader *reader, const Value *input, char *text,
+                        Interval ranges[MAX_RANK], GError **error)
 {
     size_t length = strlen(g_strstrip(text));
-    bool is_bracketed = length >= 2 && text[0] == '[' && text[length - 1] == ']';
+    bool is_bracketed = length >= 2 && ((text[0] == '[' && text[length - 1] == ']') ||
+                                        (text[0] == '(' && text[length - 1] == ')'));
     g_autofree char *list = is_bracketed ? g_strndup(text + 1, length - 2) : g_strdup(text);
-    g_auto(GStrv) sizes = g_strsplit(list, ",", -1);
-    int rank = 0;
-    for (char **size = sizes; *size && (*g_strstrip(*size) || size[1]); size++) {
-        if (rank == MAX_RANK || !parse_range(*size, &ranges[rank++])) {
-            g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_OPTION,
-                        "--input_shape: \"%s\" is not a shape for input \"%s\"\n"
-                        "  hint: give up to %d whole numbers, ranges or -1, as in 1~8,3,-1,-1",
-                        text, name, MAX_RANK);
-            return -1;
-        }
-    }
-    return rank;
+    g_auto(GStrv) sizes = split_list(list, ",");
+    int rank = (int)g_strv_length(sizes);
+    bool is_shape = rank <= MAX_RANK && (rank > 0 || is_bracketed || input->shape.rank == 0);
+    for (int axis = 0; is_shape && axis < rank; axis++)
+        is_shape = parse_range(sizes[axis], reader->least, &ranges[axis]);
+    /* Ascend's tools have no empty shape, so scripts give a scalar as 1. */
+    if (is_shape)
+        return input->shape.rank == 0 && rank == 1 && g_str_equal(sizes[0], "1") ? 0 : rank;
+    (void)flag_error(error,
+                     "%s: \"%s\" is not a shape for input \"%s\"\n"
+                     "  hint: give up to %d whole numbers, ranges or -1, as in 1~8,3,-1,-1",
+                     reader->flag, escaped_name(text), escaped_name(input->name), MAX_RANK);
+    return -1;
 }
 
 void replace_input_symbol(Graph *graph, Dim symbol, Dim size)
@@ -84,38 +80,82 @@ static void set_dimension(Graph *graph, Value *input, int axis, Interval range)
     *size = chosen;
 }
 
-static bool apply_entry(Graph *graph, char *entry, GHashTable *seen, GArray *open, GError **error)
+static bool apply_shape(const ShapeReader *reader, Value *input, char *text, GError **error)
 {
-    /* The last colon, because names from TensorFlow end in ":0". */
-    char *colon = strrchr(entry, ':');
-    if (!colon)
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--input_shape: \"%s\" names no input\n"
-                             "  hint: write NAME:SIZES, and quote the semicolons between inputs",
-                             entry);
-    *colon = '\0';
-    Value *input = find_input(graph, g_strstrip(entry), error);
     Interval ranges[MAX_RANK];
-    int rank = input ? parse_ranges(input->name, colon + 1, ranges, error) : -1;
+    int rank = parse_ranges(reader, input, text, ranges, error);
     if (rank < 0)
         return false;
-    if (!g_hash_table_add(seen, input))
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--input_shape: input \"%s\" is given twice\n  hint: keep one",
-                             input->name);
+    if (!g_hash_table_add(reader->seen, input))
+        return flag_error(error, "%s: input \"%s\" is given twice\n  hint: keep one", reader->flag,
+                          escaped_name(input->name));
     if (input->shape.rank >= 0 && input->shape.rank != rank) {
         g_autofree char *declared = shape_to_string(&input->shape);
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--input_shape: input \"%s\" is %s, but %d sizes are given\n"
-                             "  hint: give one for each dimension",
-                             input->name, declared, rank);
+        return flag_error(error,
+                          "%s: input \"%s\" is %s, but %d sizes are given\n"
+                          "  hint: give one for each dimension",
+                          reader->flag, escaped_name(input->name), declared, rank);
     }
     input->shape.rank = rank;
     for (int axis = 0; axis < rank; axis++) {
         OpenDimension dimension = { input, axis };
-        set_dimension(graph, input, axis, ranges[axis]);
-        if (ranges[axis].low == 0 && ranges[axis].high == INT64_MAX)
-            g_array_append_val(open, dimension);
+        set_dimension(reader->graph, input, axis, ranges[axis]);
+        if (reader->open && ranges[axis].low == 0 && ranges[axis].high == INT64_MAX)
+            g_array_append_val(reader->open, dimension);
+    }
+    return true;
+}
+
+static bool apply_entry(const ShapeReader *reader, char *entry, GError **error)
+{
+    /* The last colon, because names from TensorFlow end in ":0". */
+    char *colon = strrchr(entry, ':');
+    if (!colon)
+        return flag_error(error,
+                          "%s: \"%s\" names no input\n"
+                          "  hint: write NAME:SIZES, and quote the semicolons between inputs",
+                          reader->flag, escaped_name(entry));
+    *colon = '\0';
+    if (strchr(g_strstrip(entry), ':') && strchr(entry, ',') &&
+        !find_input(reader->graph, entry, "", NULL))
+        return flag_error(error,
+                          "%s: \"%s\" is not an input's name\n"
+                          "  hint: separate inputs with semicolons",
+                          reader->flag, escaped_name(entry));
+    g_autoptr(GError) unknown = NULL;
+    Value *input =
+        find_input(reader->graph, entry, reader->flag, reader->warnings ? &unknown : error);
+    if (unknown)
+        g_string_append_printf(reader->warnings, "Warning: %s\n", unknown->message);
+    return input ? apply_shape(reader, input, colon + 1, error) : unknown != NULL;
+}
+
+/* "[1~8,3],[4]" */
+static bool apply_by_position(const ShapeReader *reader, const char *text, GError **error)
+{
+    g_auto(GStrv) shapes = g_regex_split_simple("(?<=])[\\s,;]*", text, G_REGEX_RAW, 0);
+    for (guint i = 0; shapes[i] && *shapes[i]; i++) {
+        if (i == reader->graph->inputs->len)
+            return flag_error(error,
+                              "%s has more shapes than the model's %u inputs\n"
+                              "  hint: give one for each, in order",
+                              reader->flag, i);
+        if (!apply_shape(reader, graph_input(reader->graph, i), shapes[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool apply_text(ShapeReader reader, const char *text, GError **error)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    reader.seen = seen;
+    if (text && text[0] == '[' && !strchr(text, ':'))
+        return apply_by_position(&reader, text, error);
+    g_auto(GStrv) entries = split_list(text, ";");
+    for (char **entry = entries; *entry; entry++) {
+        if (**entry && !apply_entry(&reader, *entry, error))
+            return false;
     }
     return true;
 }
@@ -137,14 +177,12 @@ static bool check_input(const Value *input, GError **error)
                                       name);
 }
 
-bool apply_input_shapes(Graph *graph, const char *text, GArray *open, GError **error)
+bool apply_input_shapes(Graph *graph, const ShapeOptions *options, GArray *open, GError **error)
 {
-    g_auto(GStrv) entries = g_strsplit(text ? text : "", ";", -1);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (char **entry = entries; *entry; entry++) {
-        if (*g_strstrip(*entry) && !apply_entry(graph, *entry, seen, open, error))
-            return false;
-    }
+    ShapeReader shapes = { graph, "--input_shape", 0, options->warnings, open, NULL },
+                ranges = { graph, "--input_shape_range", 1, options->warnings, NULL, NULL };
+    if (!apply_text(shapes, options->shapes, error) || !apply_text(ranges, options->ranges, error))
+        return false;
     for (guint i = 0; i < graph->inputs->len; i++) {
         if (!check_input(graph_input(graph, i), error))
             return false;

@@ -1,12 +1,13 @@
 #include "atc/options.h"
 
+#include "atc/output_files.h"
 #include "frontend/onnx.h"
 #include "frontend/spelling.h"
 #include "frontend/yaml.h"
 #include "package/target.h"
 
-#include <glib/gstdio.h>
-#include <sys/stat.h>
+#include <errno.h>
+#include <unistd.h>
 
 enum { MAX_JOBS = 1024 };
 
@@ -59,6 +60,19 @@ static bool choose_gears(Job *job, const Flags *flags, GError **error)
         job->gears = (GearOption){ kind, names[kind], text };
     }
     return true;
+}
+
+static bool choose_layout(Job *job, const char *format, GError **error)
+{
+    static const char *const formats[] = { "ND",    "NCHW", "NHWC", "NCDHW",
+                                           "NDHWC", "HWCN", "CHWN", NULL };
+    g_autofree char *name = g_ascii_strup(format ? format : "ND", -1);
+    job->layout = g_str_equal(name, "NCHW")   ? LAYOUT_NCHW
+                  : g_str_equal(name, "NHWC") ? LAYOUT_NHWC
+                                              : LAYOUT_UNSTATED;
+    return g_strv_contains(formats, name) ||
+           flag_error(error, "--input_format=%s is not supported\n  hint: use NCHW, NHWC or ND",
+                      escaped_name(format));
 }
 
 static bool has_architecture(const char *target, const char *architecture)
@@ -138,37 +152,91 @@ static bool choose_output(Job *job, const char *name, GError **error)
     if (g_str_has_suffix(name, "/") || g_file_test(job->output, G_FILE_TEST_IS_DIR))
         return compile_error(error, COMPILE_ERROR_OPTION,
                              "--output=%s is a folder\n  hint: add the package's name to it", name);
+    /* Missing folders are made once there is something to put in them. */
     g_autofree char *folder = g_path_get_dirname(job->output);
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--output=%s: there is no folder %s\n  hint: create it first", name,
-                             folder);
-    GStatBuf model, output;
-    if (g_stat(job->model, &model) == 0 && g_stat(job->output, &output) == 0 &&
-        model.st_dev == output.st_dev && model.st_ino == output.st_ino)
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--output=%s is the model itself\n  hint: choose another name", name);
-    return true;
+    while (access(folder, F_OK) != 0 && errno == ENOENT && !g_str_equal(folder, ".")) {
+        g_autofree char *inner = folder;
+        folder = g_path_get_dirname(inner);
+    }
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) || access(folder, W_OK | X_OK) != 0)
+        return flag_error(error,
+                          "--output=%s: %s is not a folder that may be written\n"
+                          "  hint: choose another place",
+                          name, folder);
+    return !is_same_file(job->model, job->output) ||
+           flag_error(error, "--output=%s is the model itself\n  hint: choose another name", name);
 }
 
-static bool require(const Flags *flags, const char *name, GError **error)
+static const char *require(const Job *job, const char *name, GError **error)
 {
-    return flags_get(flags, name) ||
-           flag_error(error, "--%s is missing\n  hint: atc --model=model.onnx --output=model.om2",
-                      name);
+    static const char *const examples[] = {
+        [MODE_COMPILE] = "--model=model.onnx --output=model.om2",
+        [MODE_JSON] = "--mode=1 --om=model.om --json=model.json",
+        [MODE_CHECK] = "--mode=3 --model=model.onnx",
+        [MODE_DUMP_JSON] = "--mode=5 --om=dump.yaml --json=dump.json",
+        [MODE_DESCRIBE] = "--mode=6 --om=model.om",
+    };
+    const char *value = flags_get(job->flags, name);
+    if (!value)
+        (void)flag_error(error, "--%s is missing\n  hint: atc %s", name, examples[job->mode]);
+    return value;
 }
 
-bool job_from_flags(Job *job, const Flags *flags, GError **error)
+static bool choose_files(Job *job, GError **error)
 {
-    *job = (Job){ .model = flags_get(flags, "model"),
-                  .input_shape = flags_get(flags, "input_shape"),
-                  .dump_folder = flags_get(flags, "dump_graph") };
-    return require(flags, "model", error) && require(flags, "output", error) &&
-           choose_reader(job, flags_get(flags, "framework"), error) &&
-           choose_gears(job, flags, error) && choose_machine(job, flags, error) &&
-           choose_weight_format(job, flags, error) &&
-           choose_toolchain(job, flags_get(flags, "jobs"), error) &&
-           choose_output(job, flags_get(flags, "output"), error);
+    const char *framework = flags_get(job->flags, "framework");
+    framework = g_strcmp0(framework, "-1") == 0 ? NULL : framework;
+    bool takes_model = job->mode == MODE_COMPILE || job->mode == MODE_CHECK;
+    job->model = require(job, takes_model ? "model" : "om", error);
+    if (!job->model || job->mode == MODE_DESCRIBE)
+        return job->model != NULL;
+    /* Only scripts for Ascend give the framework, and only they expect a report unasked. */
+    if (!job->check_report && (framework || job->mode == MODE_CHECK))
+        job->check_report = "check_result.json";
+    if (job->mode == MODE_CHECK)
+        return choose_reader(job, framework, error);
+
+    const char *output = require(job, takes_model ? "output" : "json", error);
+    if (takes_model || !output)
+        return output && choose_reader(job, framework, error) && choose_output(job, output, error);
+    job->output = g_strdup(output);
+    bool is_package = g_str_has_suffix(job->model, ".om") || g_str_has_suffix(job->model, ".om2");
+    return is_package || choose_reader(job, framework, error);
+}
+
+bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error)
+{
+    *job = (Job){ .flags = flags,
+                  .notes = notes,
+                  .dump_folder = flags_get(flags, "dump_graph"),
+                  .check_report = flags_get(flags, "check_report") };
+    if (!flags_check(flags, notes, error))
+        return false;
+    const char *mode = flags_get(flags, "mode");
+    job->mode = mode ? (Mode)g_ascii_digit_value(*mode) : MODE_COMPILE;
+    return choose_files(job, error) && choose_gears(job, flags, error) &&
+           choose_layout(job, flags_get(flags, "input_format"), error) &&
+           choose_machine(job, flags, error) && choose_weight_format(job, flags, error) &&
+           choose_toolchain(job, flags_get(flags, "jobs"), error);
+}
+
+GStrv recorded_options(const Job *job)
+{
+    static const char *const names[] = {
+        "input_shape",  "input_shape_range", "dynamic_batch_size", "dynamic_image_size",
+        "dynamic_dims", "input_format",      "input_fp16_nodes",   "out_nodes",
+        "output_type",  "precision_mode",    "weight_type",
+    };
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *value = flags_get(job->flags, names[i]);
+        g_autofree char *option = value ? g_strconcat(names[i], "=", value, NULL) : NULL;
+        if (option)
+            g_strv_builder_add(options, option);
+    }
+    if (flags_get(job->flags, "insert_op_conf"))
+        g_strv_builder_add(options, "aipp_mode=static");
+    return g_strv_builder_end(options);
 }
 
 void job_clear(Job *job)

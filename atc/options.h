@@ -9,12 +9,26 @@
 #include "emit/cc.h"
 #include "frontend/air.h"
 
-/* One compilation. Strings are borrowed from the flags, except `output`. */
+/* The values of --mode. */
+typedef enum Mode {
+    MODE_COMPILE = 0,
+    MODE_JSON = 1,
+    MODE_CHECK = 3,
+    MODE_DUMP_JSON = 5,
+    MODE_DESCRIBE = 6,
+} Mode;
+
+/* The work on one model. It borrows all that it points to, except `output`. */
 typedef struct Job {
-    const char *model, *input_shape, *dump_folder;
+    const Flags *flags;
+    GString *notes; /* lines for the user */
+    Mode mode;
+    const char *model; /* or the file of --om */
+    const char *dump_folder, *check_report;
+    InputLayout layout;
     GearOption gears;
-    char *output;
-    Graph *(*read)(const char *path, GError **error);
+    char *output;                                     /* the package, the JSON, or NULL */
+    Graph *(*read)(const char *path, GError **error); /* NULL for a package */
     AirModel *in_memory; /* stands for the file, if not NULL; `model` then only names it */
     const Machine *machine;
     const char *ascend_name; /* the --soc_version that `machine` stands in for, or NULL */
@@ -24,8 +38,10 @@ typedef struct Job {
 
 /* Sets `read` for `model`. `framework` is that flag's value, or NULL. */
 bool choose_reader(Job *job, const char *framework, GError **error);
-/* The flags have passed flags_check(). Clear the job whether or not this succeeds. */
-bool job_from_flags(Job *job, const Flags *flags, GError **error);
+/* Clear the job whether or not this succeeds. */
+bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error);
+/* "name=value" for each flag that the package depends on, but no path. */
+GStrv recorded_options(const Job *job);
 void job_clear(Job *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 

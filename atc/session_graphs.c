@@ -56,15 +56,12 @@ bool atc_save_graph(AtcSession *session, AtcGraph *graph, const char *path)
 static Flags *flags_for_graph(const AtcSession *session, const AtcGraph *graph, const char *output)
 {
     Flags *flags = flags_new();
-    GHashTableIter iterator;
-    void *flag = NULL, *value = NULL;
-    for (g_hash_table_iter_init(&iterator, session->flags);
-         g_hash_table_iter_next(&iterator, &flag, &value);)
-        g_hash_table_insert(flags, flag, g_strdup(value));
+    flags_override(flags, session->flags);
     g_hash_table_insert(flags, (Flag *)flag_find("model"),
                         g_strdup_printf("graph \"%s\"", escaped_name(graph->proto->name)));
     g_hash_table_insert(flags, (Flag *)flag_find("output"), g_strdup(output));
     flags_set(flags, flag_find("framework"), "1");
+    flags_set(flags, flag_find("mode"), NULL);
     return flags;
 }
 
@@ -74,8 +71,8 @@ static bool compile_graph(AtcSession *session, const AtcGraph *graph, const char
     g_autoptr(Flags) flags = flags_for_graph(session, graph, output);
     GString *text = g_string_new(NULL);
     g_auto(Job) job = { 0 };
-    if (check_graph(session, graph) && flags_check(flags, text, &session->error) &&
-        job_from_flags(&job, flags, &session->error)) {
+    if (check_graph(session, graph) && job_from_flags(&job, flags, text, &session->error)) {
+        job.check_report = flags_get(flags, "check_report");
         job.in_memory = graph->document->model;
         g_autofree char *summary = compile_job(&job, &session->watcher, &session->error);
         g_string_append(text, summary ? summary : "");

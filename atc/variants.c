@@ -1,5 +1,9 @@
 #include "atc/variants.h"
 
+#include "atc/aipp.h"
+#include "atc/graph_edits.h"
+#include "atc/interface.h"
+#include "atc/precheck.h"
 #include "frontend/yaml.h"
 #include "passes/pipeline.h"
 
@@ -9,6 +13,7 @@ typedef struct Optimiser {
     const char *dump_folder;
     int dumps;
     GArray *variants;
+    const Aipp *aipp;
 } Optimiser;
 
 static bool dump_graph(const char *pass, const Graph *graph, void *context, GError **error)
@@ -59,6 +64,8 @@ static bool assumes_sizes(const Graph *graph)
 static bool add_both_ways(Optimiser *optimiser, Graph *source, const char *name, bool is_gear,
                           GError **error)
 {
+    if (!aipp_connect(optimiser->aipp, error) || !dump_graph("source", source, optimiser, error))
+        return false;
     const Graph *plain = add_variant(optimiser, source, name, is_gear, error);
     if (!plain || !assumes_sizes(plain))
         return plain != NULL;
@@ -72,7 +79,7 @@ static bool add_both_ways(Optimiser *optimiser, Graph *source, const char *name,
 static bool add_gears(Optimiser *optimiser, const Job *job, Graph *source, const GArray *open,
                       GError **error)
 {
-    g_autoptr(GPtrArray) gears = parse_gears(&job->gears, open, error);
+    g_autoptr(GPtrArray) gears = parse_gears(&job->gears, job->layout, open, error);
     g_autofree Shape *shapes = g_new(Shape, source->inputs->len);
     for (guint i = 0; i < source->inputs->len; i++)
         shapes[i] = graph_input(source, i)->shape;
@@ -84,18 +91,69 @@ static bool add_gears(Optimiser *optimiser, const Job *job, Graph *source, const
         for (guint j = 0; j < source->inputs->len; j++)
             graph_input(source, j)->shape = shapes[j];
     }
-    return gears != NULL;
+    return gears && aipp_connect(optimiser->aipp, error);
+}
+
+bool shape_source(const Job *job, Graph *source, GArray *open, GError **error)
+{
+    /* Ascend's atc does not check the names for AIR, so scripts have wrong ones. */
+    ShapeOptions options = { flags_get(job->flags, "input_shape"),
+                             flags_get(job->flags, "input_shape_range"),
+                             job->read == air_read && !job->in_memory ? job->notes : NULL };
+    if (options.ranges && job->gears.kind != GEARS_NONE)
+        return flag_error(error, "--input_shape_range and --%s are both given\n  hint: keep one",
+                          job->gears.flag);
+    return apply_input_shapes(source, &options, open, error);
+}
+
+static bool keep_pictures_bytes(const Job *job, const Graph *source, const Aipp *aipp,
+                                GError **error)
+{
+    g_auto(GStrv) names = split_list(flags_get(job->flags, "input_fp16_nodes"), ";");
+    for (char **name = names; *name; name++) {
+        if (aipp_has_input(aipp, find_input(source, *name, "", NULL)))
+            return flag_error(error,
+                              "--input_fp16_nodes: input \"%s\" has AIPP, which takes bytes\n"
+                              "  hint: keep one of the two",
+                              escaped_name(*name));
+    }
+    return true;
+}
+
+static bool add_variants(const Job *job, Graph *source, GArray *variants, GError **error)
+{
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenDimension));
+    if (!shape_source(job, source, open, error) || !apply_interface(source, job->flags, error))
+        return false;
+    g_autoptr(Aipp) aipp =
+        aipp_new(source, flags_get(job->flags, "insert_op_conf"), job->layout, error);
+    if (!aipp || !keep_pictures_bytes(job, source, aipp, error))
+        return false;
+    Optimiser optimiser = { job->dump_folder, 0, variants, aipp };
+    return job->gears.kind == GEARS_NONE ? add_both_ways(&optimiser, source, "", false, error)
+                                         : add_gears(&optimiser, job, source, open, error);
+}
+
+/* A mistake in the flags says nothing about the model, and may leave its graph half changed. */
+static bool wants_check_report(const Job *job, const GError *failure)
+{
+    if (!job->check_report || g_error_matches(failure, COMPILE_ERROR, COMPILE_ERROR_OPTION))
+        return false;
+    return job->mode == MODE_CHECK ||
+           g_error_matches(failure, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED);
 }
 
 GArray *optimise_variants(const Job *job, Graph *source, GError **error)
 {
     g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(Variant));
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenDimension));
     g_array_set_clear_func(variants, clear_variant);
-    Optimiser optimiser = { job->dump_folder, 0, variants };
-    bool done = apply_input_shapes(source, job->input_shape, open, error) &&
-                dump_graph("source", source, &optimiser, error) &&
-                (job->gears.kind == GEARS_NONE ? add_both_ways(&optimiser, source, "", false, error)
-                                               : add_gears(&optimiser, job, source, open, error));
-    return done ? g_steal_pointer(&variants) : NULL;
+    GError *failure = NULL;
+    add_variants(job, source, variants, &failure);
+    if (wants_check_report(job, failure) &&
+        write_check_report(source, failure, job->check_report, failure ? NULL : &failure))
+        g_string_append_printf(job->notes, "Wrote %s\n", job->check_report);
+    if (!failure)
+        return g_steal_pointer(&variants);
+    g_propagate_error(error, failure);
+    return NULL;
 }

@@ -25,8 +25,17 @@ static GBytes *map_descriptor(int descriptor, GError **error)
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
+static _Thread_local GPtrArray *recorded_paths;
+
+void record_mapped_files(GPtrArray *paths)
+{
+    recorded_paths = paths;
+}
+
 GBytes *map_file(const char *path, GError **error)
 {
+    if (recorded_paths)
+        g_ptr_array_add(recorded_paths, g_strdup(path));
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {

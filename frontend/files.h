@@ -8,6 +8,8 @@
 
 /* The error does not include `path`. */
 GBytes *map_file(const char *path, GError **error);
+/* Until it is called with NULL, adds a copy of each path that this thread maps to `paths`. */
+void record_mapped_files(GPtrArray *paths);
 /* Fails if `contents` is the pointer that Git LFS leaves in place of a file. */
 bool refuse_lfs_pointer(GBytes *contents, GError **error);
 

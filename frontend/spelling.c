@@ -33,11 +33,13 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 const char *spelling_hint(const char *word, const char *const *known, const char *otherwise)
 {
     int length = (int)strnlen(word, MAX_LENGTH);
-    int least = (length + 1) / 3 + 1;
+    int least = 2 * ((length + 1) / 3 + 1);
     const char *nearest = NULL;
     for (; *known; known++) {
-        int distance = edit_distance(word, length, *known, (int)strnlen(*known, MAX_LENGTH));
-        /* Ties go by the alphabet, so that the order of `known` does not matter. */
+        int known_length = (int)strnlen(*known, MAX_LENGTH);
+        /* Ties go by length and then the alphabet, so that the order of `known` does not matter. */
+        int distance =
+            2 * edit_distance(word, length, *known, known_length) + (known_length != length);
         if (distance < least || (nearest && distance == least && strcmp(*known, nearest) < 0)) {
             least = distance;
             nearest = *known;

@@ -26,6 +26,15 @@ static const char *describe_slip(gunichar letter)
     return NULL;
 }
 
+const char *typing_slip_in(const char *text)
+{
+    const char *slip = NULL;
+    for (bool is_valid = g_utf8_validate(text, -1, NULL); is_valid && *text && !slip;
+         text = g_utf8_next_char(text))
+        slip = *text == '\t' ? NULL : describe_slip(g_utf8_get_char(text));
+    return slip;
+}
+
 void hint_at_typing_slip(const char *text, size_t size, GError **error)
 {
     if (!error || !*error || !g_utf8_validate_len(text, size, NULL))

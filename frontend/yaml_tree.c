@@ -97,7 +97,7 @@ static bool read_tag(const TreeParser *parser, Item *item, const char *tag)
     else if (strcmp(tag, "!") != 0 &&
              !g_regex_match_simple("^tag:yaml.org,2002:(null|bool|int|float|seq|map)$", tag, 0, 0))
         return item_error(parser->error, item,
-                          "the tag \"%s\" has no meaning in a graph\n"
+                          "the tag \"%s\" has no meaning here\n"
                           "  hint: write plain lists and numbers, as yaml.safe_dump() does",
                           escaped_name(tag));
     return true;
@@ -263,7 +263,7 @@ static const Item *parse_stream(TreeParser *parser)
         if (parser->event.type == YAML_STREAM_END_EVENT) {
             if (!root)
                 item_set_error(parser->error, &(Item){ .line = 1, .column = 1 },
-                               "the file is empty\n  hint: a graph has inputs, nodes and outputs");
+                               "the file is empty\n  hint: check that it was saved");
             return root;
         }
         if (parser->event.type != YAML_DOCUMENT_START_EVENT)
@@ -274,7 +274,7 @@ static const Item *parse_stream(TreeParser *parser)
         if (root && document->kind != ITEM_NULL) {
             item_set_error(parser->error, document,
                            "a second document starts here\n"
-                           "  hint: keep one graph in a file, with no `---` inside it");
+                           "  hint: keep one in a file, with no `---` inside it");
             return NULL;
         }
         if (document->kind != ITEM_NULL)

@@ -71,7 +71,7 @@ static int compare_names(const void *a, const void *b, void *unused)
     return strcmp(a, b);
 }
 
-static bool check_supported(const Graph *source, GError **error)
+bool check_supported(const Graph *source, GError **error)
 {
     g_autoptr(GTree) found = g_tree_new_full(compare_names, NULL, g_free, g_free);
     find_unsupported(found, source);

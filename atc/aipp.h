@@ -1,0 +1,26 @@
+/* Static AIPP: an input becomes a picture of bytes, which primitives turn into what the model
+ * reads.
+ *
+ * The steps are views and one elementwise expression, so they fuse, and stand in for the change of
+ * layout that the first convolution would need anyway.
+ */
+#ifndef ATC_AIPP_H
+#define ATC_AIPP_H
+
+#include "atc/input_shape.h"
+
+typedef struct Aipp Aipp;
+
+/* Reads the config at `path`, if that is not NULL, and cuts its inputs off from their readers. */
+Aipp *aipp_new(Graph *graph, const char *path, InputLayout layout, GError **error);
+void aipp_free(Aipp *aipp);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Aipp, aipp_free)
+
+/* Whether `input` is one of the pictures. */
+bool aipp_has_input(const Aipp *aipp, const Value *input);
+
+/* Builds the steps for the shapes that the inputs have, gives the inputs the pictures' shapes, and
+ * sorts the graph. It may be done again once the inputs have shapes of the model's again. */
+bool aipp_connect(const Aipp *aipp, GError **error);
+
+#endif

@@ -1,0 +1,94 @@
+#include "atc/package_info.h"
+
+#include "package/dense.h"
+#include "package/reader.h"
+#include "package/shape_text.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Package, package_close)
+
+static bool open_package(const char *path, Package *package, GError **error)
+{
+    Failure failure;
+    return package_open_file(path, package, &failure) ||
+           compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
+}
+
+json_t *package_to_json(const char *path, bool has_tasks, GError **error)
+{
+    g_auto(Package) package = { 0 };
+    if (!open_package(path, &package, error))
+        return NULL;
+    Failure failure;
+    g_autoptr(json_t) debug = has_tasks ? package_read_debug(&package, &failure) : json_object();
+    if (!debug) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
+        return NULL;
+    }
+    json_t *json = json_copy(package.meta_json);
+    json_object_update_missing(json, package.manifest);
+    json_object_update_missing(json, debug);
+    return json;
+}
+
+static void append_strings(GString *text, const char *label, const json_t *strings)
+{
+    for (size_t i = 0; i < json_array_size(strings); i++)
+        g_string_append_printf(text, "  %-8s %s\n", i ? "" : label,
+                               escaped_name(json_string_value(json_array_get(strings, i))));
+}
+
+static void append_all_ports(GString *text, const char *label, const Om2Port *ports, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(text, "  %-8s %s: %s\n", i ? "" : label, escaped_name(ports[i].name),
+                               escaped_name(port_text(&ports[i]).text));
+}
+
+bool describe_package(const char *path, GString *text, GError **error)
+{
+    g_auto(Package) package = { 0 };
+    if (!open_package(path, &package, error))
+        return false;
+    const ModelMeta *meta = &package.meta;
+    g_string_append_printf(text, "Model information of %s (om2 inspect tells more)\n", path);
+    append_strings(text, "target", json_object_get(package.manifest, "targets"));
+    append_strings(text, "options", json_object_get(package.manifest, "options"));
+    append_all_ports(text, "inputs", meta->inputs, meta->input_count);
+    append_all_ports(text, "outputs", meta->outputs, meta->output_count);
+    g_string_append_printf(text, "  weights  %zu bytes\n  arena    %zu bytes%s\n",
+                           meta->weight_bytes, meta->arena_bytes,
+                           meta->is_dynamic ? " at first" : "");
+    return true;
+}
+
+static bool has_free_dimensions(const ModelMeta *meta)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < meta->input_count; i++)
+        is_open |= port_is_open(&meta->inputs[i]);
+    for (size_t i = 0; i < meta->output_count; i++)
+        is_open |= port_is_open(&meta->outputs[i]);
+    return is_open && meta->gear_count == 0;
+}
+
+/* A hard link, so that a script may move or delete either name. */
+bool link_host_name(const char *path, const char *target, GString *text, GError **error)
+{
+    g_auto(Package) package = { 0 };
+    if (!open_package(path, &package, error))
+        return false;
+    if (!has_free_dimensions(&package.meta))
+        return true;
+    g_autofree char *name =
+        g_strdup_printf("%.*s_linux_%s.om", (int)(strrchr(path, '.') - path), path,
+                        g_str_has_prefix(target, "aarch64") ? "aarch64" : "x86_64");
+    if ((unlink(name) != 0 && errno != ENOENT) || link(path, name) != 0)
+        return compile_error(error, COMPILE_ERROR_FILE,
+                             "cannot link %s as %s: %s\n  hint: copy it instead", path, name,
+                             g_strerror(errno));
+    g_string_append_printf(text, "Linked it as %s\n", name);
+    return true;
+}
