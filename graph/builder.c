@@ -59,7 +59,7 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
         result->type = it.type;
         result->shape = it.shape;
     }
-    node_update_facts(node);
+    node_update_facts(b->graph, node);
     return node;
 }
 

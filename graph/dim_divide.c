@@ -69,6 +69,10 @@ static Dim divide_rest(Dim dim, int64_t divisor)
                 return dim_div(quotient, dim_of(divisor / common));
         }
     }
+    /* -x / c = -((x + c - 1) / c), so that rounding up has one form. */
+    Interval range = dim_range(dim);
+    if (range.low == INT64_MIN && range.high < INT32_MAX && divisor < INT32_MAX)
+        return dim_sub(dim_of(0), dim_div(dim_sub(dim_of(divisor - 1), dim), dim_of(divisor)));
     /* (x/a + y) / c = (x + a*y) / (a*c) */
     for (int i = 0; i < dim_term_count(dim); i++) {
         Term term = dim.sum->terms[i];
@@ -79,7 +83,7 @@ static Dim divide_rest(Dim dim, int64_t divisor)
             return dim_div(dim_add(term.atom->left, others), dim_of(inner.constant * divisor));
         }
     }
-    return dim_from_atom(ATOM_DIV, dim, dim_of(divisor), interval_div(dim_range(dim), divisor));
+    return dim_from_atom(ATOM_DIV, dim, dim_of(divisor), interval_div(range, divisor));
 }
 
 /* Long division by the divisor's last term. Returns the remainder. */

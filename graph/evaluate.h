@@ -30,6 +30,6 @@ bool value_is_uniform(const Value *value, double *number);
 
 /* Sets is_constant, contents and elements of a primitive's results from those of its operands, in
  * bounded time. The builder calls it, and so must whoever changes a node's operands. */
-void node_update_facts(Node *node);
+void node_update_facts(const Graph *graph, Node *node);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "graph/dim_prove.h"
 #include "graph/evaluate.h"
+#include "graph/guards.h"
 #include "graph/primitives.h"
 #include "graph/size_arithmetic.h"
 #include "graph/symbols.h"
@@ -21,11 +22,18 @@ typedef struct Element {
     int64_t position;
 } Element;
 
+typedef struct Finding {
+    Element element;
+    Quantity quantity;
+} Finding;
+
 typedef struct Search {
+    const Graph *graph;
     int steps_left;
     /* Only for derive_size(). */
     GPtrArray *measures; /* Node */
     GArray *margins;     /* Dim: floats are exact if none of these is negative */
+    GArray *findings;    /* Finding: so that what is used twice is followed once */
 } Search;
 
 static bool find(Search *search, Element element, Quantity *found);
@@ -189,7 +197,8 @@ static bool find_measured(const Search *search, Element element, Quantity *found
     for (guint i = 0; search->measures && i < search->measures->len; i++) {
         const Node *measure = search->measures->pdata[i];
         Element measured =
-            trace(&(Search){ .steps_left = MAX_STEPS_FOR_FACTS }, (Element){ measure->in[0], 0 });
+            trace(&(Search){ .graph = search->graph, .steps_left = MAX_STEPS_FOR_FACTS },
+                  (Element){ measure->in[0], 0 });
         int nodes_left = MAX_COMPARED_NODES;
         *found = whole(measure->params.symbol);
         if (measured.position == element.position &&
@@ -203,7 +212,7 @@ static bool keep_exact(Search *search, Om2Type type, Quantity number)
 {
     Dim limit = dim_of((int64_t)1 << (type == OM2_F32 ? 24 : 53));
     Dim margin = dim_sub(limit, dim_abs(number.numerator));
-    if (dim_range(margin).low >= 0)
+    if (graph_knows_at_least(search->graph, margin, dim_of(0)))
         return true;
     if (!search->margins || dim_surely_less(margin, dim_of(0)))
         return false;
@@ -219,8 +228,17 @@ static bool apply(Search *search, const Node *node, const Quantity *x, Quantity 
     if (function_can_fault(function, type) && !node->in[1]->elements &&
         !dim_surely_differ(x[1].numerator, dim_of(0)))
         return false;
-    return apply_to_quantities(function, type, x, result) &&
+    return apply_to_quantities(search->graph, function, type, x, result) &&
            (!type_in(type, FLOATS) || keep_exact(search, type, *result));
+}
+
+/* Whether the second operand is a bound that no exact float reaches, as a Clip's absent one is. */
+static bool is_open_bound(const Node *node)
+{
+    Function function = node->params.function;
+    double bound = 0;
+    return (function == FN_MIN || function == FN_MAX) && value_is_uniform(node->in[1], &bound) &&
+           (function == FN_MIN ? bound : -bound) >= 0x1p53;
 }
 
 static bool find_elementwise(Search *search, Element element, Quantity *found)
@@ -228,6 +246,8 @@ static bool find_elementwise(Search *search, Element element, Quantity *found)
     const Node *node = element.value->node;
     int64_t index[MAX_RANK] = { 0 };
     unravel(element, index);
+    if (is_open_bound(node))
+        return find(search, element_at(node->in[0], index), found);
     Quantity x[3] = { whole(dim_of(0)), whole(dim_of(0)), whole(dim_of(0)) };
     for (int i = 0; i < node->input_count; i++) {
         if (!find(search, element_at(node->in[i], index), &x[i]))
@@ -259,6 +279,19 @@ static bool find_reduced(Search *search, Element element, Quantity *found)
     return folded > 0;
 }
 
+static bool recall(const Search *search, Element element, Quantity *found)
+{
+    for (guint i = 0; search->findings && i < search->findings->len; i++) {
+        const Finding *finding = &g_array_index(search->findings, Finding, i);
+        if (finding->element.value == element.value &&
+            finding->element.position == element.position) {
+            *found = finding->quantity;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool find(Search *search, Element element, Quantity *found)
 {
     *found = whole(dim_of(0));
@@ -270,16 +303,19 @@ static bool find(Search *search, Element element, Quantity *found)
     }
     if (value->contents)
         return read_constant(value->contents, element.position, found);
-    if (find_measured(search, element, found))
+    if (recall(search, element, found) || find_measured(search, element, found))
         return true;
     if (search->steps_left < 0 || !value->node || !has_small_operands(value->node))
         return false;
-    return value_is(value, IR_ELEMENTWISE)
-               ? find_elementwise(search, element, found)
-               : value_is(value, IR_REDUCE) && find_reduced(search, element, found);
+    bool is_found = value_is(value, IR_ELEMENTWISE)
+                        ? find_elementwise(search, element, found)
+                        : value_is(value, IR_REDUCE) && find_reduced(search, element, found);
+    if (is_found && search->findings)
+        g_array_append_vals(search->findings, (&(Finding){ element, *found }), 1);
+    return is_found;
 }
 
-bool derive_elements(const Node *node, Shape *elements)
+bool derive_elements(const Graph *graph, const Node *node, Shape *elements)
 {
     if (node->op == IR_DIMS || node->op == IR_MEASURE) {
         *elements =
@@ -292,7 +328,8 @@ bool derive_elements(const Node *node, Shape *elements)
     *elements = (Shape){ .rank = element_count(result, MAX_RANK) };
     for (int i = 0; i < elements->rank; i++) {
         Quantity found;
-        if (!find(&(Search){ .steps_left = MAX_STEPS_FOR_FACTS }, (Element){ result, i }, &found))
+        if (!find(&(Search){ .graph = graph, .steps_left = MAX_STEPS_FOR_FACTS },
+                  (Element){ result, i }, &found))
             return false;
         elements->dims[i] = found.numerator;
     }
@@ -313,7 +350,9 @@ bool derive_size(Builder *b, const Value *x, Dim *size)
     }
     g_autoptr(GArray) margins = dim_list_new();
     Quantity found;
-    if (!find(&(Search){ MAX_STEPS_FOR_SIZES, measures, margins }, (Element){ x, 0 }, &found))
+    g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
+    Search search = { b->graph, MAX_STEPS_FOR_SIZES, measures, margins, findings };
+    if (!find(&search, (Element){ x, 0 }, &found))
         return false;
     for (guint i = 0; i < margins->len; i++)
         ir_guard_at_least(b, g_array_index(margins, Dim, i), dim_of(0),

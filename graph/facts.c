@@ -63,7 +63,7 @@ static Tensor *cheap_contents(const Node *node)
     return is_cheap(node) && compute_node(node, in, &contents, NULL) ? contents : NULL;
 }
 
-void node_update_facts(Node *node)
+void node_update_facts(const Graph *graph, Node *node)
 {
     bool is_constant = true;
     for (int i = 0; i < node->input_count; i++)
@@ -76,7 +76,7 @@ void node_update_facts(Node *node)
     Shape elements;
     if (is_constant && !result->contents)
         result->contents = cheap_contents(node);
-    if (!is_constant && !result->elements && derive_elements(node, &elements))
+    if (!is_constant && !result->elements && derive_elements(graph, node, &elements))
         result->elements = g_memdup2(&elements, sizeof elements);
 }
 

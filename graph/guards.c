@@ -99,16 +99,24 @@ bool ir_require_equal(Builder *b, Dim x, Dim y)
     return ir_guard_equal(b, x, y, "the sizes of its inputs must agree");
 }
 
+bool graph_knows_at_least(const Graph *graph, Dim x, Dim least)
+{
+    Dim margin = dim_same_sign(dim_sub(x, least));
+    if (dim_surely_at_least(x, least))
+        return true;
+    return !dim_is_static(margin) && graph->guards->len > 0 &&
+           (has_guard(graph, dim_min(margin, dim_of(0))) ||
+            graph_ranges_show_natural(graph, margin) || guards_show_natural(graph, margin));
+}
+
 bool ir_guard_at_least(Builder *b, Dim x, Dim least, const char *reason)
 {
-    if (dim_surely_at_least(x, least))
+    if (graph_knows_at_least(b->graph, x, least))
         return true;
     if (dim_surely_less(x, least))
         return false;
-    Dim margin = dim_same_sign(dim_sub(x, least)), shortfall = dim_min(margin, dim_of(0));
-    if (!has_guard(b->graph, shortfall) && !graph_knows_natural(b->graph, margin) &&
-        !guards_show_natural(b->graph, margin))
-        graph_add_guard(b->graph, (Guard){ shortfall, b->origin, reason, false });
+    Dim shortfall = dim_min(dim_same_sign(dim_sub(x, least)), dim_of(0));
+    graph_add_guard(b->graph, (Guard){ shortfall, b->origin, reason, false });
     return true;
 }
 

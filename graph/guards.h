@@ -7,8 +7,9 @@
 /* Proves nothing first, and interns the texts. */
 void graph_add_guard(Graph *graph, Guard guard);
 
-/* Whether the two are equal in every run that passes the graph's guards. False proves nothing. */
+/* Whether it holds in every run that passes the graph's guards. False proves nothing. */
 bool graph_knows_equal(const Graph *graph, Dim x, Dim y);
+bool graph_knows_at_least(const Graph *graph, Dim x, Dim least);
 
 /* As ir_guard_equal(), but a failure at run time may only mean that one of them is a repeated 1. */
 bool ir_assume_equal(Builder *b, Dim x, Dim y);

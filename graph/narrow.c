@@ -47,7 +47,7 @@ Dim graph_narrow(const Graph *graph, Dim dim)
     return dim_map_symbols(dim_map_symbols(dim, tighten, &narrowing), widen, &narrowing);
 }
 
-bool graph_knows_natural(const Graph *graph, Dim dim)
+bool graph_ranges_show_natural(const Graph *graph, Dim dim)
 {
     g_autoptr(GArray) wide = dim_list_new();
     g_autoptr(GArray) narrow = dim_list_new();

@@ -169,7 +169,12 @@ static bool infer_reshape(Inference *it)
 {
     it->shape = it->params->shape;
     Dim have = shape_elements(&it->in[0]->shape), want = shape_elements(&it->shape);
-    return ir_guard_equal(it->b, have, want, "a reshape must keep the number of elements") ||
+    bool only_respells = !dim_equal(have, want) && it->shape.rank == it->in[0]->shape.rank;
+    for (int axis = 0; only_respells && axis < it->shape.rank; axis++)
+        only_respells =
+            graph_knows_equal(it->b->graph, it->in[0]->shape.dims[axis], it->shape.dims[axis]);
+    return only_respells ||
+           ir_guard_equal(it->b, have, want, "a reshape must keep the number of elements") ||
            refuse(it, "cannot reshape %s (%s elements) to %s (%s elements)" CHECK_SHAPES,
                   shown(it->in[0]), shown_dim(have), shown_shape(&it->shape), shown_dim(want));
 }

@@ -1,6 +1,6 @@
 #include "graph/size_arithmetic.h"
 
-#include "graph/dim_prove.h"
+#include "graph/guards.h"
 
 #include <math.h>
 
@@ -33,17 +33,22 @@ static Dim scaled(Dim x, int64_t scale)
     return dim_mul(x, dim_of(scale));
 }
 
-/* 1 if x < y, and otherwise 0. */
-static Dim is_less(Dim x, Dim y)
+static bool knows_less(const Graph *graph, Dim x, Dim y)
 {
-    if (dim_surely_less(x, y) || dim_surely_at_least(x, y))
-        return dim_of(dim_surely_less(x, y));
+    return graph_knows_at_least(graph, y, dim_add(x, dim_of(1)));
+}
+
+/* 1 if x < y, and otherwise 0. */
+static Dim is_less(const Graph *graph, Dim x, Dim y)
+{
+    if (knows_less(graph, x, y) || graph_knows_at_least(graph, x, y))
+        return dim_of(knows_less(graph, x, y));
     return dim_min(dim_max(dim_sub(y, x), dim_of(0)), dim_of(1));
 }
 
-static Dim differs(Dim x, Dim y)
+static Dim differs(const Graph *graph, Dim x, Dim y)
 {
-    return dim_max(is_less(x, y), is_less(y, x));
+    return dim_max(is_less(graph, x, y), is_less(graph, y, x));
 }
 
 static Dim opposite(Dim truth)
@@ -51,31 +56,36 @@ static Dim opposite(Dim truth)
     return dim_sub(dim_of(1), truth);
 }
 
-static Dim larger(Dim x, Dim y)
+static Dim larger(const Graph *graph, Dim x, Dim y)
 {
-    return dim_surely_at_least(x, y) ? x : dim_surely_at_least(y, x) ? y : dim_max(x, y);
+    return graph_knows_at_least(graph, x, y)   ? x
+           : graph_knows_at_least(graph, y, x) ? y
+                                               : dim_max(x, y);
 }
 
-static Dim smaller(Dim x, Dim y)
+static Dim smaller(const Graph *graph, Dim x, Dim y)
 {
-    return dim_surely_at_least(y, x) ? x : dim_surely_at_least(x, y) ? y : dim_min(x, y);
+    return graph_knows_at_least(graph, y, x)   ? x
+           : graph_knows_at_least(graph, x, y) ? y
+                                               : dim_min(x, y);
 }
 
 /* Rounds toward zero. `divisor` is positive. */
-static Dim truncated(Dim x, Dim divisor)
+static Dim truncated(const Graph *graph, Dim x, Dim divisor)
 {
     if (dim_is(divisor, 1))
         return x;
     Dim zero = dim_of(0);
-    return dim_sub(dim_div(larger(x, zero), divisor), dim_div(larger(negated(x), zero), divisor));
+    return dim_sub(dim_div(larger(graph, x, zero), divisor),
+                   dim_div(larger(graph, negated(x), zero), divisor));
 }
 
-static bool divide_integers(Function function, Dim x, Dim y, Dim *result)
+static bool divide_integers(const Graph *graph, Function function, Dim x, Dim y, Dim *result)
 {
-    bool is_negative = dim_surely_less(y, dim_of(0));
-    if (dim_is(y, 0) || !(is_negative || dim_surely_at_least(y, dim_of(0))))
+    bool is_negative = knows_less(graph, y, dim_of(0));
+    if (dim_is(y, 0) || !(is_negative || graph_knows_at_least(graph, y, dim_of(0))))
         return false;
-    Dim quotient = is_negative ? negated(truncated(x, negated(y))) : truncated(x, y);
+    Dim quotient = is_negative ? negated(truncated(graph, x, negated(y))) : truncated(graph, x, y);
     *result = function == FN_DIV ? quotient : dim_sub(x, dim_mul(quotient, y));
     return true;
 }
@@ -91,38 +101,39 @@ static bool divide_floats(Quantity x, Quantity y, Quantity *result)
 }
 
 /* `x` and `y` are numerators over one denominator. */
-static bool apply_to_bools(Function function, Dim x, Dim y, Dim *result)
+static bool apply_to_bools(const Graph *graph, Function function, Dim x, Dim y, Dim *result)
 {
     switch (function) {
     case FN_COPY:
     case FN_CAST:
     case FN_XOR:
-        *result = differs(x, y);
+        *result = differs(graph, x, y);
         return true;
     case FN_NOT:
     case FN_EQUAL:
-        *result = opposite(differs(x, y));
+        *result = opposite(differs(graph, x, y));
         return true;
     case FN_AND:
     case FN_MIN:
-        *result = smaller(x, y);
+        *result = smaller(graph, x, y);
         return true;
     case FN_OR:
     case FN_MAX:
-        *result = larger(x, y);
+        *result = larger(graph, x, y);
         return true;
     case FN_LESS:
-        *result = is_less(x, y);
+        *result = is_less(graph, x, y);
         return true;
     case FN_LESS_EQUAL:
-        *result = opposite(is_less(y, x));
+        *result = opposite(is_less(graph, y, x));
         return true;
     default:
         return false;
     }
 }
 
-static bool round_to_whole(Function function, Om2Type type, Quantity x, Quantity *result)
+static bool round_to_whole(const Graph *graph, Function function, Om2Type type, Quantity x,
+                           Quantity *result)
 {
     Dim divisor = dim_of(x.denominator);
     if (function == FN_FLOOR)
@@ -130,22 +141,23 @@ static bool round_to_whole(Function function, Om2Type type, Quantity x, Quantity
     else if (function == FN_CEIL)
         *result = whole(dim_ceil_div(x.numerator, divisor));
     else if (function == FN_CAST && type_in(type, INTEGERS))
-        *result = whole(truncated(x.numerator, divisor));
+        *result = whole(truncated(graph, x.numerator, divisor));
     else
         return false;
     return true;
 }
 
-static bool choose(Dim condition, Quantity x, Quantity y, Quantity *result)
+static bool choose(const Graph *graph, Dim condition, Quantity x, Quantity y, Quantity *result)
 {
     /* where(x < y, x, y) is min(x, y), and so on: a form that the prover can use. */
     Dim p = x.numerator, q = y.numerator;
-    bool takes_least =
-        dim_equal(condition, is_less(p, q)) || dim_equal(condition, opposite(is_less(q, p)));
-    bool takes_most =
-        dim_equal(condition, is_less(q, p)) || dim_equal(condition, opposite(is_less(p, q)));
+    bool takes_least = dim_equal(condition, is_less(graph, p, q)) ||
+                       dim_equal(condition, opposite(is_less(graph, q, p)));
+    bool takes_most = dim_equal(condition, is_less(graph, q, p)) ||
+                      dim_equal(condition, opposite(is_less(graph, p, q)));
     if (takes_least || takes_most) {
-        *result = (Quantity){ takes_least ? smaller(p, q) : larger(p, q), x.denominator };
+        *result =
+            (Quantity){ takes_least ? smaller(graph, p, q) : larger(graph, p, q), x.denominator };
         return x.denominator == y.denominator;
     }
     Dim change = dim_mul(condition, dim_sub(p, q));
@@ -154,37 +166,37 @@ static bool choose(Dim condition, Quantity x, Quantity y, Quantity *result)
 }
 
 /* Only the operands that the function takes are set in `x`; the others are a whole 0. */
-static bool apply(Function function, Om2Type type, const Quantity *x, Quantity *result)
+static bool apply(const Graph *graph, Function function, Om2Type type, const Quantity *x,
+                  Quantity *result)
 {
-    static Dim (*const additive[FUNCTION_COUNT])(Dim, Dim) = {
-        [FN_ADD] = dim_add, [FN_SUB] = dim_sub, [FN_MAX] = larger, [FN_MIN] = smaller
-    };
-    if (round_to_whole(function, type, x[0], result))
+    if (round_to_whole(graph, function, type, x[0], result))
         return true;
     if (is_rounded(x[0]) || is_rounded(x[1]))
         return false;
     if (function == FN_WHERE)
-        return choose(x[0].numerator, x[1], x[2], result);
+        return choose(graph, x[0].numerator, x[1], x[2], result);
 
     int64_t common = MAX(x[0].denominator, x[1].denominator);
     Dim p = scaled(x[0].numerator, common / x[0].denominator);
     Dim q = scaled(x[1].numerator, common / x[1].denominator);
     *result = (Quantity){ p, type == OM2_BOOL ? 1 : common };
     if (type == OM2_BOOL)
-        return apply_to_bools(function, p, q, &result->numerator) &&
+        return apply_to_bools(graph, function, p, q, &result->numerator) &&
                dim_cost(result->numerator) <= MAX(MAX_CHOICE_COST, dim_cost(p));
     if (function == FN_DIV && type_in(type, FLOATS))
         return divide_floats(x[0], x[1], result);
     if ((function == FN_DIV || function == FN_REM) && type_in(type, INTEGERS))
-        return divide_integers(function, p, q, &result->numerator);
+        return divide_integers(graph, function, p, q, &result->numerator);
 
-    if (additive[function])
-        result->numerator = additive[function](p, q);
+    if (function == FN_ADD || function == FN_SUB)
+        result->numerator = function == FN_ADD ? dim_add(p, q) : dim_sub(p, q);
+    else if (function == FN_MAX || function == FN_MIN)
+        result->numerator = function == FN_MAX ? larger(graph, p, q) : smaller(graph, p, q);
     else if (function == FN_MUL)
         *result = (Quantity){ dim_mul(x[0].numerator, x[1].numerator),
                               x[0].denominator * x[1].denominator };
     else if (function == FN_NEG || function == FN_ABS)
-        result->numerator = function == FN_NEG ? negated(p) : dim_abs(p);
+        result->numerator = function == FN_NEG ? negated(p) : larger(graph, p, negated(p));
     else
         return function == FN_COPY || function == FN_CAST;
     return true;
@@ -202,9 +214,10 @@ static bool fits(Om2Type type, Dim dim)
     return range.high < limit && range.low > (type_in(type, SIGNED) ? -limit : -1);
 }
 
-bool apply_to_quantities(Function function, Om2Type type, const Quantity *x, Quantity *result)
+bool apply_to_quantities(const Graph *graph, Function function, Om2Type type, const Quantity *x,
+                         Quantity *result)
 {
-    return !type_in(type, HALF_FLOATS) && apply(function, type, x, result) &&
+    return !type_in(type, HALF_FLOATS) && apply(graph, function, type, x, result) &&
            result->denominator <= MAX_DENOMINATOR &&
            (!type_in(type, INTEGERS) || fits(type, result->numerator));
 }

@@ -2,8 +2,7 @@
 #ifndef GRAPH_SIZE_ARITHMETIC_H
 #define GRAPH_SIZE_ARITHMETIC_H
 
-#include "graph/dim.h"
-#include "graph/functions.h"
+#include "graph/graph.h"
 
 /* An integer, a bool (0 or 1) or a float, as a fraction. */
 typedef struct Quantity {
@@ -21,8 +20,10 @@ static inline Quantity whole(Dim dim)
 /* False unless the number is a short binary fraction. */
 bool quantity_of_float(double number, Quantity *quantity);
 
-/* `type` is the result's. A result that is a float holds only while its numerator has no more bits
- * than the type keeps, which is for the caller to ensure. So is a divisor other than 0. */
-bool apply_to_quantities(Function function, Om2Type type, const Quantity *x, Quantity *result);
+/* Relies on the graph's guards. `type` is the result's. A result that is a float holds only while
+ * its numerator has no more bits than the type keeps, which is for the caller to ensure. So is a
+ * divisor other than 0. */
+bool apply_to_quantities(const Graph *graph, Function function, Om2Type type, const Quantity *x,
+                         Quantity *result);
 
 #endif

@@ -33,7 +33,7 @@ static void update_operands(const Sweep *sweep, Node *node)
 {
     for (int i = 0; i < node->input_count; i++)
         node->in[i] = current(sweep, node->in[i]);
-    node_update_facts(node);
+    node_update_facts(sweep->builder.graph, node);
 }
 
 /* Takes back the uses of a node that has just lost its last one, and of all that die with it. */

@@ -5,6 +5,8 @@
 #include "test/support/suite.h"
 #include "test/support/tensors.h"
 
+#include <math.h>
+
 enum { LARGEST = 9 };
 
 static Dim parse(const char *text)
@@ -170,6 +172,13 @@ START_TEST(the_idioms_of_exporters_need_no_measure)
     assert_size(b, ir_where(b, ir_less(b, n, one), one, n), "max(n, 1)");
     assert_size(b, ir_cast(b, ir_min(b, n, ir_int_scalar(b, OM2_I64, 512)), OM2_I32),
                 "min(n, 512)");
+    Value *clipped =
+        ir_min(b, ir_sub(b, real, ir_scalar(b, OM2_F32, 2)), ir_scalar(b, OM2_F32, INFINITY));
+    assert_size(b, clipped, "n - 2");
+    /* That has left a guard, by which this size cannot be -1. */
+    Value *rest = ir_dim(b, parse("n - 2"));
+    assert_size(b, ir_where(b, ir_equal(b, rest, ir_unary(b, FN_NEG, one)), one, rest), "n - 2");
+    assert_size(b, ir_dim(b, parse("n + (4 - n % 4) % 4")), "4*((n + 3)/4)");
     ck_assert(ir_slice(b, sizes, 0, dim_of(2), dim_of(1), 1)->is_constant);
 
     /* What is known stays known beside what is not, and that is measured once. */
