@@ -97,7 +97,7 @@ bool op_loop(const Call *op, const Loop *loop, Value **results)
 {
     Builder *b = op->b;
     Form *forms = op_new(op, Form, loop->carried);
-    for (int i = 0; i < loop->carried; i++)
+    for (int i = 0; i < loop->carried && !b->error; i++)
         forms[i] = form_of(b, loop->initial[i]);
     Turn turn = { .carried = op_new(op, Value *, loop->carried),
                   .results = op_new(op, Value *, loop->carried + loop->stacked) };

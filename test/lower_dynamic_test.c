@@ -5,7 +5,6 @@
 #include "test/support/suite.h"
 
 #define F32(...) "input {type: f32, shape: [" #__VA_ARGS__ "]}"
-#define END "[9223372036854775807]"
 /* As PyTorch exports squeeze(0). */
 #define SQUEEZE_IF_ONE                                               \
     "- {out: n, op: Shape, in: [a], end: 1}\n"                       \
@@ -15,11 +14,13 @@
 
 /* In place of an output, each has its shape. */
 static const Example shapes[] = {
-    { "Slice", { F32(n), "[0]", END }, { "[n]" } },
+    { "Slice", { F32(n), "[0]", "[9223372036854775807]" }, { "[n]" } },
     { "Slice", { F32(n), "[1]", "[2147483647]" }, { "[n - 1]" } },
-    { "Slice", { F32(n), "[-1]", END }, { "[1]" } },
+    { "Slice", { F32(n), "[-1]", "[9223372036854775807]" }, { "[1]" } },
     { "Slice", { F32(n), "[0]", "[512]" }, { "[min(n, 512)]" } },
-    { "Slice", { F32(n), "[-1]", "[-9223372036854775807]", "[0]", "[-1]" }, { "[n]" } },
+    { "Slice",
+      { "input {type: f32, shape: [n]}", "[-1]", "[-9223372036854775807]", "[0]", "[-1]" },
+      { "[n]" } },
     { "Reshape", { F32(n, m, 8), "[0, -1, 2]" }, { "[n,4*m,2]" } },
     { "Resize", { F32(n, m), "~", "[2.0, 0.5]" }, { "[2*n,m/2]" } },
     { "MaxPool, kernel_shape: [2], strides: [2], ceil_mode: 1",
@@ -58,7 +59,7 @@ END_TEST
 
 /* Each breaks what the first variant assumes. */
 static const Example unusual[] = {
-    { "Slice", { "[7]", "[-3]", END }, { "[7]" } },
+    { "Slice", { "[7]", "[-3]", "[9223372036854775807]" }, { "[7]" } },
     { "- {out: n, op: Shape, in: [a]}\n"
       "- {out: end, op: Sub, in: [n, c]}\n"
       "- {out: y0, op: Slice, in: [a, b, end]}",

@@ -161,6 +161,9 @@ static const Example refusals[] = {
       "else_branch: {nodes: [{out: s, op: Squeeze, in: [a]}], outputs: [s]}",
       { INPUT(bool, 1) },
       { "rank 1 or 0" } },
+    { "Loop, body: {inputs: {i: {}, go: {}, v: {}}, outputs: [go, v]}",
+      { "1", "~", "~" },
+      { "input 2 is missing" } },
     { "SequenceLength", { F32(1) }, { "is a tensor, but must be a sequence" } },
 };
 

@@ -383,21 +383,12 @@ static const Example examples[] = {
 
 START_TEST(operators_follow_their_definitions)
 {
-    assert_example(&examples[_i], ALL_CONSTANT);
-}
-END_TEST
-
-START_TEST(operands_may_arrive_at_run_time)
-{
-    assert_example(&examples[_i], ALL_FED);
-}
-END_TEST
-
-START_TEST(dimensions_may_be_symbols)
-{
     const char *op = examples[_i].op;
+    assert_example(&examples[_i], ALL_CONSTANT);
+    assert_example(&examples[_i], ALL_FED);
     bool sizes_decide_rank = g_str_equal(op, "Squeeze") || g_str_has_prefix(op, "ConstantOfShape");
-    assert_example(&examples[_i], sizes_decide_rank ? ALL_FED : FIRST_SYMBOLIC);
+    if (!sizes_decide_rank)
+        assert_example(&examples[_i], FIRST_SYMBOLIC);
 }
 END_TEST
 
@@ -418,7 +409,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, operators_follow_their_definitions, 0, G_N_ELEMENTS(examples));
-    tcase_add_loop_test(tests, operands_may_arrive_at_run_time, 0, G_N_ELEMENTS(examples));
-    tcase_add_loop_test(tests, dimensions_may_be_symbols, 0, G_N_ELEMENTS(examples));
     tcase_add_test(tests, every_operator_has_an_example);
 }
