@@ -92,7 +92,7 @@ static bool choose_machine(Job *job, const Flags *flags, GError **error)
     if (g_str_has_prefix(target, "ascend"))
         job->ascend_name = soc;
     if (job->ascend_name || g_str_equal(target, "native")) {
-        target = target_name(target_native());
+        target = machine_tuned_here(target_name(target_native()))->name;
         if (cpu && !has_architecture(target, cpu))
             target = g_str_equal(cpu, "aarch64") ? "aarch64" : "x86-64";
     }

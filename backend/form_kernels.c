@@ -9,11 +9,11 @@
 #include "backend/tiles.h"
 
 enum {
-    MAX_KERNEL_STAGES = 12,
+    MAX_KERNEL_STAGES = 24,
     /* Stages that share a kernel can be divided among threads only by rows. */
     MIN_SHARED_ROWS = 8,
     MIN_SHARED_PRODUCT_ROWS = 96,
-    CACHE_WAY_BYTES = 1024,
+
 };
 
 /* A kernel that is still growing, backward. */
@@ -96,14 +96,16 @@ static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage
     /* Every band reads all the panels again, which must cost less than the trip that it saves. */
     int64_t period = MIN(stage->expected.period, draft->period);
     int64_t saved = period * MAX(draft->widest_row_bytes, stage_row_bytes(stage));
+    /* Open rows may turn out to be few, and threads must then divide the panels. */
     return rows >= MIN_SHARED_PRODUCT_ROWS &&
            (panels <= machine->l2_bytes / 3 || saved > 4 * panels ||
-            stage->kind == STAGE_WINOGRAD_INPUT);
+            stage->kind == STAGE_WINOGRAD_INPUT || dim_is_static(stage->rows));
 }
 
 static bool runs_alone(const Stage *stage)
 {
-    return stage->kind == STAGE_ROUTINE || stage->is_cache_copy;
+    return stage->kind == STAGE_ROUTINE || stage->kind == STAGE_MATRIX_BALANCE ||
+           stage->is_cache_copy;
 }
 
 static bool can_share(Former *former, const Draft *draft, const Stage *stage,
@@ -170,24 +172,19 @@ static void place_stage(Former *former, Stage *stage, guint position)
     add_readers(former, draft, stage);
 }
 
-/* Rows of scratch start on a vector, and avoid the distances at which they share cache sets. */
-static Dim scratch_pitch(const Machine *machine, Dim pitch)
+static bool sweep_together(const Kernel *kernel, const Stage *earlier, const Stage *later)
 {
-    Dim lanes = dim_of(machine->lanes), pair = dim_add(lanes, lanes);
-    if (!dim_is_static(pitch))
-        return dim_add(dim_mul(dim_ceil_div(dim_sub(pitch, lanes), pair), pair), lanes);
-    int64_t size = dim_value(pitch);
-    if (size < machine->lanes)
-        return pitch;
-    size = round_up(size, machine->lanes);
-    return dim_of(size * sizeof(float) % CACHE_WAY_BYTES == 0 ? size + machine->lanes : size);
+    guint first = 0, last = 0;
+    g_ptr_array_find(kernel->stages, earlier, &first);
+    g_ptr_array_find(kernel->stages, later, &last);
+    return last < sweep_end(kernel, first);
 }
 
 static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *stage)
 {
     Dim pitch;
     row_pitch(stage, &pitch);
-    Dim new_pitch = scratch_pitch(former->planner->machine, pitch);
+    Dim new_pitch = staggered_pitch(former->planner->machine, pitch);
     Dim shift = dim_sub(dim_mul(new_pitch, dim_sub(stage->row, first_row_variable())),
                         dim_mul(pitch, stage->row));
     g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
@@ -196,7 +193,21 @@ static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *s
         access->offset = dim_add(access->offset, shift);
     }
     stage->target->buffer->space = SPACE_SCRATCH;
-    stage->target->buffer->elements = dim_mul(new_pitch, dim_of(kernel->band));
+    /* A sweep's own results need room for only its rows. */
+    bool outlasts_sweep = stage->sweep == 0;
+    for (guint i = 0; i < readers->len; i++)
+        outlasts_sweep |= !sweep_together(kernel, stage, ((Reader *)readers->pdata[i])->stage);
+    stage->target->buffer->row_pitch = outlasts_sweep ? new_pitch : dim_of(0);
+    stage->target->buffer->elements =
+        dim_mul(new_pitch, dim_of(outlasts_sweep ? kernel->band : stage->sweep));
+}
+
+static void allow_reading_past_band(const Product *product, Dim row)
+{
+    Dim pitch;
+    Buffer *rows = product->left->buffer;
+    dim_stride(product->left->offset, row, &pitch);
+    rows->elements = dim_add(rows->elements, dim_mul(pitch, dim_of(product->tile_rows - 1)));
 }
 
 static void finish_kernel(Former *former, const Draft *draft)
@@ -214,6 +225,8 @@ static void finish_kernel(Former *former, const Draft *draft)
 
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
+        if (stage->product.is_paired)
+            allow_reading_past_band(&stage->product, stage->row);
         for (guint j = 0; j < stage_access_count(stage); j++) {
             const Access *access = stage_access(stage, j);
             if (access->buffer->space != SPACE_SCRATCH &&

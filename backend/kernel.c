@@ -37,6 +37,23 @@ bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride)
     return dim_stride(dim_substitute(offset, variable, dim_add(start, lane)), lane, stride);
 }
 
+Dim product_first_term(const Product *product)
+{
+    Dim tap = dim_of(0);
+    for (int i = 0; i < product->taps.count; i++)
+        tap = dim_add(dim_mul(tap, product->taps.at[i].end), product->taps.at[i].variable);
+    return dim_mul(tap, product->run.end);
+}
+
+guint sweep_end(const Kernel *kernel, guint first)
+{
+    int64_t sweep = kernel_stage(kernel, first)->sweep;
+    guint end = first + 1;
+    while (sweep > 0 && end < kernel->stages->len && kernel_stage(kernel, end)->sweep == sweep)
+        end++;
+    return end;
+}
+
 Dim first_row_variable(void)
 {
     return dim_index("first_row", dim_of(INT64_MAX));

@@ -12,12 +12,16 @@
 #include "graph/graph.h"
 #include "kernels/tasks.h"
 
+typedef void Preparation(const Tensor *source, int lanes, void *target);
+
 typedef struct Buffer {
     Space space;
     Om2Type type;
     Dim elements;
     Dim position;            /* which input or output; in the other spaces, a byte offset */
     const Value *contents;   /* of weights: a constant, to be evaluated when it is written out */
+    Preparation *prepare;    /* then turns it into the buffer's elements, or NULL */
+    Dim row_pitch;           /* of scratch that holds a whole band */
     int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
 } Buffer;
 
@@ -68,6 +72,8 @@ typedef struct Bound {
 /* Sums left * right over `taps` and `run`, a register tile at a time. */
 typedef struct Product {
     int tile_rows, tile_vectors;
+    int tail_rows;  /* of a smaller tile for the last few of an open number of rows, or 0 */
+    bool is_paired; /* see kernels/paired.h. A tile reads, but ignores, rows past the band's end */
     Loops taps;
     Loop run; /* the innermost loop, which kernels/ does */
     Access *left, *right;
@@ -93,13 +99,17 @@ typedef struct Squares {
     Bound corner[2]; /* of the square's input */
     Bound first_output[2];
     Access *plain_weights;
+    Access *sizes; /* of the terms, if the first stage is to balance its points */
+    Dim channels, point_pitch;
     Dim sum_pitch; /* between squares in the workspace */
 } Squares;
 
 typedef enum StageKind {
     STAGE_NEST,
-    STAGE_PRODUCT,   /* matmul and convolution: rows of `left` by panels of `right` */
-    STAGE_DEPTHWISE, /* each column is a channel with its own weights */
+    STAGE_PRODUCT,        /* matmul and convolution: rows of `left` by panels of `right` */
+    STAGE_DEPTHWISE,      /* each column is a channel with its own weights */
+    STAGE_ROW_BALANCE,    /* makes the rows of a paired product, from the terms of `product` */
+    STAGE_MATRIX_BALANCE, /* makes its panels, from `product.right` */
     STAGE_WINOGRAD_INPUT,
     STAGE_WINOGRAD_OUTPUT,
     STAGE_ROUTINE, /* a call into kernels/routines.h */
@@ -130,6 +140,10 @@ typedef struct Stage {
     Product product;
     Squares squares;
     Buffer *workspace; /* scratch of its own, or NULL */
+    Dim sizes_offset;  /* where in its target a matrix balance leaves the sizes of terms */
+    /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which
+     * then stay in L1. 0 for the whole band at once. */
+    int64_t sweep;
     Extents expected;
     bool is_cache_copy; /* not needed if its source and target are the same memory */
     double vector_cost; /* cycles per vector of `result`, without the product */
@@ -149,11 +163,19 @@ typedef struct Kernel {
     const Node *recurrence;      /* the one whose every step runs this, or NULL */
 } Kernel;
 
+static inline Buffer unused_buffer(Space space, Om2Type type, Dim elements)
+{
+    return (Buffer){ space, type, elements, .first_use = -1, .last_use = -1 };
+}
+
 Dim buffer_bytes(const Buffer *buffer);
 bool expr_mentions(const Expr *expr, Dim variable);
 /* The distance in `offset` between the lanes of a vector that starts where `variable` is a
  * multiple of `lanes`. False if they are not evenly spaced. */
 bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
+
+/* Where the run starts among the terms of the sum. */
+Dim product_first_term(const Product *product);
 
 /* The first row of the band being worked on, by which scratch is addressed. */
 Dim first_row_variable(void);
@@ -177,6 +199,9 @@ static inline bool kernel_may_be_parallel(const Kernel *kernel)
     return kernel->least_parallel_work < INT64_MAX &&
            dim_range(kernel->work).high >= kernel->least_parallel_work;
 }
+
+/* One past the last stage that sweeps together with stage `first`. */
+guint sweep_end(const Kernel *kernel, guint first);
 
 static inline Stage *kernel_stage(const Kernel *kernel, guint position)
 {

@@ -1,5 +1,6 @@
 /* Rewrites primitives into the few forms that stages compute. */
 #include "backend/packing.h"
+#include "backend/rounding.h"
 #include "backend/winograd.h"
 
 /* Below this many rows, packing a run-time matrix costs more than the product. */
@@ -28,8 +29,7 @@ static Value *legalize_matmul(Planner *planner, Node *node)
                          expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK;
     if (node->out[0]->type != OM2_F32 || !worth_packing)
         return matmul_as_reduction(&planner->builder, node);
-    pack_matmul(planner, node);
-    return NULL;
+    return pack_matmul(planner, node);
 }
 
 /* With one channel per group and several filters each, repeating the channels makes it depthwise.
@@ -75,8 +75,7 @@ static Value *legalize_conv(Planner *planner, Node *node)
     /* Testing for padding at every tap would take longer than so short a run of products. */
     if (!dim_is_static(channels) || (dim_value(channels) < MIN_RUN && node->params.groups == 1))
         make_padding_explicit(&planner->builder, node);
-    pack_conv(planner, node);
-    return NULL;
+    return pack_conv(planner, node);
 }
 
 /* As a concat, the producer can write straight into the padded tensor. */
@@ -97,6 +96,7 @@ static Value *pad_as_concat(Planner *planner, Node *node)
 
 void legalize_graph(Planner *planner)
 {
+    find_attention(planner);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);

@@ -2,19 +2,35 @@
 
 #include <glib.h>
 
-static const Machine machines[] = {
+#define VNNI "x86-64-v4-vnni", "-march=x86-64-v4 -mavx512vnni", 16, 32, 32 << 10, 1024 << 10, true
+
+const Machine machines[] = {
     /* Without FMA, each product passes through one more register. */
-    { "x86-64", "-march=x86-64", 4, 15, 32 << 10, 256 << 10 },
-    { "x86-64-v3", "-march=x86-64-v3", 8, 16, 32 << 10, 512 << 10 },
-    { "x86-64-v4", "-march=x86-64-v4", 16, 32, 32 << 10, 1024 << 10 },
-    { "aarch64", "-march=armv8-a", 4, 32, 64 << 10, 512 << 10 },
+    { "x86-64", "x86-64", "-march=x86-64", 4, 15, 32 << 10, 256 << 10, false, false },
+    { "x86-64-v3", "x86-64-v3", "-march=x86-64-v3", 8, 16, 32 << 10, 512 << 10, false, false },
+    { "x86-64-v4", "x86-64-v4", "-march=x86-64-v4", 16, 32, 32 << 10, 1024 << 10, false, false },
+    { "x86-64-v4-vnni", VNNI, false },
+    { "znver4", VNNI, true },
+    { "aarch64", "aarch64", "-march=armv8-a", 4, 32, 64 << 10, 512 << 10, false, false },
+    { 0 },
 };
 
-const Machine *machine_for_target(const char *target)
+const Machine *machine_for_target(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
-        if (g_str_equal(machines[i].target, target))
-            return &machines[i];
+    for (const Machine *machine = machines; machine->name; machine++) {
+        if (g_str_equal(machine->name, name))
+            return machine;
     }
     return NULL;
+}
+
+const Machine *machine_tuned_here(const char *target)
+{
+#if defined(__x86_64__)
+    /* Zen 3 is of the same family, but lacks the instructions. */
+    const Machine *zen4 = machine_for_target("znver4");
+    if (g_str_equal(target, zen4->target) && __builtin_cpu_is("amdfam19h"))
+        return zen4;
+#endif
+    return machine_for_target(target);
 }

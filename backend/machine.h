@@ -1,4 +1,4 @@
-/* What the cost model knows of a target.
+/* What the cost model knows of a kind of CPU.
  *
  * Caches are typical of the CPUs that have each instruction set, and are not read from the build
  * machine, so that a package's bytes do not depend on where it was made.
@@ -6,17 +6,27 @@
 #ifndef BACKEND_MACHINE_H
 #define BACKEND_MACHINE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct Machine {
-    const char *target;
-    const char *cc_flag; /* makes kernels/vector.h choose the same width */
+    const char *name;    /* as --soc_version takes it */
+    const char *target;  /* the instructions that a package needs; see package/target.h */
+    const char *cc_flag; /* makes kernels/vector.h choose the same instructions */
     int lanes;
     int registers; /* vector registers that a tile and its operands may take */
     int64_t l1_bytes, l2_bytes;
+    bool has_byte_dots; /* one instruction sums four products of bytes in each lane */
+    /* It can add beside its multipliers at full speed, with an operand broadcast from memory. */
+    bool has_spare_adders;
 } Machine;
 
-/* NULL if there is no such target. */
-const Machine *machine_for_target(const char *target);
+/* Ends with one that has no name. */
+extern const Machine machines[];
+
+/* NULL if there is none. */
+const Machine *machine_for_target(const char *name);
+/* The one that suits this CPU, whose best instructions are those of `target`. */
+const Machine *machine_tuned_here(const char *target);
 
 #endif

@@ -65,6 +65,11 @@ static void release(Allocator *allocator, Gap gap)
     g_array_insert_val(gaps, i, gap);
 }
 
+static int by_first_use(gconstpointer a, gconstpointer b)
+{
+    return (*(Buffer *const *)a)->first_use - (*(Buffer *const *)b)->first_use;
+}
+
 static int by_last_use(gconstpointer a, gconstpointer b)
 {
     return (*(Buffer *const *)a)->last_use - (*(Buffer *const *)b)->last_use;
@@ -160,16 +165,20 @@ static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last
 static Dim plan_scratch(const Planner *planner, const Kernel *kernel)
 {
     g_autoptr(GPtrArray) buffers = g_ptr_array_new();
-    for (guint i = 0; i < kernel->stages->len; i++) {
+    for (guint i = 0, first = 0, end = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
+        if (i == end)
+            end = sweep_end(kernel, first = i);
         for (guint j = 0; j < stage_access_count(stage); j++) {
             const Access *access = stage_access(stage, j);
+            bool holds_band = !dim_is(access->buffer->row_pitch, 0);
             if (access->buffer->space == SPACE_SCRATCH)
-                note_use(buffers, access->buffer, i, i);
+                note_use(buffers, access->buffer, holds_band ? first : i, holds_band ? end - 1 : i);
         }
         if (stage->workspace)
             note_use(buffers, stage->workspace, i, i);
     }
+    g_ptr_array_sort(buffers, by_first_use);
     return share_memory(planner, buffers, NULL);
 }
 

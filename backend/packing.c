@@ -1,6 +1,6 @@
 #include "backend/packing.h"
 
-#include "backend/tiles.h"
+#include "backend/paired.h"
 
 Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after)
 {
@@ -30,16 +30,20 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 }
 
 /* Each of the matrices meets `rows` rows. */
-static void pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
+static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
 {
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
     ProductSize size = { expected_rows(planner, rows), expected_size(planner, sizes[1]),
-                         expected_size(planner, sizes[0]), taps };
+                         expected_size(planner, sizes[0]), taps, 0 };
+    Value *paired = product_in_pairs(planner, node, matrices, &size);
+    if (paired)
+        return paired;
     Method *method = &plan_of(planner, node->out[0])->method;
     method->kind = STAGE_PRODUCT;
-    method->vectors =
-        agree_on_choice(planner, matrices, choose_panel_vectors(planner->machine, &size));
+    method->vectors = agree_on_choice(planner, matrices, CHOICE_PANEL_WIDTH,
+                                      choose_panel_vectors(planner->machine, &size));
     node->in[1] = pack_panels(planner, matrices, method->vectors);
+    return NULL;
 }
 
 Dim matmul_period(const Node *node)
@@ -51,17 +55,17 @@ Dim matmul_period(const Node *node)
     return shape_product(result, first, result->rank - 1);
 }
 
-void pack_matmul(Planner *planner, Node *node)
+Value *pack_matmul(Planner *planner, Node *node)
 {
     if (node->out[0]->shape.rank == MAX_RANK) {
         ir_fail(&planner->builder, COMPILE_ERROR_UNSUPPORTED,
                 "a product may have at most %d axes\n  hint: merge its leading axes", MAX_RANK - 1);
-        return;
+        return NULL;
     }
-    pack_operand(planner, node, node->in[1], matmul_period(node), 1);
+    return pack_operand(planner, node, node->in[1], matmul_period(node), 1);
 }
 
-void pack_conv(Planner *planner, Node *node)
+Value *pack_conv(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
     Method *method = &plan_of(planner, node->out[0])->method;
@@ -87,8 +91,9 @@ void pack_conv(Planner *planner, Node *node)
                       { shape_product(&weights->shape, 0, last), groups,
                         dim_div(weights->shape.dims[last], groups) } };
     Perm groups_first = perm_move_axis(3, 1, 0);
-    pack_operand(planner, node, ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
-                 shape_product(&node->out[0]->shape, 0, last), method->zeros ? taps : 1);
+    return pack_operand(planner, node,
+                        ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
+                        shape_product(&node->out[0]->shape, 0, last), method->zeros ? taps : 1);
 }
 
 StageKind stage_kind(Planner *planner, const Node *anchor)

@@ -15,9 +15,10 @@ enum { MIN_RUN = 16 };
 Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */
 Value *pack_panels(Planner *planner, Value *matrices, int vectors);
-/* These choose a panel width, and replace the node's second operand by its packed form. */
-void pack_matmul(Planner *planner, Node *node);
-void pack_conv(Planner *planner, Node *node);
+/* These choose a panel width, and replace the node's second operand by its packed form. Or they
+ * return a value to take the place of its result. */
+Value *pack_matmul(Planner *planner, Node *node);
+Value *pack_conv(Planner *planner, Node *node);
 
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);

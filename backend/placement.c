@@ -21,8 +21,7 @@ static void set_place(Planner *planner, const Value *value, const Place *place)
 static Place new_place(Planner *planner, const Value *value, Space space)
 {
     Buffer *buffer = program_alloc(planner->program, sizeof *buffer);
-    *buffer =
-        (Buffer){ space, value->type, shape_elements(&value->shape), dim_of(0), NULL, -1, -1 };
+    *buffer = unused_buffer(space, value->type, shape_elements(&value->shape));
     return (Place){ buffer, dim_of(0), shape_dense_strides(&value->shape) };
 }
 
@@ -32,10 +31,20 @@ const Place *place_of(Planner *planner, const Value *value)
     if (!plan->place) {
         Place place = new_place(planner, value, SPACE_ARENA);
         if (plan->is_weight)
-            place.buffer = weight_buffer(planner->weights, plan->recipe);
+            place.buffer = weight_buffer(planner->weights, value, plan->recipe, plan->prepare);
         set_place(planner, value, &place);
     }
     return plan->place;
+}
+
+void store_prepared(Planner *planner, const Value *value, const Value *constant,
+                    Preparation *prepare)
+{
+    const Value *recipe = plan_of(planner, constant)->recipe;
+    ValuePlan *plan = plan_of(planner, value);
+    plan->recipe = recipe;
+    plan->prepare = prepare;
+    plan->is_weight = plan->in_memory = true;
 }
 
 static Place port_place(Planner *planner, const Value *value, Space space, const Port *port)
@@ -254,6 +263,14 @@ static void place_operands(Planner *planner, Node *node)
     case STAGE_PRODUCT:
         require_strides(planner, node, 0, needs_dense_rows(planner, node) ? last : MAX_RANK);
         require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
+        break;
+    case STAGE_ROW_BALANCE:
+        require_strides(planner, node, 0,
+                        plan_of(planner, node->out[0])->method.zeros ? last : MAX_RANK);
+        require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
+        break;
+    case STAGE_MATRIX_BALANCE:
+        require_strides(planner, node, 0, MAX_RANK);
         break;
     case STAGE_DEPTHWISE:
         require_strides(planner, node, 0, last);

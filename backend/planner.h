@@ -33,6 +33,7 @@ typedef struct Method {
     StageKind kind;
     int vectors;    /* the width of a panel */
     bool is_planar; /* channels are the outermost axis of the sum, not the innermost */
+    bool is_paired;
     Value *zeros;
     int square; /* the side of Winograd's */
 } Method;
@@ -41,7 +42,9 @@ typedef struct ValuePlan {
     bool is_weight;          /* evaluated now and stored in the package */
     int64_t source_elements; /* of a constant: how many of the model's numbers it is made from */
     const Value *recipe;     /* of a constant: its twin among the program's weights */
+    Preparation *prepare;    /* makes a weight from its recipe, or NULL */
     bool is_cache_copy;
+    bool is_attention; /* one of the two products around a softmax */
     bool is_live;
     bool in_memory;
     Place *place;
@@ -83,7 +86,10 @@ int64_t expected_size(const Planner *planner, Dim size);
 /* The same, except that an open batch is taken to be a few rows, so as to suit any. */
 int64_t expected_rows(const Planner *planner, Dim rows);
 /* How these weights are to be laid out: `choice`, unless another variant has chosen already. */
-int agree_on_choice(Planner *planner, const Value *weights, int choice);
+int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice);
+/* A node like `model`, for a stage that no primitive describes. Its operands are not set. */
+Node *add_stage_node(Planner *planner, const Node *model, Method method, int operands,
+                     const Shape *shape);
 
 /* A rule may change its node's operands, or return a value to take the place of its result. */
 typedef Value *Rewrite(Planner *planner, Node *node);
@@ -100,7 +106,10 @@ void plan_memory(Planner *planner);
 
 /* placement.c. A value that was given no place gets a dense buffer of its own. */
 const Place *place_of(Planner *planner, const Value *value);
-/* The same for a value that may be a view; `source` is what lies in memory. False if strides
+/* Has `value` stored with the weights, as what `prepare` makes of `constant`. */
+void store_prepared(Planner *planner, const Value *value, const Value *constant,
+                    Preparation *prepare);
+/* The place of a value that may be a view; `source` is what lies in memory. False if strides
  * cannot describe the view. */
 bool strided_place(Planner *planner, const Value *value, Place *place, const Value **source);
 

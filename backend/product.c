@@ -3,10 +3,10 @@
  * Both are rows of the left operand times packed panels. A convolution's rows are its output
  * pixels, group by group, and at each tap a row points into the input, or at zeros in the padding.
  */
-#include "kernels/product.h"
 #include "backend/index.h"
 #include "backend/packing.h"
 #include "backend/stage.h"
+#include "kernels/paired.h"
 
 static Loop run_loop(Dim extent)
 {
@@ -40,7 +40,8 @@ static Shape build_matmul(StageBuilder *builder)
     Shape index = set_space(stage, &node->out[0]->shape, last);
     stage->period = matmul_period(node);
 
-    product->run = run_loop(product->depth);
+    product->run = run_loop(product->is_paired ? dim_sub(product->depth, dim_of(PAIRED_EXTRA_TERMS))
+                                               : node->in[0]->shape.dims[last]);
     Shape in_left = index_broadcast(&index, &node->in[0]->shape);
     in_left.dims[last] = product->run.variable;
     product->left = strided_access(builder, node->in[0], &in_left);
@@ -107,10 +108,8 @@ static Shape build_conv(StageBuilder *builder)
         product->zeros = strided_access(builder, method->zeros, &(Shape){ .rank = 1 });
     extend_run(product);
 
-    Dim term = dim_of(0);
-    for (int i = 0; i < product->taps.count; i++)
-        term = dim_add(dim_mul(term, product->taps.at[i].end), product->taps.at[i].variable);
-    product->right = panel_access(builder, position, dim_mul(term, product->run.end));
+    product->right =
+        panel_access(builder, (Shape){ .rank = 1, .dims = { group } }, product_first_term(product));
     return index;
 }
 
@@ -119,7 +118,9 @@ Shape build_product(StageBuilder *builder)
     const Node *node = builder->stage->anchor;
     const Shape *packed = &node->in[1]->shape;
     Product *product = &builder->stage->product;
-    product->tile_vectors = plan_of(builder->planner, node->out[0])->method.vectors;
+    const Method *method = &plan_of(builder->planner, node->out[0])->method;
+    product->tile_vectors = method->vectors;
+    product->is_paired = method->is_paired;
     product->depth = packed->dims[packed->rank - 2];
     return node->op == IR_MATMUL ? build_matmul(builder) : build_conv(builder);
 }

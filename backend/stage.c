@@ -2,7 +2,7 @@
 
 #include "backend/index.h"
 #include "backend/packing.h"
-#include "backend/tiles.h"
+#include "backend/paired.h"
 #include "backend/winograd.h"
 
 Shape set_space(Stage *stage, const Shape *shape, int split)
@@ -127,6 +127,10 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
         build_routine(&builder);
     else if (stage->kind == STAGE_WINOGRAD_INPUT)
         build_winograd_input(&builder);
+    else if (stage->kind == STAGE_ROW_BALANCE)
+        build_row_balance(&builder);
+    else if (stage->kind == STAGE_MATRIX_BALANCE)
+        build_matrix_balance(&builder);
     else
         build_result(&builder, split);
     estimate_stage(planner, stage);

@@ -91,10 +91,22 @@ int64_t expected_rows(const Planner *planner, Dim rows)
     return count == 1 ? CLAMP(dim_range(rows).high, 1, TYPICAL_BATCH_ROWS) : count;
 }
 
-int agree_on_choice(Planner *planner, const Value *weights, int choice)
+int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice)
 {
     const Value *recipe = plan_of(planner, weights)->recipe;
-    return recipe ? settle_choice(planner->weights, recipe, choice) : choice;
+    return recipe ? settle_choice(planner->weights, recipe, kind, choice) : choice;
+}
+
+Node *add_stage_node(Planner *planner, const Node *model, Method method, int operands,
+                     const Shape *shape)
+{
+    Node *node = graph_add_node(planner->graph, model->op, model->origin, operands, 1);
+    node->params = model->params;
+    Value *result = graph_add_result(planner->graph, node, 0, NULL);
+    result->type = OM2_F32;
+    result->shape = *shape;
+    plan_of(planner, result)->method = method;
+    return node;
 }
 
 bool plan_submodel(Planner *planner, GError **error)

@@ -6,12 +6,16 @@
 
 enum {
 
+    CACHE_WAY_BYTES = 1024,
     MAX_DEPTHWISE_SPAN = 32,
     FMA_LATENCY = 4,
     L2_BYTES_PER_CYCLE = 32,
     L3_BYTES_PER_CYCLE = 12,
     MEMORY_BYTES_PER_CYCLE = 6,
     TILE_SETUP_CYCLES = 20,
+    PANEL_BALANCE_CYCLES = 12, /* per vector */
+                               /* With fewer, fetching the weights takes longer than multiplying. */
+    MIN_PAIRED_ROWS = 12,
     /* Per point and vector of channels. */
     WINOGRAD_TRANSFORM_CYCLES = 4,
     /* Larger transformed weights would strain the compiler's memory, and the package's size. */
@@ -24,8 +28,18 @@ static bool tile_fits(const Machine *machine, int rows, int vectors)
     return rows * vectors + (rows > 1 ? vectors : 0) + 1 <= machine->registers;
 }
 
+/* Two steps in three wait for the one before. Each row is corrected afterwards. */
+static double paired_tile_cycles(const ProductSize *size, int rows)
+{
+    return (double)size->depth * (fmax(rows / 3.0, FMA_LATENCY / 2.0) + 0.25) + 2.5 * rows +
+           TILE_SETUP_CYCLES;
+}
+
 static double tile_cycles(const Machine *machine, const ProductSize *size, int rows, int vectors)
 {
+    if (size->paired_rows > 0)
+        return paired_tile_cycles(size, rows);
+
     double step_bytes = (double)vectors * machine->lanes * sizeof(float);
     double panel_bytes = step_bytes * (double)size->depth;
     double fetch = panel_bytes <= 0.5 * (double)machine->l1_bytes ? 0
@@ -48,8 +62,9 @@ static double product_cycles(const Machine *machine, const ProductSize *size, in
                              int64_t band, int *tile_rows)
 {
     double best = INFINITY;
+    int most_rows = size->paired_rows > 0 ? size->paired_rows : MAX_TILE_ROWS;
     int64_t panels = ceil_div(size->columns, (int64_t)vectors * machine->lanes);
-    for (int rows = 1; rows <= MAX_TILE_ROWS && tile_fits(machine, rows, vectors); rows++) {
+    for (int rows = 1; rows <= most_rows && tile_fits(machine, rows, vectors); rows++) {
         double tiles = (double)(panels * tiles_in_bands(size->rows, band, rows));
         double cycles = tiles * tile_cycles(machine, size, rows, vectors);
         if (cycles < best) {
@@ -78,6 +93,25 @@ static double best_product_cycles(const Machine *machine, const ProductSize *siz
 {
     int rows = 0;
     return product_cycles(machine, size, choose_panel_vectors(machine, size), size->rows, &rows);
+}
+
+static double balance_cycles(const Machine *machine, int64_t depth, int64_t runs)
+{
+    return 3 * (double)(ceil_div(depth, machine->lanes) + runs) + 16;
+}
+
+bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weight)
+{
+    if (!machine->has_spare_adders || size->rows < MIN_PAIRED_ROWS)
+        return false;
+    ProductSize paired = { size->rows, size->columns, size->depth + 3, 1, MAX_PAIRED_ROWS };
+    int rows = 0;
+    double cycles = product_cycles(machine, &paired, 1, size->rows, &rows) +
+                    (double)size->rows * balance_cycles(machine, size->depth, size->taps);
+    if (!is_weight)
+        cycles +=
+            (double)(size->depth * ceil_div(size->columns, machine->lanes)) * PANEL_BALANCE_CYCLES;
+    return cycles < 0.9 * best_product_cycles(machine, size);
 }
 
 /* Fetching overlaps with multiplying, though not fully. */
@@ -209,11 +243,20 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
     *tile_rows = 1;
     if (stage->kind == STAGE_DEPTHWISE)
         return cycles + (double)vectors * depthwise_cycles(machine, stage, band, tile_rows);
+    if (stage->kind == STAGE_MATRIX_BALANCE)
+        return (double)(rows * stage->expected.depth * ceil_div(columns, machine->lanes)) *
+               PANEL_BALANCE_CYCLES;
+    if (stage->squares.sizes)
+        cycles += (double)(rows * winograd_points(square)) * balance_cycles(machine, columns, 1);
+    if (stage->kind == STAGE_ROW_BALANCE)
+        return (double)rows * balance_cycles(machine, columns, columns / stage->expected.run);
     if (!stage_has_panels(stage))
         return cycles;
 
     int64_t depth = stage->expected.depth, period = stage->expected.period;
-    ProductSize size = { period, columns, depth, depth / stage->expected.run };
+    ProductSize size = { period, columns, depth, depth / stage->expected.run, 0 };
+    if (product->is_paired)
+        size.paired_rows = dim_is_static(product->depth) ? MAX_PAIRED_ROWS : MAX_TILE_ROWS - 2;
     int64_t matrices = square > 0 ? winograd_points(square) : rows / period;
     return cycles + (double)matrices *
                         product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
@@ -231,4 +274,16 @@ int64_t stage_row_bytes(const Stage *stage)
 {
     return (stage->expected.written_per_row + dim_value(stage->squares.sum_pitch)) *
            (int64_t)om2_type_size(stage->value->type);
+}
+
+Dim staggered_pitch(const Machine *machine, Dim pitch)
+{
+    Dim lanes = dim_of(machine->lanes), pair = dim_add(lanes, lanes);
+    if (!dim_is_static(pitch))
+        return dim_add(dim_mul(dim_ceil_div(dim_sub(pitch, lanes), pair), pair), lanes);
+    int64_t size = dim_value(pitch);
+    if (size < machine->lanes)
+        return pitch;
+    size = round_up(size, machine->lanes);
+    return dim_of(size * sizeof(float) % CACHE_WAY_BYTES == 0 ? size + machine->lanes : size);
 }

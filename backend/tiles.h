@@ -9,18 +9,22 @@
 #include "backend/planner.h"
 
 enum {
-    MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
+    MAX_TILE_ROWS = 12,   /* each takes a general register for its pointer */
+    MAX_PAIRED_ROWS = 20, /* at fixed distances from one pointer */
     /* Below this, handing work to other threads takes longer than it saves. */
     MIN_PARALLEL_CYCLES = 12000,
 };
 
 typedef struct ProductSize {
     int64_t rows, columns, depth;
-    int64_t taps; /* how often a tile's row pointers are set up */
+    int64_t taps;    /* how often a tile's row pointers are set up */
+    int paired_rows; /* the most that a paired tile may have; 0 for plain tiles */
 } ProductSize;
 
 /* tiles.c */
 int choose_panel_vectors(const Machine *machine, const ProductSize *size);
+/* Whether kernels/paired.h is faster, counting the balancing of whatever is not a weight. */
+bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weight);
 /* For choosing between them, with the weights coming from memory. Winograd's `size` is that of the
  * product at each point. */
 double direct_conv_cycles(const Machine *machine, const ProductSize *size);
@@ -33,6 +37,10 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
 int64_t stage_panel_bytes(const Stage *stage);
 /* What it writes for each row, its workspace included. */
 int64_t stage_row_bytes(const Stage *stage);
+
+/* A distance between rows of `pitch` elements that starts each on a vector, and spreads them over
+ * the cache's sets. */
+Dim staggered_pitch(const Machine *machine, Dim pitch);
 
 /* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
 void divide_kernel(const Planner *planner, Kernel *kernel);

@@ -82,8 +82,9 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
         int64_t bands = rows / period * ceil_div(period, band);
         double units = (double)(bands * blocks);
         double cycles = kernel_cycles(machine, kernel, band);
-        /* Threads finish up to one unit apart. */
-        double imbalance = cycles * (double)band / (double)(rows * blocks);
+        /* Threads finish up to one unit apart, and further if the units do not pair off. */
+        double unit = cycles * (double)band / (double)(rows * blocks);
+        double imbalance = 0.3 * unit + fmax(round_up(bands * blocks, 2) * unit - cycles, 0) * 0.7;
         cycles += imbalance + units * kernel->stages->len * UNIT_SETUP_CYCLES;
         if (kernel->block == 0)
             cycles += miss_cycles(machine, kernel, band);
@@ -159,6 +160,8 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
                        dim_of(product->tile_rows)),
                0) &&
         dim_is(dim_mod(kernel->period, dim_of(product->tile_rows)), 0);
+    if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)
+        product->tail_rows = product->is_paired ? 4 : (int)ceil_div(product->tile_rows, 4);
     product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;
     product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
@@ -167,14 +170,15 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : kernel->band;
     int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes * (int64_t)sizeof(float);
     int64_t tiles = ceil_div(rows, product->tile_rows);
-    /* A lone tile reads steadily, which the hardware follows by itself. */
-    product->prefetch_step = tiles > 1 ? ceil_div(step_bytes, tiles) : 0;
+    /* With so few rows the reads are dense enough for the hardware to follow by itself. */
+    product->prefetch_step = rows > 2 ? ceil_div(step_bytes, tiles) : 0;
 }
 
 static Dim stage_work(const Stage *stage)
 {
     Dim space = dim_mul(stage->rows, stage->columns);
-    if (stage->product.left)
+    if (stage->kind == STAGE_MATRIX_BALANCE ||
+        (stage->product.left && stage->kind != STAGE_ROW_BALANCE))
         return dim_mul(space, stage->product.depth);
     return stage->anchor ? shape_elements(&stage->anchor->in[0]->shape) : space;
 }
@@ -194,6 +198,25 @@ static void weigh_kernel(const Planner *planner, Kernel *kernel)
         cycles > 0 ? (int64_t)ceil(expected_work * MIN_PARALLEL_CYCLES / cycles) : INT64_MAX;
 }
 
+static bool goes_row_by_row(const Stage *stage)
+{
+    return stage->kind == STAGE_NEST || stage->kind == STAGE_ROW_BALANCE;
+}
+
+/* Products want long bands, but the stages between them are quickest on a few rows at a time. */
+static void choose_sweeps(const Machine *machine, Kernel *kernel)
+{
+    for (guint first = 0, end = 0; first < kernel->stages->len; first = end + 1) {
+        int64_t widest = 1;
+        for (end = first; end < kernel->stages->len && goes_row_by_row(kernel_stage(kernel, end));
+             end++)
+            widest = MAX(widest, stage_row_bytes(kernel_stage(kernel, end)));
+        int64_t sweep = MAX(machine->l1_bytes / 3 / widest, 1);
+        for (guint i = first; i < end && end - first > 1 && 2 * sweep <= kernel->band; i++)
+            kernel_stage(kernel, i)->sweep = sweep;
+    }
+}
+
 void divide_kernel(const Planner *planner, Kernel *kernel)
 {
     const Machine *machine = planner->machine;
@@ -211,13 +234,14 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     else
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
 
+    choose_sweeps(machine, kernel);
     kernel->bands = dim_mul(dim_div(kernel->rows, kernel->period),
                             dim_ceil_div(kernel->period, dim_of(kernel->band)));
     kernel->blocks =
         kernel->block ? dim_ceil_div(first->columns, dim_of(kernel->block)) : dim_of(1);
     for (guint i = 0; i < kernel->stages->len; i++) {
         Stage *stage = kernel_stage(kernel, i);
-        if (stage->product.left)
+        if (stage->product.left && stage->kind != STAGE_ROW_BALANCE)
             finish_product(machine, kernel, stage);
         if (stage->workspace)
             stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));

@@ -1,12 +1,13 @@
 #include "backend/weights.h"
 
+#include "graph/evaluate.h"
 #include "graph/primitives.h"
 
 struct Weights {
     Program *program;
     Graph *graph;
     GHashTable *nodes;   /* the distinct ones */
-    GHashTable *buffers; /* by recipe */
+    GHashTable *buffers; /* by what they hold */
     GHashTable *earlier_choices, *choices;
 };
 
@@ -15,13 +16,24 @@ static gboolean nodes_match(gconstpointer a, gconstpointer b)
     return primitive_equal(a, b);
 }
 
+static guint hash_contents(gconstpointer buffer)
+{
+    return g_direct_hash(((const Buffer *)buffer)->contents);
+}
+
+static gboolean same_contents(gconstpointer a, gconstpointer b)
+{
+    const Buffer *x = a, *y = b;
+    return x->contents == y->contents && x->prepare == y->prepare;
+}
+
 Weights *weights_new(Program *program)
 {
     Weights *weights = g_new(Weights, 1);
     *weights = (Weights){ program,
                           graph_new("weights"),
                           g_hash_table_new((GHashFunc)primitive_hash, nodes_match),
-                          g_hash_table_new(NULL, NULL),
+                          g_hash_table_new(hash_contents, same_contents),
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL) };
     g_ptr_array_add(program->graphs, weights->graph);
@@ -54,25 +66,38 @@ const Value *add_recipe(Weights *weights, const Value *constant, const Value *co
     return node->out[port];
 }
 
-Buffer *weight_buffer(Weights *weights, const Value *recipe)
+Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
+                      Preparation *prepare)
 {
-    Buffer *buffer = g_hash_table_lookup(weights->buffers, recipe);
+    Buffer wanted = unused_buffer(SPACE_WEIGHTS, value->type, shape_elements(&value->shape));
+    wanted.contents = recipe;
+    wanted.prepare = prepare;
+    Buffer *buffer = g_hash_table_lookup(weights->buffers, &wanted);
     if (!buffer) {
         buffer = program_alloc(weights->program, sizeof *buffer);
-        *buffer = (Buffer){
-            SPACE_WEIGHTS, recipe->type, shape_elements(&recipe->shape), dim_of(0), recipe, -1, -1
-        };
-        g_hash_table_insert(weights->buffers, (Value *)recipe, buffer);
+        *buffer = wanted;
+        g_hash_table_add(weights->buffers, buffer);
     }
     return buffer;
 }
 
-int settle_choice(Weights *weights, const Value *recipe, int choice)
+Tensor *weight_contents(const Program *program, const Buffer *buffer, GError **error)
 {
-    gpointer earlier = NULL;
-    if (g_hash_table_lookup_extended(weights->earlier_choices, recipe, NULL, &earlier))
+    g_autoptr(Tensor) source = evaluate_constant(buffer->contents, error);
+    if (!source || !buffer->prepare)
+        return source ? tensor_dense(source, error) : NULL;
+    Tensor *target = tensor_new(buffer->type, 1, &buffer->elements.constant, error);
+    if (target)
+        buffer->prepare(source, program->machine->lanes, target->data);
+    return target;
+}
+
+int settle_choice(Weights *weights, const Value *recipe, Choice kind, int choice)
+{
+    gpointer key = (char *)recipe + kind, earlier = NULL;
+    if (g_hash_table_lookup_extended(weights->earlier_choices, key, NULL, &earlier))
         return GPOINTER_TO_INT(earlier);
-    g_hash_table_insert(weights->choices, (Value *)recipe, GINT_TO_POINTER(choice));
+    g_hash_table_insert(weights->choices, key, GINT_TO_POINTER(choice));
     return choice;
 }
 

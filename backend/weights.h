@@ -16,11 +16,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Weights, weights_free)
 
 /* The one recipe for `constant`, given those of its operands. It lasts as long as the program. */
 const Value *add_recipe(Weights *weights, const Value *constant, const Value *const *operands);
-Buffer *weight_buffer(Weights *weights, const Value *recipe);
+/* Holds `value`, which is the recipe itself or, with `prepare`, is made from it. */
+Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
+                      Preparation *prepare);
+/* What such a buffer holds, dense. */
+Tensor *weight_contents(const Program *program, const Buffer *buffer, GError **error);
+
+typedef enum Choice { CHOICE_WINOGRAD, CHOICE_PAIRING, CHOICE_PANEL_WIDTH } Choice;
 
 /* Remembers a choice of layout for a recipe, so that later variants make the same one. Returns the
  * choice that holds. */
-int settle_choice(Weights *weights, const Value *recipe, int choice);
+int settle_choice(Weights *weights, const Value *recipe, Choice kind, int choice);
 void weights_start_variant(Weights *weights);
 
 #endif

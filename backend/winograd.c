@@ -2,7 +2,9 @@
 
 #include "backend/index.h"
 #include "backend/packing.h"
-#include "backend/tiles.h"
+#include "backend/paired.h"
+#include "backend/rounding.h"
+#include "kernels/balance.h"
 #include "kernels/winograd.h"
 
 enum { ALL_TAPS = WINOGRAD_TAPS * WINOGRAD_TAPS };
@@ -38,12 +40,13 @@ static int choose_size(const Planner *planner, const Node *conv)
     const Shape *weights = &conv->in[1]->shape;
     int64_t channels = dim_value(weights->dims[2]), filters = dim_value(weights->dims[3]);
     ProductSize direct = { expected_size(planner, shape_product(&conv->out[0]->shape, 0, 3)),
-                           filters, ALL_TAPS * channels, ALL_TAPS };
+                           filters, ALL_TAPS * channels, ALL_TAPS, 0 };
     double best_cycles = direct_conv_cycles(machine, &direct);
     int best = 0;
     for (int size = 2; size <= MAX_WINOGRAD_SIZE; size += 2) {
         Shape grid = square_grid(conv, conv->in[0], size);
-        ProductSize each = { expected_size(planner, shape_elements(&grid)), filters, channels, 1 };
+        ProductSize each = { expected_size(planner, shape_elements(&grid)), filters, channels, 1,
+                             0 };
         double cycles = winograd_conv_cycles(machine, &each, size);
         if (cycles < best_cycles) {
             best_cycles = cycles;
@@ -91,45 +94,57 @@ static Value *transform_weights(Builder *b, Value *weights, int size)
                       &by_term);
 }
 
-static Node *add_stage_node(Planner *planner, const Node *conv, Method method, int operands,
-                            const Shape *shape)
+static Dim point_pitch(const Planner *planner, Dim channels, const Method *method)
 {
-    Node *node = graph_add_node(planner->graph, IR_CONV, conv->origin, operands, 1);
-    node->params = conv->params;
-    Value *result = graph_add_result(planner->graph, node, 0, NULL);
-    result->type = OM2_F32;
-    result->shape = *shape;
-    plan_of(planner, result)->method = method;
-    return node;
+    if (!method->is_paired)
+        return channels;
+    int64_t size = dim_value(paired_depth(channels)) + PAIRED_EXTRA_TERMS;
+    return dim_of(round_up(size, planner->machine->lanes));
 }
 
 Value *conv_as_winograd(Planner *planner, const Node *conv)
 {
-    int size = can_use_winograd(planner, conv)
-                   ? agree_on_choice(planner, conv->in[1], choose_size(planner, conv))
-                   : 0;
+    int size =
+        can_use_winograd(planner, conv)
+            ? agree_on_choice(planner, conv->in[1], CHOICE_WINOGRAD, choose_size(planner, conv))
+            : 0;
     if (size == 0)
         return NULL;
     Value *image = conv->in[0], *weights = conv->in[1];
     Shape grid = square_grid(conv, image, size);
     Dim channels = weights->shape.dims[2], squares = shape_elements(&grid);
+    Dim points = dim_of(winograd_points(size));
+    ProductSize each = { expected_size(planner, squares), dim_value(weights->shape.dims[3]),
+                         dim_value(channels), 1, 0 };
+    Value *transformed = transform_weights(&planner->builder, weights, size);
+    Method method = { STAGE_WINOGRAD_OUTPUT, .vectors = 1, .square = size };
+    method.is_paired =
+        agree_on_choice(planner, transformed, CHOICE_PAIRING,
+                        pairing_pays(planner->machine, &each, true) && is_learnt(weights));
+    Balanced right = { 0 };
+    if (method.is_paired) {
+        Shape by_point = { 3, { points, channels, weights->shape.dims[3] } };
+        right = balance_interleaved(planner, conv,
+                                    ir_reshape(&planner->builder, transformed, &by_point));
+    } else {
+        method.vectors = agree_on_choice(planner, transformed, CHOICE_PANEL_WIDTH,
+                                         choose_panel_vectors(planner->machine, &each));
+        right.panels = pack_panels(planner, transformed, method.vectors);
+    }
+
     /* The extra vector keeps a tile's rows out of each other's cache sets. */
-    Dim pitch =
-        dim_add(dim_mul(dim_of(winograd_points(size)), channels), dim_of(planner->machine->lanes));
-    Node *input = add_stage_node(planner, conv, (Method){ STAGE_WINOGRAD_INPUT, .square = size }, 1,
+    Dim pitch = dim_add(dim_mul(points, point_pitch(planner, channels, &method)),
+                        dim_of(planner->machine->lanes));
+    Method transform = method;
+    transform.kind = STAGE_WINOGRAD_INPUT;
+    Node *input = add_stage_node(planner, conv, transform, right.sizes ? 2 : 1,
                                  &(Shape){ 2, { squares, pitch } });
     input->in[0] = image;
-
-    ProductSize each = { expected_size(planner, squares), dim_value(weights->shape.dims[3]),
-                         dim_value(channels), 1 };
-    Value *transformed = transform_weights(&planner->builder, weights, size);
-    int vectors =
-        agree_on_choice(planner, transformed, choose_panel_vectors(planner->machine, &each));
-    Node *output =
-        add_stage_node(planner, conv, (Method){ STAGE_WINOGRAD_OUTPUT, vectors, .square = size },
-                       WINOGRAD_OPERANDS, &conv->out[0]->shape);
+    if (right.sizes)
+        input->in[1] = right.sizes;
+    Node *output = add_stage_node(planner, conv, method, WINOGRAD_OPERANDS, &conv->out[0]->shape);
     output->in[WINOGRAD_POINTS] = input->out[0];
-    output->in[WINOGRAD_PANELS] = pack_panels(planner, transformed, vectors);
+    output->in[WINOGRAD_PANELS] = right.panels;
     output->in[WINOGRAD_IMAGE] = image;
     output->in[WINOGRAD_PLAIN_WEIGHTS] = weights;
     return output->out[0];
@@ -142,7 +157,9 @@ static Shape locate_square(StageBuilder *builder, const Value *image, Dim column
     Stage *stage = builder->stage;
     Squares *squares = &stage->squares;
     const Window *window = &stage->anchor->params.window;
-    squares->size = plan_of(builder->planner, stage->anchor->out[0])->method.square;
+    const Method *method = &plan_of(builder->planner, stage->anchor->out[0])->method;
+    squares->size = method->square;
+    squares->point_pitch = point_pitch(builder->planner, image->shape.dims[3], method);
     Shape space = square_grid(stage->anchor, image, squares->size);
     space.dims[space.rank++] = columns;
     Shape index = set_space(stage, &space, 3);
@@ -166,6 +183,10 @@ void build_winograd_input(StageBuilder *builder)
     Stage *stage = builder->stage;
     const Value *image = stage->anchor->in[0];
     locate_square(builder, image, image->shape.dims[3]);
+    if (stage->anchor->input_count > 1) {
+        stage->squares.sizes = strided_access(builder, stage->anchor->in[1], &(Shape){ .rank = 4 });
+        stage->product.depth = paired_depth(stage->columns);
+    }
     stage->lanes = LANES_COLUMNS;
     stage->target =
         target_access(builder->planner, stage->value, &(Shape){ 2, { stage->row, stage->column } });
@@ -182,25 +203,27 @@ Shape build_winograd_output(StageBuilder *builder)
 
     Dim channels = in[WINOGRAD_IMAGE]->shape.dims[3],
         points = dim_of(winograd_points(squares->size));
-    Dim point = add_loop(&product->taps, points), width = panels->dims[2];
-    product->tile_vectors = plan_of(builder->planner, stage->anchor->out[0])->method.vectors;
-    product->depth = channels;
-    product->run = (Loop){ dim_index("k", channels), dim_of(0), channels };
-    Dim first_term = dim_mul(point, channels);
+    const Method *method = &plan_of(builder->planner, stage->anchor->out[0])->method;
+    Dim point = add_loop(&product->taps, points), width = panels->dims[panels->rank - 1];
+    Dim terms = method->is_paired ? paired_depth(channels) : channels;
+    product->tile_vectors = method->vectors;
+    product->is_paired = method->is_paired;
+    product->depth = method->is_paired ? panels->dims[2] : channels;
+    product->run = (Loop){ dim_index("k", terms), dim_of(0), terms };
+    Dim term = dim_add(dim_mul(point, squares->point_pitch), product->run.variable);
     product->left =
-        strided_access(builder, in[WINOGRAD_POINTS],
-                       &(Shape){ 2, { stage->row, dim_add(first_term, product->run.variable) } });
-    product->right =
-        strided_access(builder, in[WINOGRAD_PANELS], &(Shape){ 3, { dim_of(0), first_term } });
-    product->right->offset =
-        dim_add(product->right->offset, dim_mul(stage->column, panels->dims[1]));
+        strided_access(builder, in[WINOGRAD_POINTS], &(Shape){ 2, { stage->row, term } });
+    product->right = strided_access(builder, in[WINOGRAD_PANELS], &(Shape){ .rank = panels->rank });
+    Dim earlier = dim_add(dim_mul(stage->column, points), dim_mul(point, width));
+    product->right->offset = dim_add(product->right->offset, dim_mul(earlier, product->depth));
+    squares->channels = channels;
     squares->plain_weights = strided_access(builder, in[WINOGRAD_PLAIN_WEIGHTS],
                                             &(Shape){ 4, .dims[3] = stage->column });
 
     /* One row of it, until the band is known. */
     Buffer *sums = program_alloc(builder->planner->program, sizeof *sums);
     squares->sum_pitch = dim_add(dim_mul(points, width), dim_of(builder->planner->machine->lanes));
-    *sums = (Buffer){ SPACE_SCRATCH, OM2_F32, squares->sum_pitch, dim_of(0), NULL, -1, -1 };
+    *sums = unused_buffer(SPACE_SCRATCH, OM2_F32, squares->sum_pitch);
     stage->workspace = sums;
 
     for (int i = 0; i < 2; i++) {

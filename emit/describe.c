@@ -27,6 +27,10 @@ char *describe_stage(const Program *program, const Stage *stage)
     if (stage->squares.size > 0)
         g_string_printf(text, "F(%d,3) %s", stage->squares.size,
                         stage->kind == STAGE_WINOGRAD_INPUT ? "input of " : "");
+    if (product->is_paired)
+        g_string_prepend(text, "paired ");
+    if (stage->kind == STAGE_ROW_BALANCE || stage->kind == STAGE_MATRIX_BALANCE)
+        g_string_assign(text, stage->kind == STAGE_ROW_BALANCE ? "rows of " : "panels of ");
     append_primitives(text, stage);
     g_autofree char *shape = shape_to_string(&stage->value->shape);
     g_string_append_printf(text, " to %s%s", om2_type_name(stage->value->type), shape);

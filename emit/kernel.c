@@ -4,13 +4,17 @@
 
 #include <inttypes.h>
 
-static const char *buffer_argument(Text *text, const Kernel *kernel, const Buffer *buffer)
+static const char *buffer_argument(Text *text, const Kernel *kernel, const Stage *stage,
+                                   const Buffer *buffer)
 {
     guint position = 0;
     if (g_ptr_array_find(kernel->operands, buffer, &position))
         return piece(text, "call->operands[%u]", position);
-    return piece(text, "(%s *)((char *)scratch + %s)", c_type(buffer->type),
-                 c_dim(text, buffer->position));
+    const char *start = piece(text, "(%s *)((char *)scratch + %s)", c_type(buffer->type),
+                              c_dim(text, buffer->position));
+    if (stage->sweep == 0 || dim_is(buffer->row_pitch, 0))
+        return start;
+    return piece(text, "%s + (top - rows.begin) * (%s)", start, c_dim(text, buffer->row_pitch));
 }
 
 static const char *stage_call(Text *text, const Kernel *kernel, const Stage *stage,
@@ -19,12 +23,12 @@ static const char *stage_call(Text *text, const Kernel *kernel, const Stage *sta
     g_autoptr(GPtrArray) buffers = stage_buffers(stage);
     const char *arguments = "";
     for (guint i = 0; i < buffers->len; i++)
-        arguments =
-            piece(text, "%s%s, ", arguments, buffer_argument(text, kernel, buffers->pdata[i]));
+        arguments = piece(text, "%s%s, ", arguments,
+                          buffer_argument(text, kernel, stage, buffers->pdata[i]));
     const char *columns =
         kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
-    return piece(text, "%s(%srows, %s%s%s%s);", name, arguments, columns,
-                 kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
+    return piece(text, "%s(%s%s, %s%s%s%s);", name, arguments, stage->sweep ? "sweep" : "rows",
+                 columns, kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
                  extras.fault ? ", &fault" : "");
 }
 
@@ -45,6 +49,23 @@ static void print_unit(Text *text, const Kernel *kernel)
     else
         text_line(text, "const Range rows = band_at(%s, %" PRId64 ", %s);", band, kernel->band,
                   c_dim(text, kernel->period));
+}
+
+static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls)
+{
+    for (guint i = 0; i < calls->len;) {
+        int depth = text->depth;
+        int64_t sweep = kernel_stage(kernel, i)->sweep;
+        if (sweep > 0) {
+            text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %" PRId64 ")",
+                      sweep);
+            text_line(text, "const Range sweep = { top, index_min(top + %" PRId64 ", rows.end) };",
+                      sweep);
+        }
+        for (guint end = sweep_end(kernel, i); i < end; i++)
+            text_line(text, "%s", (const char *)calls->pdata[i]);
+        text_close_to(text, depth);
+    }
 }
 
 void print_kernel(Text *text, const Program *program, const Kernel *kernel, const char *name,
@@ -76,8 +97,7 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
         text_line(text, "int fault = OM2_FAULT_NONE;");
     text_open(text, "for (int64_t unit = begin; unit < end; unit++)");
     print_unit(text, kernel);
-    for (guint i = 0; i < calls->len; i++)
-        text_line(text, "%s", (const char *)calls->pdata[i]);
+    print_calls(text, kernel, calls);
     text_close(text);
     if (any_can_fault)
         text_line(text, "report_fault(call, fault);");

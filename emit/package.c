@@ -1,10 +1,10 @@
 /* The records only point at things. Those are kept with the program, so as to last long enough. */
 #include "emit/package.h"
 
+#include "backend/weights.h"
 #include "emit/counts.h"
 #include "emit/describe.h"
 #include "graph/dim_condition.h"
-#include "graph/evaluate.h"
 
 #define NEW_RECORDS(program, type, count) \
     ((type *)program_alloc(program, sizeof(type) * ((count) + 1)))
@@ -13,8 +13,7 @@ static GBytes *produce_weights(void *context, size_t index, GError **error)
 {
     const Program *program = context;
     const Buffer *buffer = program->weights->pdata[index];
-    g_autoptr(Tensor) view = evaluate_constant(buffer->contents, error);
-    Tensor *dense = view ? tensor_dense(view, error) : NULL;
+    Tensor *dense = weight_contents(program, buffer, error);
     if (!dense)
         return NULL;
     return g_bytes_new_with_free_func(dense->data, dim_value(buffer_bytes(buffer)),

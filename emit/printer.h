@@ -54,10 +54,17 @@ void print_result(Printer *printer);
 /* product.c */
 void print_product(Printer *printer);
 void print_depthwise(Printer *printer);
-/* Opens the loop over a band's tiles, and leaves the finished sums in `tile`. */
-void print_tile(Printer *printer, const Loops *taps);
+/* Opens the loops over a band's tiles and over their vectors, and returns the sum at `row` and
+ * `column`, which is vector `j` of the panel. */
+const char *open_sums(Printer *printer, const Loops *taps);
+/* Where a product's run starts in one of its operands, and the distance between its terms. */
+const char *run_start(Printer *printer, const Access *access);
+const char *run_stride(Text *text, const Product *product, const Access *access);
 void open_panels(Printer *printer);
-const char *epilogue_pragma(const Product *product);
+const char *unroll_pragma(bool unroll);
+/* paired.c */
+void print_row_balance(Printer *printer);
+void print_matrix_balance(Printer *printer);
 /* winograd.c */
 void print_winograd_input(Printer *printer);
 void print_winograd_output(Printer *printer);

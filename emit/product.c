@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-const char *epilogue_pragma(const Product *product)
+const char *unroll_pragma(bool unroll)
 {
-    return product->unroll_epilogue ? "UNROLL" : "NO_UNROLL";
+    return unroll ? "UNROLL" : "NO_UNROLL";
 }
 
 static void declare_tile(Text *text, int size)
@@ -15,23 +15,23 @@ static void declare_tile(Text *text, int size)
 }
 
 /* A loop indexes its array, which would keep the tile itself out of registers. */
-static const char *finished_tile(Text *text, const Product *product, int size)
+static const char *finished_tile(Text *text, bool unroll, int size)
 {
-    if (product->unroll_epilogue)
+    if (unroll)
         return "tile";
     text_line(text, "vf32 sums[%d];", size);
     text_line(text, "tile_copy(sums, tile, %d);", size);
     return "sums";
 }
 
-static const char *run_stride(Text *text, const Product *product, const Access *access)
+const char *run_stride(Text *text, const Product *product, const Access *access)
 {
     Dim stride;
     dim_stride(access->offset, product->run.variable, &stride);
     return c_dim(text, stride);
 }
 
-static const char *run_start(Printer *printer, const Access *access)
+const char *run_start(Printer *printer, const Access *access)
 {
     Dim variable = printer->stage->product.run.variable;
     return address(printer, access->buffer, dim_substitute(access->offset, variable, dim_of(0)));
@@ -51,12 +51,12 @@ static Dim run_offset(const Product *product)
 
 /* Finding a row takes divisions, so it is done once for all taps. Rows past the band's end repeat
  * its last, and are not stored. */
-static void locate_rows(Printer *printer, const Loops *taps)
+static void locate_rows(Printer *printer, const Loops *taps, int rows)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    text_line(text, "int64_t starts[%d][%d];", product->tile_rows, 1 + product->bound_count);
-    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", product->tile_rows);
+    text_line(text, "int64_t starts[%d][%d];", rows, 1 + product->bound_count);
+    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", rows);
     text_line(text, "const int64_t row = %s;",
               product->has_whole_tiles ? "top + i" : "index_min(top + i, rows.end - 1)");
     for (int i = 0; i <= product->bound_count; i++) {
@@ -73,14 +73,14 @@ static const char *at_tap(Text *text, int number, Dim dim, const Loops *taps)
                                : piece(text, "starts[i][%d] + (%s)", number, c_dim(text, distance));
 }
 
-static void print_row_pointers(Printer *printer, const Loops *taps)
+static void print_row_pointers(Printer *printer, const Loops *taps, int rows)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
     const char *pointer = piece(text, "%s + (%s)", buffer_name(printer, product->left->buffer),
                                 at_tap(text, 0, run_offset(product), taps));
-    text_line(text, "const float *left[%d];", product->tile_rows);
-    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", product->tile_rows);
+    text_line(text, "const float *left[%d];", rows);
+    text_open(text, "UNROLL for (int i = 0; i < %d; i++)", rows);
     if (product->bound_count > 0) {
         const char *inside = "";
         for (int i = 0; i < product->bound_count; i++) {
@@ -119,44 +119,107 @@ void open_panels(Printer *printer)
               printer->stage->product.tile_vectors);
 }
 
-void print_tile(Printer *printer, const Loops *taps)
+static void print_paired_tile(Printer *printer, int rows)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    int rows = product->tile_rows, vectors = product->tile_vectors;
-    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
-    int depth = text->depth;
+    Dim pitch;
+    dim_stride(product->left->offset, printer->stage->row, &pitch);
+    text_line(text, "tile_multiply_paired(tile, %d, %s, %s, %s, %s, &next);", rows,
+              run_start(printer, product->left), c_dim(text, pitch),
+              run_start(printer, product->right), c_dim(text, product->run.end));
+}
+
+static void print_tile(Printer *printer, const Loops *taps, int rows)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    int depth = text->depth, vectors = product->tile_vectors;
     text_line(text, "const int64_t row = top, column = panel;");
     declare_tile(text, rows * vectors);
     declare_prefetch(printer, taps);
-    locate_rows(printer, taps);
+    if (product->is_paired) {
+        print_paired_tile(printer, rows);
+        return;
+    }
+    locate_rows(printer, taps, rows);
     open_loops(printer, taps, taps->count);
-    print_row_pointers(printer, taps);
+    print_row_pointers(printer, taps, rows);
     text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
               run_stride(text, product, product->left), run_start(printer, product->right),
               c_dim(text, product->run.end));
     text_close_to(text, depth);
 }
 
-void print_product(Printer *printer)
+/* Both sizes of tile share one epilogue, through `sums`. */
+static void open_tiles_and_tails(Printer *printer, const Loops *taps)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    int heights[] = { product->tile_rows, product->tail_rows }, vectors = product->tile_vectors;
+    text_open(text, "for (int64_t top = rows.begin, height; top < rows.end; top += height)");
+    text_line(text, "vf32 sums[%d];", heights[0] * vectors);
+    for (int i = 0; i < 2; i++) {
+        if (i == 0)
+            text_open(text, "if (rows.end - top > %d)", heights[0] - heights[1]);
+        else
+            text_open(text, "else");
+        print_tile(printer, taps, heights[i]);
+        text_line(text, "tile_copy(sums, tile, %d);", heights[i] * vectors);
+        text_line(text, "height = %d;", heights[i]);
+        text_close(text);
+    }
+    text_open(text, "NO_UNROLL for (int i = 0; i < index_min(height, rows.end - top); i++)");
+}
+
+/* Opens loops over the band's tiles and their rows, and returns the array that has the sums. */
+static const char *open_tiles(Printer *printer, const Loops *taps)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    int rows = product->tile_rows;
+    if (product->tail_rows > 0) {
+        open_tiles_and_tails(printer, taps);
+        return "sums";
+    }
+    /* Winograd's sums are only stored. */
+    bool unroll = product->unroll_epilogue || printer->stage->workspace;
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
+    print_tile(printer, taps, rows);
+    const char *sums = finished_tile(text, unroll, rows * product->tile_vectors);
+    text_open(text, "%s for (int i = 0; i < %d; i++)", unroll_pragma(unroll), rows);
+    if (!product->has_whole_tiles)
+        text_line(text, "if (top + i >= rows.end) continue;");
+    return sums;
+}
+
+const char *open_sums(Printer *printer, const Loops *taps)
 {
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     const Product *product = &stage->product;
-    int rows = product->tile_rows, vectors = product->tile_vectors;
-    open_panels(printer);
-    print_tile(printer, &product->taps);
-
-    const char *sums = finished_tile(text, product, rows * vectors);
-    text_open(text, "%s for (int i = 0; i < %d; i++)", epilogue_pragma(product), rows);
-    if (!product->has_whole_tiles)
-        text_line(text, "if (top + i >= rows.end) continue;");
+    int vectors = product->tile_vectors;
+    if (product->is_paired) {
+        text_line(text, "const int64_t row = rows.begin, column = panel;");
+        text_line(text, "const float *right = %s;", run_start(printer, product->right));
+    }
+    const char *sum = piece(text, "%s[i * %d + j]", open_tiles(printer, taps), vectors);
     text_open(text, "UNROLL for (int j = 0; j < %d; j++)", vectors);
     text_line(text, "const int64_t row = top + i, column = panel + j * LANES;");
     Dim vector_count = dim_ceil_div(stage->columns, dim_of(printer->machine->lanes));
     if (!dim_is(dim_mod(vector_count, dim_of(vectors)), 0))
         text_line(text, "if (column >= %s) continue;", c_dim(text, stage->columns));
-    text_line(text, "const vf32 sum = %s[i * %d + j];", sums, vectors);
+    if (!product->is_paired)
+        return sum;
+    return piece(text, "paired_sum(%s, %s, right, %s)", sum, run_start(printer, product->left),
+                 c_dim(text, product->run.end));
+}
+
+void print_product(Printer *printer)
+{
+    open_panels(printer);
+    text_line(printer->text, "const vf32 sum = %s;",
+              open_sums(printer, &printer->stage->product.taps));
     print_result(printer);
 }
 
@@ -188,8 +251,9 @@ void print_depthwise(Printer *printer)
               c_dim(text, product->run.end));
     text_close_to(text, depth);
 
-    const char *sums = finished_tile(text, product, pixels);
-    text_open(text, "%s for (int i = 0; i < %d; i++)", epilogue_pragma(product), pixels);
+    const char *sums = finished_tile(text, product->unroll_epilogue, pixels);
+    text_open(text, "%s for (int i = 0; i < %d; i++)", unroll_pragma(product->unroll_epilogue),
+              pixels);
     text_line(text, "const int64_t row = top + i;");
     if (!product->has_whole_tiles)
         text_line(text, "if (row >= end) continue;");

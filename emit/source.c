@@ -9,7 +9,7 @@
 enum { BYTES_PER_FILE = 12000, MAX_FILES = 16 };
 
 static const char includes[] = "#include \"kernels/control.h\"\n"
-                               "#include \"kernels/product.h\"\n"
+                               "#include \"kernels/paired.h\"\n"
                                "#include \"kernels/routines.h\"\n"
                                "#include \"kernels/scalar.h\"\n"
 

@@ -84,6 +84,12 @@ static void print_body(Printer *printer, const char *routine)
     case STAGE_DEPTHWISE:
         print_depthwise(printer);
         break;
+    case STAGE_ROW_BALANCE:
+        print_row_balance(printer);
+        break;
+    case STAGE_MATRIX_BALANCE:
+        print_matrix_balance(printer);
+        break;
     case STAGE_WINOGRAD_INPUT:
         print_winograd_input(printer);
         break;

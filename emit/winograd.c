@@ -14,13 +14,25 @@ static const char *patch(Printer *printer, Dim channel)
 
 void print_winograd_input(Printer *printer)
 {
+    Text *text = printer->text;
     const Stage *stage = printer->stage;
+    const Squares *squares = &stage->squares;
+    const char *points = address(printer, stage->target->buffer, stage->target->offset);
+    const char *pitch = c_dim(text, squares->point_pitch),
+               *depth = c_dim(text, stage->product.depth);
     open_rows_and_columns(printer);
     declare_count(printer, stage->column, stage->columns);
-    text_line(printer->text, "winograd_input(%s, %s, %s, %d, count);",
-              address(printer, stage->target->buffer, stage->target->offset),
-              c_dim(printer->text, stage->columns), patch(printer, stage->column),
-              stage->squares.size);
+    text_line(text, "winograd_input(%s, %s, %s, %d, count);", points, pitch,
+              patch(printer, stage->column), squares->size);
+    text_close(text);
+    if (!squares->sizes)
+        return;
+    int span = squares->size + 2;
+    text_open(text, "NO_UNROLL for (int64_t point = 0, column = 0; point < %d; point += %d)",
+              span * span, span);
+    text_line(text, "balance_rows(%s + point * %s, %s, %d, %s + point * %s, %s, %s);", points,
+              pitch, pitch, span, address(printer, squares->sizes->buffer, squares->sizes->offset),
+              depth, c_dim(text, stage->columns), depth);
 }
 
 /* Fills the workspace with the band's sums for one panel, at every point. */
@@ -28,15 +40,13 @@ static void print_sums(Printer *printer)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    const char *pitch = c_dim(text, printer->stage->squares.sum_pitch);
-    int depth = text->depth;
+    int depth = text->depth, vectors = product->tile_vectors;
     open_loops(printer, &product->taps, 1);
-    print_tile(printer, &(Loops){ 0 });
+    const char *sum = open_sums(printer, &(Loops){ 0 });
     text_line(text,
-              "tile_store(workspace + (top - first_row) * %s + %s * %d * LANES, %s, tile, %d, %d, "
-              "rows.end - top);",
-              pitch, c_dim(text, product->taps.at[0].variable), product->tile_vectors, pitch,
-              product->tile_rows, product->tile_vectors);
+              "vf32_store(workspace + (row - first_row) * %s + (%s * %d + j) * LANES, %s, LANES);",
+              c_dim(text, printer->stage->squares.sum_pitch),
+              c_dim(text, product->taps.at[0].variable), vectors, sum);
     text_close_to(text, depth);
 }
 
@@ -53,11 +63,10 @@ static void print_square(Printer *printer)
               c_dim(text, squares->sum_pitch), stage->product.tile_vectors, size);
     /* Only this copy has its address taken, so that the square can stay in registers. */
     text_line(text, "vf32 exact[%d];", size * size);
-    text_line(text, "convolve_square(exact, %s, %d, %s, %s, %s, %s - column);",
-              patch(printer, dim_of(0)), size,
-              address(printer, squares->plain_weights->buffer, squares->plain_weights->offset),
-              c_dim(text, stage->product.depth), c_dim(text, stage->columns),
-              c_dim(text, stage->columns));
+    text_line(
+        text, "convolve_square(exact, %s, %d, %s, %s, %s, %s - column);", patch(printer, dim_of(0)),
+        size, address(printer, squares->plain_weights->buffer, squares->plain_weights->offset),
+        c_dim(text, squares->channels), c_dim(text, stage->columns), c_dim(text, stage->columns));
     text_line(text, "tile_copy(square, exact, %d);", size * size);
     text_close(text);
 }
@@ -80,8 +89,8 @@ void print_winograd_output(Printer *printer)
     for (int i = 0; i < 2; i++) {
         const Bound *first = &squares->first_output[i];
         text_open(text, "%s for (int %s = 0; %s < %d; %s++)",
-                  i ? "UNROLL" : epilogue_pragma(&stage->product), counters[i], counters[i],
-                  squares->size, counters[i]);
+                  i ? "UNROLL" : unroll_pragma(stage->product.unroll_epilogue), counters[i],
+                  counters[i], squares->size, counters[i]);
         text_line(text, "const int64_t %s = %s + %s;", positions[i], c_dim(text, first->index),
                   counters[i]);
         if (!dim_is(dim_mod(first->size, dim_of(squares->size)), 0))

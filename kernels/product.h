@@ -22,21 +22,19 @@ INLINE Prefetch prefetch_share(const float *panel, int64_t tile, int64_t depth, 
     return (Prefetch){ (uintptr_t)panel + (uintptr_t)(tile * depth * step), step };
 }
 
+INLINE void prefetch_terms(Prefetch *next, int terms)
+{
+    UNROLL
+    for (int line = 0; line < next->step * terms; line += CACHE_LINE_BYTES)
+        __builtin_prefetch((const void *)(next->address + line), 0, 2);
+    next->address += next->step * terms;
+}
+
 INLINE void tile_copy(vf32 *target, const vf32 *tile, int size)
 {
     UNROLL
     for (int i = 0; i < size; i++)
         target[i] = tile[i];
-}
-
-INLINE void tile_store(float *target, int64_t pitch, const vf32 *tile, int rows, int vectors,
-                       int64_t row_count)
-{
-    UNROLL
-    for (int i = 0; i < rows * vectors; i++) {
-        if (i / vectors < row_count)
-            vf32_store(target + i / vectors * pitch + i % vectors * LANES, tile[i], LANES);
-    }
 }
 
 INLINE void tile_clear(vf32 *tile, int size)
@@ -56,10 +54,7 @@ INLINE void tile_multiply(vf32 *tile, int rows, int vectors, const float *const 
         UNROLL
         for (int j = 0; j < vectors; j++)
             right[j] = vf32_load(panel + (k * vectors + j) * LANES, LANES);
-        UNROLL
-        for (int line = 0; line < next->step; line += CACHE_LINE_BYTES)
-            __builtin_prefetch((const void *)(next->address + line), 0, 2);
-        next->address += next->step;
+        prefetch_terms(next, 1);
         UNROLL
         for (int i = 0; i < rows; i++) {
             vf32 factor = vf32_splat(left[i][k * stride]);

@@ -188,4 +188,11 @@ VECTOR_FOLD(mul)
 VECTOR_FOLD(max)
 VECTOR_FOLD(min)
 
+#ifndef HAS_VF32_ALL_FINITE
+INLINE bool vf32_all_finite(vf32 a)
+{
+    return vf32_add_lanes(a * 0) == 0;
+}
+#endif
+
 #endif

@@ -46,6 +46,13 @@ INLINE vf32 vf32_scale(vf32 a, vf32 power)
     return __builtin_ia32_scalefps512_mask(a, power, a, -1, CURRENT_ROUNDING);
 }
 
+#define HAS_VF32_ALL_FINITE
+INLINE bool vf32_all_finite(vf32 a)
+{
+    enum { NAN_OR_INFINITY = 0x99 };
+    return __builtin_ia32_fpclassps512_mask(a, NAN_OR_INFINITY, -1) == 0;
+}
+
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
     return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, (1U << count) - 1);

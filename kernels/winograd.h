@@ -117,7 +117,7 @@ INLINE bool winograd_output(vf32 *square, const float *sums, int64_t pitch, int 
         if (y == 0 || y == size - 1)
             total += square[y * size] + square[y * size + size - 1];
     }
-    return __builtin_isfinite(vf32_add_lanes(total));
+    return vf32_all_finite(total);
 }
 
 /* The transforms would spread an infinity or a NaN over the whole square, so such squares are done

@@ -4,9 +4,8 @@
 #include <string.h>
 
 static const char *const target_names[TARGET_COUNT] = {
-    [TARGET_X86_64] = "x86-64",
-    [TARGET_X86_64_V3] = "x86-64-v3",
-    [TARGET_X86_64_V4] = "x86-64-v4",
+    [TARGET_X86_64] = "x86-64",       [TARGET_X86_64_V3] = "x86-64-v3",
+    [TARGET_X86_64_V4] = "x86-64-v4", [TARGET_X86_64_V4_VNNI] = "x86-64-v4-vnni",
     [TARGET_AARCH64] = "aarch64",
 };
 
@@ -38,7 +37,7 @@ static void add_feature(FeatureList *list, const char *name)
 #include <pthread.h>
 
 /* The registers in which features are reported. XCR0 says which registers the kernel saves. */
-typedef enum Word { LEAF_1_ECX, LEAF_7_EBX, EXTENDED_ECX, XCR0, WORD_COUNT } Word;
+typedef enum Word { LEAF_1_ECX, LEAF_7_EBX, LEAF_7_ECX, EXTENDED_ECX, XCR0, WORD_COUNT } Word;
 
 enum { XCR0_AVX = 0x06, XCR0_AVX512 = 0xe0 };
 
@@ -70,6 +69,7 @@ static const struct {
     { "avx512dq", TARGET_X86_64_V4, LEAF_7_EBX, bit_AVX512DQ },
     { "avx512vl", TARGET_X86_64_V4, LEAF_7_EBX, bit_AVX512VL },
     { "OS support for AVX-512", TARGET_X86_64_V4, XCR0, XCR0_AVX512 },
+    { "avx512vnni", TARGET_X86_64_V4_VNNI, LEAF_7_ECX, bit_AVX512VNNI },
 };
 
 /* Read once: in a virtual machine every CPUID traps to the host. */
@@ -80,8 +80,10 @@ static void read_words(void)
     unsigned eax, ebx, ecx, edx;
     if (__get_cpuid(1, &eax, &ebx, &ecx, &edx))
         words[LEAF_1_ECX] = ecx;
-    if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx))
+    if (__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx)) {
         words[LEAF_7_EBX] = ebx;
+        words[LEAF_7_ECX] = ecx;
+    }
     if (__get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx))
         words[EXTENDED_ECX] = ecx;
     if (words[LEAF_1_ECX] & bit_OSXSAVE)

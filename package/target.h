@@ -10,6 +10,7 @@ typedef enum Target {
     TARGET_X86_64,
     TARGET_X86_64_V3, /* AVX2, FMA, F16C */
     TARGET_X86_64_V4, /* AVX-512 F, BW, CD, DQ and VL */
+    TARGET_X86_64_V4_VNNI,
     TARGET_AARCH64,
     TARGET_COUNT,
 } Target;
@@ -19,7 +20,7 @@ typedef struct FeatureList {
     char text[256];
 } FeatureList;
 
-/* "x86-64", "x86-64-v3", "x86-64-v4" or "aarch64". */
+/* Such as "x86-64-v3" or "aarch64". */
 const char *target_name(Target target);
 bool target_from_name(const char *name, Target *target);
 

@@ -416,7 +416,9 @@ START_TEST(targets_have_names_and_the_native_one_runs)
     ck_assert(!target_from_name("x86-64-v5", &(Target){ 0 }));
     ck_assert(target_runs_here(target_native(), NULL));
 #ifdef __x86_64__
-    ck_assert_int_eq(target_native() == TARGET_X86_64_V4, __builtin_cpu_supports("avx512vl") != 0);
+    ck_assert_int_eq(target_native() >= TARGET_X86_64_V4, __builtin_cpu_supports("avx512vl") != 0);
+    ck_assert_int_eq(target_native() == TARGET_X86_64_V4_VNNI,
+                     __builtin_cpu_supports("avx512vnni") != 0);
     ck_assert_int_eq(target_runs_here(TARGET_X86_64_V3, NULL), __builtin_cpu_supports("avx2") != 0);
 #endif
 }

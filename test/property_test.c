@@ -9,13 +9,12 @@
 #include <math.h>
 
 typedef struct Setup {
-    Target target;
-    const char *compiler;
+    const char *machine, *compiler;
 } Setup;
 
 static const Setup setups[] = {
-    { TARGET_X86_64_V4, NULL },    { TARGET_X86_64_V3, NULL },    { TARGET_X86_64, NULL },
-    { TARGET_X86_64_V4, "clang" }, { TARGET_X86_64_V3, "clang" }, { TARGET_AARCH64, NULL },
+    { "znver4", NULL },    { "x86-64-v3", NULL },    { "x86-64", NULL },  { "x86-64-v4", NULL },
+    { "znver4", "clang" }, { "x86-64-v3", "clang" }, { "aarch64", NULL },
 };
 
 static int number_from_environment(const char *name, int otherwise)
@@ -40,18 +39,22 @@ START_TEST(generated_code_matches_the_evaluator)
     guint32 seed = _i;
     const Setup *setup = &setups[seed % G_N_ELEMENTS(setups)];
 
-    g_autoptr(GError) error = NULL;
+    guint32 round = seed / G_N_ELEMENTS(setups);
+/* The emulated harness has no runtime to give a dynamic model its memory. */
+bool has_open_sizes = round / 2 % 2 && !g_str_equal(setup->machine, "aarch64");
+
+g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
-    g_autoptr(Graph) source = random_graph(seed, inputs);
+    g_autoptr(Graph) source = random_graph(seed, has_open_sizes, inputs);
     g_autoptr(GPtrArray) expected =
         evaluate_graph(source, (const Tensor *const *)inputs->pdata, &error);
     /* The backend must be right with or without the passes. */
-    bool optimise = seed / G_N_ELEMENTS(setups) % 2;
+    bool optimise = round % 2;
     g_autoptr(Graph) graph =
         !error && optimise ? run_passes(source, NULL, NULL, &error) : graph_ref(source);
     ck_assert_msg(!error, "seed %u: %s", seed, error ? error->message : "");
 
-    g_autoptr(GPtrArray) actual = run_graph(graph, setup->target, setup->compiler, inputs);
+    g_autoptr(GPtrArray) actual = run_graph(graph, setup->machine, setup->compiler, inputs);
     for (guint i = 0; i < expected->len; i++) {
         double difference = largest_error(expected->pdata[i], actual->pdata[i]);
         ck_assert_msg(difference <= 1e-4, "seed %u: output %u is off by %g", seed, i, difference);
@@ -63,5 +66,5 @@ void add_tests(TCase *tests)
 {
     int first = number_from_environment("ATC_SEED", 0);
     tcase_add_loop_test(tests, generated_code_matches_the_evaluator, first,
-                        first + number_from_environment("ATC_GRAPHS", 72));
+                        first + number_from_environment("ATC_GRAPHS", 84));
 }

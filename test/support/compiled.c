@@ -36,22 +36,24 @@ GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads)
     ck_assert_msg(om2_context_create(model, threads, &context) == OM2_OK, "%s", om2_last_error());
     ck_assert_uint_eq(om2_input_count(model), inputs->len);
 
-    g_autofree Om2Tensor *tensors = g_new(Om2Tensor, inputs->len + om2_output_count(model));
+    g_autofree Om2Tensor *tensors = g_new0(Om2Tensor, inputs->len + om2_output_count(model));
     for (guint i = 0; i < inputs->len; i++) {
         const Tensor *input = inputs->pdata[i];
-        ck_assert_uint_eq(om2_input(model, i)->bytes, tensor_bytes(input));
-        tensors[i] = om2_tensor(om2_input(model, i), input->data);
+        tensors[i] = om2_shaped_tensor(om2_input(model, i), input->sizes, input->data);
+        ck_assert_uint_eq(tensors[i].capacity, tensor_bytes(input));
     }
+    Om2Tensor *results = tensors + inputs->len;
+    ck_assert_msg(om2_output_shapes(context, tensors, results) == OM2_OK, "%s", om2_last_error());
     GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     for (size_t i = 0; i < om2_output_count(model); i++) {
         const Om2Port *port = om2_output(model, i);
-        Tensor *output = tensor_new(port->type, port->rank, port->shape, NULL);
+        Tensor *output = tensor_new(port->type, port->rank, results[i].shape, NULL);
         g_ptr_array_add(outputs, output);
-        tensors[inputs->len + i] = om2_tensor(port, output->data);
+        results[i] = om2_shaped_tensor(port, output->sizes, output->data);
     }
     /* The second run finds the arena and the outputs dirty. */
     for (int run = 0; run < 2; run++)
-        ck_assert_msg(om2_run(context, tensors, tensors + inputs->len) == OM2_OK, "%s",
+        ck_assert_msg(om2_run(context, tensors, results) == OM2_OK, "%s",
                       om2_last_error());
     om2_context_destroy(context);
     om2_unload(model);
@@ -102,16 +104,17 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     return outputs;
 }
 
-GPtrArray *run_graph(Graph *graph, Target target, const char *compiler, const GPtrArray *inputs)
-{
+GPtrArray *run_graph(Graph *graph, const char *machine, const char *compiler, const GPtrArray *inputs) {
+ Target target = TARGET_X86_64;
+ ck_assert(target_from_name(machine_for_target(machine)->target, &target));
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
     g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
     bool is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
     if (!is_emulated && !target_runs_here(target, NULL))
-        target = target_native();
+        machine = target_name(target_native());
     if (!compiler)
         compiler = is_emulated ? "aarch64-linux-gnu-gcc" : TEST_COMPILER;
-    g_autoptr(Program) program = write_package(graph, target_name(target), compiler, path);
+    g_autoptr(Program) program = write_package(graph, machine, compiler, path);
     if (is_emulated)
         return run_emulated(folder, graph, program, inputs);
 

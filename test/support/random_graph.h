@@ -8,6 +8,6 @@
 #include "graph/graph.h"
 
 /* A sorted graph. `inputs` receives a Tensor for each of its inputs. */
-Graph *random_graph(guint32 seed, GPtrArray *inputs);
+Graph *random_graph(guint32 seed, bool has_open_sizes, GPtrArray *inputs);
 
 #endif

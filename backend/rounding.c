@@ -1,0 +1,60 @@
+#include "backend/rounding.h"
+
+#include <math.h>
+
+enum { SAMPLED_WEIGHTS = 61, MAX_SOFTMAX_NODES = 12 };
+
+static Value *largest_operand(const Node *node)
+{
+    Value *largest = node->in[0];
+    for (int i = 1; i < node->input_count; i++) {
+        Dim more = dim_sub(shape_elements(&node->in[i]->shape), shape_elements(&largest->shape));
+        bool is_larger = !dim_is(more, 0) && dim_range(more).low >= 0;
+        if (is_larger || (dim_is(more, 0) && largest->type == OM2_BOOL))
+            largest = node->in[i];
+    }
+    return largest;
+}
+
+/* The product whose softmax `value` is, or NULL. */
+static const Value *attention_scores(const Value *value)
+{
+    bool has_exp = false;
+    for (int i = 0; i < MAX_SOFTMAX_NODES && value->node; i++) {
+        if (value_is(value, IR_MATMUL))
+            return has_exp ? value : NULL;
+        if (!value_is(value, IR_ELEMENTWISE) && !value_is(value, IR_RESHAPE))
+            break;
+        has_exp |= value_is_function(value, FN_EXP);
+        value = largest_operand(value->node);
+    }
+    return NULL;
+}
+
+void find_attention(Planner *planner)
+{
+    for (guint i = 0; i < planner->graph->nodes->len; i++) {
+        const Node *node = graph_node(planner->graph, i);
+        const Value *scores = node->op == IR_MATMUL ? attention_scores(node->in[0]) : NULL;
+        if (scores)
+            plan_of(planner, scores)->is_attention = plan_of(planner, node->out[0])->is_attention =
+                true;
+    }
+}
+
+bool is_learnt(const Value *weights)
+{
+    while (!weights->contents && weights->node->input_count > 0)
+        weights = largest_operand(weights->node);
+    const Tensor *numbers = weights->contents;
+    if (!numbers || !type_in(numbers->type, FLOATS))
+        return false;
+    int64_t count = tensor_elements(numbers), round_numbers = 0;
+    for (int64_t i = 0; i < SAMPLED_WEIGHTS && count > 0; i++) {
+        int exponent = 0;
+        double number = tensor_get_float(numbers, (count / SAMPLED_WEIGHTS * i + i * i) % count);
+        double digits = frexp(number, &exponent) * 16;
+        round_numbers += number == floor(number) || digits == floor(digits);
+    }
+    return count > 0 && round_numbers < SAMPLED_WEIGHTS / 2;
+}
