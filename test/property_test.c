@@ -40,10 +40,10 @@ START_TEST(generated_code_matches_the_evaluator)
     const Setup *setup = &setups[seed % G_N_ELEMENTS(setups)];
 
     guint32 round = seed / G_N_ELEMENTS(setups);
-/* The emulated harness has no runtime to give a dynamic model its memory. */
-bool has_open_sizes = round / 2 % 2 && !g_str_equal(setup->machine, "aarch64");
+    /* The emulated harness has no runtime to give a dynamic model its memory. */
+    bool has_open_sizes = round / 2 % 2 && !g_str_equal(setup->machine, "aarch64");
 
-g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     g_autoptr(Graph) source = random_graph(seed, has_open_sizes, inputs);
     g_autoptr(GPtrArray) expected =

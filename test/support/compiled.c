@@ -53,8 +53,7 @@ GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads)
     }
     /* The second run finds the arena and the outputs dirty. */
     for (int run = 0; run < 2; run++)
-        ck_assert_msg(om2_run(context, tensors, results) == OM2_OK, "%s",
-                      om2_last_error());
+        ck_assert_msg(om2_run(context, tensors, results) == OM2_OK, "%s", om2_last_error());
     om2_context_destroy(context);
     om2_unload(model);
     return outputs;
@@ -104,9 +103,11 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     return outputs;
 }
 
-GPtrArray *run_graph(Graph *graph, const char *machine, const char *compiler, const GPtrArray *inputs) {
- Target target = TARGET_X86_64;
- ck_assert(target_from_name(machine_for_target(machine)->target, &target));
+GPtrArray *run_graph(Graph *graph, const char *machine, const char *compiler,
+                     const GPtrArray *inputs)
+{
+    Target target = TARGET_X86_64;
+    ck_assert(target_from_name(machine_for_target(machine)->target, &target));
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
     g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
     bool is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);

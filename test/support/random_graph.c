@@ -11,8 +11,8 @@ typedef struct Maker {
     Builder builder, *b;
     GRand *random;
     GPtrArray *inputs;
-    GPtrArray *values; /* all f32 */
- int open_sizes[MAX_RANK]; /* of the symbols a, b, ... */
+    GPtrArray *values;        /* all f32 */
+    int open_sizes[MAX_RANK]; /* of the symbols a, b, ... */
 } Maker;
 
 /* From `low` to `high`, both included. */
@@ -133,8 +133,10 @@ static Value *merge_two_axes(Maker *m, Value *x)
     return ir_reshape(m->b, x, &shape);
 }
 
-static Value *make_reshape(Maker *m, Value *x) {
-if (!shape_is_static(&x->shape)) return merge_two_axes(m, x);
+static Value *make_reshape(Maker *m, Value *x)
+{
+    if (!shape_is_static(&x->shape))
+        return merge_two_axes(m, x);
     Shape shape = { .rank = roll(m, 1, 4) };
     int64_t rest = elements(m, x);
     for (int axis = shape.rank - 1; axis > 0; axis--) {
@@ -152,7 +154,7 @@ static Value *make_slice(Maker *m, Value *x)
 {
     int axis = any_axis(m, x), step = ROLL_FROM(m, 1, 1, 2, -1), size = extent(m, x, axis);
     Dim start = dim_of(roll(m, 0, size / 2 - (size > 1))), whole = x->shape.dims[axis];
-Dim count = dim_ceil_div(dim_sub(whole, start), dim_of(ABS(step)));
+    Dim count = dim_ceil_div(dim_sub(whole, start), dim_of(ABS(step)));
     return ir_slice(m->b, x, axis, step < 0 ? dim_sub(whole, dim_of(1)) : start, count, step);
 }
 
@@ -182,8 +184,9 @@ static Value *make_reduce(Maker *m, Value *x)
     Function function = ROLL_FROM(m, FN_ADD, FN_MAX, FN_MIN);
     Value *result = ir_reduce(m->b, function, x, axes);
     if (function == FN_ADD)
-        result = ir_mul(m->b, result,
-                        ir_scalar(m->b, OM2_F32, (double)elements(m, result) / (double)elements(m, x)));
+        result =
+            ir_mul(m->b, result,
+                   ir_scalar(m->b, OM2_F32, (double)elements(m, result) / (double)elements(m, x)));
     return roll(m, 0, 1) ? result : ir_sub(m->b, x, result);
 }
 
@@ -237,7 +240,9 @@ static Window random_window(Maker *m, const Value *x)
 static Value *make_conv(Maker *m, Value *x)
 {
     int rank = x->shape.rank;
-    if (rank < 3 || !dim_is_static(x->shape.dims[rank - 1])) return x; Window window = random_window(m, x);
+    if (rank < 3 || !dim_is_static(x->shape.dims[rank - 1]))
+        return x;
+    Window window = random_window(m, x);
     int channels = extent(m, x, rank - 1), groups = ROLL_FROM(m, 1, 1, 2, channels);
     groups = channels % groups == 0 ? groups : 1;
     int filters =
@@ -259,14 +264,15 @@ static Value *make_conv(Maker *m, Value *x)
 /* The kind that Winograd's method takes, with a residual. */
 static Value *make_plain_conv(Maker *m, Value *x)
 {
-    if (x->shape.rank != 4 || !dim_is_static(x->shape.dims[3]) || MIN(extent(m, x, 1), extent(m, x, 2)) < 3 ||
-        elements(m, x) * 9 * 130 > MAX_TERMS)
+    if (x->shape.rank != 4 || !dim_is_static(x->shape.dims[3]) ||
+        MIN(extent(m, x, 1), extent(m, x, 2)) < 3 || elements(m, x) * 9 * 130 > MAX_TERMS)
         return x;
     Window window = { .rank = 2 };
     for (int i = 0; i < 2; i++)
         window.axes[i] = (WindowAxis){ 3, 1, 1, dim_of(roll(m, 0, 1)), dim_of(roll(m, 0, 2)) };
-    Shape shape = { 4,
-                    { dim_of(3), dim_of(3), x->shape.dims[3], dim_of(ROLL_FROM(m, 16, 24, 48, 130)) } };
+    Shape shape = {
+        4, { dim_of(3), dim_of(3), x->shape.dims[3], dim_of(ROLL_FROM(m, 16, 24, 48, 130)) }
+    };
     return make_binary(m, ir_conv(m->b, x, weights(m, &shape, 9L * extent(m, x, 3)), &window, 1));
 }
 
@@ -352,27 +358,29 @@ static Value *first_value(Maker *m, bool has_open_sizes)
 Graph *random_graph(guint32 seed, bool has_open_sizes, GPtrArray *inputs)
 {
     static Value *(*const makers[])(Maker *, Value *) = {
-        make_unary,      make_binary,     make_binary,     make_choice, make_transpose,
-        make_transpose,  make_reshape,    make_slice,      make_concat, make_pad,
-        make_gather,     make_reduce,     make_softmax,    make_matmul, make_matmul,
-        make_conv,       make_conv,       make_conv,       make_pool,   make_routine,
+        make_unary,      make_binary,     make_binary,     make_choice,    make_transpose,
+        make_transpose,  make_reshape,    make_slice,      make_concat,    make_pad,
+        make_gather,     make_reduce,     make_softmax,    make_matmul,    make_matmul,
+        make_conv,       make_conv,       make_conv,       make_pool,      make_routine,
         make_recurrence, make_plain_conv, make_plain_conv, make_attention, make_bottleneck,
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     Graph *graph = graph_new("random");
-    Maker m = { { graph, { "node", "Random", 0, 0 }, NULL }, &m.builder, random, inputs, values, { 0 } };
+    Maker m = {
+        { graph, { "node", "Random", 0, 0 }, NULL }, &m.builder, random, inputs, values, { 0 }
+    };
 
     Value *last = first_value(&m, has_open_sizes);
     g_ptr_array_add(values, last);
     for (int step = 0; step < STEPS; step++) {
-        bool branches = elements(m, last) > MAX_ELEMENTS || roll(&m, 0, 5) == 0;
+        bool branches = elements(&m, last) > MAX_ELEMENTS || roll(&m, 0, 5) == 0;
         if (branches || roll(&m, 0, 7) == 0)
             graph_add_output(graph, "y", last);
         Value *x = branches ? values->pdata[roll(&m, 0, (int)values->len - 1)] : last;
         last = makers[roll(&m, 0, G_N_ELEMENTS(makers) - 1)](&m, x);
         ck_assert_msg(!m.b->error, "%s", m.b->error ? m.b->error->message : "");
-        if (elements(m, last) <= MAX_ELEMENTS)
+        if (elements(&m, last) <= MAX_ELEMENTS)
             g_ptr_array_add(values, last);
     }
     graph_add_output(graph, "y", last);
