@@ -28,6 +28,7 @@ struct Aipp {
     flag_error(error, "%s:%d: " format, (aipp)->path, (config)->line, ##__VA_ARGS__)
 
 static const Perm to_channels_last = { PICTURE_RANK, { 0, 2, 3, 1 } };
+static const Perm to_channels_first = { PICTURE_RANK, { 0, 3, 1, 2 } };
 
 static bool is_channel_count(Dim size)
 {
@@ -298,7 +299,7 @@ static Value *convert_colour(Builder *b, const AippConfig *config, Value *const 
     return ir_min(b, ir_max(b, sum, number(b, 0)), number(b, BRIGHTEST));
 }
 
-/* `wanted` is the model's shape, channels last. */
+/* `wanted` is the model's shape, channels last. The result has its channels first. */
 static Value *build_steps(Builder *b, const AippConfig *config, Value *bytes, const Shape *wanted)
 {
     Value *planes[AIPP_CHANNELS] = { 0 }, *results[AIPP_CHANNELS] = { 0 };
@@ -307,6 +308,9 @@ static Value *build_steps(Builder *b, const AippConfig *config, Value *bytes, co
     for (int i = 0; i < count; i++) {
         planes[i] = crop_axis(b, planes[i], HEIGHT, &config->height, wanted->dims[HEIGHT]);
         planes[i] = crop_axis(b, planes[i], WIDTH, &config->width, wanted->dims[WIDTH]);
+        /* With the width innermost, the arithmetic runs on whole vectors. */
+        Shape planar = shape_permute(&planes[i]->shape, &to_channels_first);
+        planes[i] = ir_reshape(b, planes[i], &planar);
     }
     for (int i = 0; i < channels; i++) {
         Value *x = config->converts_colours && i < AIPP_COLOURS
@@ -315,9 +319,9 @@ static Value *build_steps(Builder *b, const AippConfig *config, Value *bytes, co
         x = ir_sub(b, x, number(b, config->mean[i] + config->minimum[i]));
         results[i] = ir_mul(b, x, number(b, config->scale[i]));
     }
-    Value *x = ir_concat(b, channels, results, CHANNEL);
-    x = pad_axis(b, x, WIDTH, &config->width, config->padding_value);
-    return pad_axis(b, x, HEIGHT, &config->height, config->padding_value);
+    Value *x = ir_concat(b, channels, results, 1);
+    x = pad_axis(b, x, to_channels_last.axes[WIDTH], &config->width, config->padding_value);
+    return pad_axis(b, x, to_channels_last.axes[HEIGHT], &config->height, config->padding_value);
 }
 
 /* `declared` is the model's shape. If `is_shared`, the input has a picture's shape already. */
@@ -343,8 +347,8 @@ static bool connect_picture(const Aipp *aipp, const Picture *picture, const Shap
 
     Builder builder = { aipp->graph, { picture->input->name, "Aipp", 0, 0 }, NULL };
     Value *x = build_steps(&builder, config, picture->input, &wanted);
-    Perm back = perm_inverse(&to_channels_last);
-    picture->joint->in[0] = picture->is_channels_last ? x : ir_transpose(&builder, x, &back);
+    picture->joint->in[0] =
+        picture->is_channels_last ? ir_transpose(&builder, x, &to_channels_last) : x;
     return builder_finish(&builder, error);
 }
 

@@ -1,8 +1,8 @@
 /* Static AIPP: an input becomes a picture of bytes, which primitives turn into what the model
  * reads.
  *
- * The steps are views and one elementwise expression, so they fuse, and stand in for the change of
- * layout that the first convolution would need anyway.
+ * The steps are views and one elementwise expression for each channel, so they fuse, and are
+ * computed straight into the padded input of the first convolution.
  */
 #ifndef ATC_AIPP_H
 #define ATC_AIPP_H
