@@ -32,9 +32,11 @@ static Program *planned_program(const Job *job, const Watcher *watcher, GError *
 
 void blame_model(const Job *job, GError **error)
 {
-    if (error && (*error)->domain == COMPILE_ERROR)
-        g_prefix_error(error, "%s:%s", job->model,
-                       g_ascii_isdigit((*error)->message[0]) ? "" : " ");
+    if (!error || (*error)->domain != COMPILE_ERROR)
+        return;
+    const char *message = (*error)->message;
+    bool has_line = message[strspn(message, "0123456789")] == ':';
+    g_prefix_error(error, "%s:%s", job->model, has_line ? "" : " ");
 }
 
 char *compile_job(const Job *job, const Watcher *watcher, GError **error)
