@@ -6,7 +6,7 @@
 #include "graph/dim_terms.h"
 #include "kernels/index.h"
 
-static int64_t gcd(int64_t a, int64_t b)
+int64_t greatest_divisor(int64_t a, int64_t b)
 {
     while (b != 0) {
         int64_t remainder = a % b;
@@ -60,7 +60,8 @@ static Dim divide_rest(Dim dim, int64_t divisor)
     for (int i = 0; i < dim_term_count(dim); i++) {
         int64_t common = divisor;
         for (int j = 0; j < dim_term_count(dim); j++) {
-            int64_t smaller = gcd(common, dim.sum->terms[(i + j) % dim.sum->count].coefficient);
+            int64_t smaller =
+                greatest_divisor(common, dim.sum->terms[(i + j) % dim.sum->count].coefficient);
             Dim quotient;
             if (smaller == 1)
                 continue;

@@ -80,9 +80,20 @@ bool dim_surely_less(Dim x, Dim y)
     return dim_surely_at_least(dim_sub(y, x), dim_of(1));
 }
 
+/* Whether some number divides all but the constant: 2*n - 1 is odd, and so never 0. */
+static bool has_remainder(Dim dim)
+{
+    int64_t common = 0;
+    for (int i = 0; i < dim_term_count(dim); i++)
+        common = greatest_divisor(common, dim.sum->terms[i].coefficient);
+    return common > 1 && dim.constant % common != 0;
+}
+
 bool dim_surely_differ(Dim x, Dim y)
 {
-    return dim_surely_less(x, y) || dim_surely_less(y, x);
+    Dim difference = dim_sub(x, y);
+    return dim_surely_less(x, y) || dim_surely_less(y, x) ||
+           (has_small_numbers(difference) && has_remainder(difference));
 }
 
 bool dim_surely_equal(Dim x, Dim y)

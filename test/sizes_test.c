@@ -44,6 +44,7 @@ START_TEST(proofs_and_solutions_hold)
     for (int i = 0; i < 1000; i++) {
         Dim dim = random_dim(random, 1 + i % 4), same_sign = dim_same_sign(dim);
         bool is_natural = dim_surely_at_least(dim, dim_of(0));
+        bool is_never_zero = dim_surely_differ(dim, dim_of(0));
         proofs += is_natural && dim_range(dim).low < 0;
         g_autoptr(GArray) solutions = dim_solve(dim);
         Interval allowed = dim_zeros(dim_min(dim, dim_of(0)), dim_symbol("n"));
@@ -52,6 +53,7 @@ START_TEST(proofs_and_solutions_hold)
             int n = point / LARGEST, m = point % LARGEST;
             int64_t value = value_at(dim, n, m);
             holds &= (!is_natural || value >= 0) && (value < 0) == (value_at(same_sign, n, m) < 0);
+            holds &= value != 0 || !is_never_zero;
             holds &= value < 0 || (n >= allowed.low && n <= allowed.high);
             for (guint j = 0; value == 0 && j < solutions->len; j++) {
                 Solution solution = g_array_index(solutions, Solution, j);
@@ -74,6 +76,7 @@ START_TEST(usual_conditions_are_proved)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(naturals); i++)
         ck_assert_msg(dim_surely_at_least(parse(naturals[i]), dim_of(0)), "%s", naturals[i]);
+    ck_assert(dim_surely_differ(parse("2*((n + 1)/2)"), dim_of(1)));
 }
 END_TEST
 
