@@ -130,7 +130,11 @@ static bool export_attr(Exporter *exporter, AirAttrs attrs, const Attr *attr)
 static bool export_node(Exporter *exporter, const Node *node, Air__Graph *proto)
 {
     AirModel *model = exporter->model;
-    const char *name = unique_name(exporter, node->origin.name);
+    /* Weights are often called after their operator, which has the better claim to the name. */
+    const char *name = unique_name(
+        exporter, node->op == IR_CONSTANT
+                      ? air_format(model, "%s/value", node->origin.name ? node->origin.name : "")
+                      : node->origin.name);
     if (node->op == IR_CONSTANT) {
         Air__Tensor *tensor = air_write_tensor(model, node->params.tensor, exporter->error);
         if (tensor)

@@ -1,6 +1,6 @@
 /* What happens around every lowering: checking the node against its row, computing half-precision
  * operators in f32, and completing error messages. */
-#include "ops/call.h"
+#include "ops/air.h"
 
 #include <inttypes.h>
 
@@ -21,6 +21,12 @@ static void check_opset(const Call *op)
                    op->opset, op->def->since);
 }
 
+/* AIR's operators have no versions. */
+static const char *in_opset(const Call *op)
+{
+    return node_is_air(op->node) ? "" : op_keep(op, g_strdup_printf(" in opset %d", op->opset));
+}
+
 static void check_count(const Call *op, const char *noun, const Signature *signature, int count,
                         Value *const *values)
 {
@@ -30,8 +36,8 @@ static void check_count(const Call *op, const char *noun, const Signature *signa
         /* Nothing obliges a model to name an output that it does not use. */
         bool excused = values == op->node->out && i < count;
         if (present && !parameter)
-            op_invalid(op, "has %d %ss, but takes at most %d in opset %d", count, noun,
-                       signature->count, op->opset);
+            op_invalid(op, "has %d %ss, but takes at most %d%s", count, noun, signature->count,
+                       in_opset(op));
         else if (!present && parameter && !parameter->optional && !excused)
             op_invalid(op, "%s %d (%s) is missing", noun, i, parameter->name);
     }
@@ -42,7 +48,8 @@ static void refuse_attribute(const Call *op, const Signature *all, const char *n
     int position = signature_find(all, name);
     GString *hint = g_string_new(NULL);
     if (signature_find(&op->inputs, name) >= 0) {
-        g_string_append(hint, "in this opset it is an input");
+        g_string_append(hint,
+                        node_is_air(op->node) ? "it is an input" : "in this opset it is an input");
     } else if (position >= 0) {
         Interval opsets = all->items[position].opsets;
         g_string_printf(hint, "it belongs to opsets %" PRId64 " to %" PRId64,
@@ -53,8 +60,8 @@ static void refuse_attribute(const Call *op, const Signature *all, const char *n
         for (int i = 0; i < known.count; i++)
             g_string_append_printf(hint, "%s %s", i ? "," : "", known.items[i].name);
     }
-    op_invalid(op, "%s has no attribute %s in opset %d\n  hint: %s", op->def->name,
-               op_quote(op, name), op->opset, hint->str);
+    op_invalid(op, "%s has no attribute %s%s\n  hint: %s", op->def->name, op_quote(op, name),
+               in_opset(op), hint->str);
     g_string_free(hint, true);
 }
 
@@ -65,7 +72,7 @@ static void check_attributes(const Call *op)
     const GPtrArray *attrs = op->node->attrs;
     for (guint i = 0; i < attrs->len && !op->b->error; i++) {
         const Attr *attr = attrs->pdata[i];
-        if (signature_find(&known, attr->name) < 0)
+        if (signature_find(&known, attr->name) < 0 && !air_attr_is_inert(op->node, attr))
             refuse_attribute(op, &all, attr->name);
         else if (attrs_find(attrs, attr->name) != attr)
             op_invalid(op, "attribute %s is given twice", attr->name);
@@ -155,9 +162,10 @@ static const char *usual_hint(const Call *op)
     case COMPILE_ERROR_UNSUPPORTED:
         return "export the model so that it does not need this";
     default:
-        return op_keep(op, g_strdup_printf("correct the node to fit ONNX's %s in opset %d, or "
+        return op_keep(op, g_strdup_printf("correct the node to fit %s's %s%s, or "
                                            "export the model again",
-                                           op->def->name, op->opset));
+                                           node_is_air(op->node) ? "AIR" : "ONNX", op->def->name,
+                                           in_opset(op)));
     }
 }
 
@@ -197,6 +205,8 @@ static Signature signature_of(const char *text, int opset)
 
 void operator_lower(Builder *b, const Node *node, Value *const *in, Value **out, Inliner *inliner)
 {
+    if (node_is_air(node) && air_lower_by_names(b, node, in, out, inliner))
+        return;
     g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
     const OpDef *def = operator_find(node->domain, node->origin.op_type);
     Call op = {

@@ -49,8 +49,8 @@ extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_op
 
 /* NULL if unsupported. ONNX's own domain is "". */
 const OpDef *operator_find(const char *domain, const char *name);
-/* Every OpDef, sorted by name. The caller frees the array. */
-GPtrArray *operator_list(void);
+/* Every OpDef of "" or of AIR_DOMAIN, sorted by name. The caller frees the array. */
+GPtrArray *operator_list(const char *domain);
 
 /* The If nodes of which only one branch can be compiled. When lowering fails after such a guess,
  * it starts again with the other branch. */

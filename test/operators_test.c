@@ -397,7 +397,7 @@ START_TEST(every_operator_has_an_example)
     g_autoptr(GString) shown = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++)
         g_string_append_printf(shown, "op: %s,", examples[i].op);
-    g_autoptr(GPtrArray) operators = operator_list();
+    g_autoptr(GPtrArray) operators = operator_list("");
     for (guint i = 0; i < operators->len; i++) {
         const OpDef *def = operators->pdata[i];
         g_autofree char *key = g_strdup_printf("op: %s,", def->name);
