@@ -30,16 +30,16 @@ typedef struct Key {
 } Key;
 
 #define AT(field) offsetof(AippConfig, field)
-#define EACH_COLOUR(prefix, kind, field)                                    \
-    { prefix "0", kind, AT(field[0]) }, { prefix "1", kind, AT(field[1]) }, \
-    {                                                                       \
-        prefix "2", kind, AT(field[2])                                      \
+/* For arrays of int64_t or double. */
+#define ELEMENT(prefix, index, kind, start)                     \
+    {                                                           \
+        prefix #index, kind, (start) + (index) * sizeof(double) \
     }
-#define EACH_CHANNEL(prefix, field)        \
-    EACH_COLOUR(prefix, KEY_REAL, field),  \
-    {                                      \
-        prefix "3", KEY_REAL, AT(field[3]) \
-    }
+#define EACH_COLOUR(prefix, kind, field)                                      \
+    ELEMENT(prefix, 0, kind, AT(field)), ELEMENT(prefix, 1, kind, AT(field)), \
+        ELEMENT(prefix, 2, kind, AT(field))
+#define EACH_CHANNEL(prefix, field) \
+    EACH_COLOUR(prefix, KEY_REAL, field), ELEMENT(prefix, 3, KEY_REAL, AT(field))
 
 static const Key keys[] = {
     { "aipp_mode", KEY_MODE, 0 },

@@ -1,7 +1,6 @@
-/* The flag table as text, for a terminal and for docs/compiler.md. */
+/* The tables of flags and operators as text, for a terminal and for docs/compiler.md. */
 #include "atc/flag_table.h"
-
-#include <glib.h>
+#include "ops/operators.h"
 
 enum { LINE_WIDTH = 100, FLAG_INDENT = 2, HELP_INDENT = 38 };
 
@@ -67,5 +66,19 @@ char *atc_describe_options(bool as_markdown)
     GString *text = g_string_new(NULL);
     for (const FlagGroup *group = flag_groups; group->title; group++)
         (as_markdown ? append_markdown_group : append_plain_group)(text, group);
+    return g_string_free(text, FALSE);
+}
+
+char *atc_describe_operators(void)
+{
+    g_autoptr(GPtrArray) operators = operator_list();
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < operators->len; i++)
+        g_string_append_printf(names, "%s%s", i ? " " : "",
+                               ((const OpDef *)operators->pdata[i])->name);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u operators, in ONNX's opsets %d to %d:\n", operators->len,
+                    OLDEST_OPSET, NEWEST_OPSET);
+    append_wrapped(text, names->str, FLAG_INDENT);
     return g_string_free(text, FALSE);
 }

@@ -96,9 +96,8 @@ static int compile(AtcSession *session)
     return EXIT_SUCCESS;
 }
 
-static void print_options(bool as_markdown)
+static void print_and_free(char *text)
 {
-    char *text = atc_describe_options(as_markdown);
     (void)fputs(text, stdout);
     free(text);
 }
@@ -106,9 +105,9 @@ static void print_options(bool as_markdown)
 static void print_help(void)
 {
     puts("Usage: atc --model=FILE --output=NAME [FLAG]...\n"
-         "       atc --help | --help=markdown | --version\n\n"
+         "       atc --help | --help=markdown | --help=operators | --version\n\n"
          "Compiles a model to an OM2 package that runs on CPUs.");
-    print_options(false);
+    print_and_free(atc_describe_options(false));
     puts("\nThe C compiler is $CC, which may have arguments, or else cc.\n\n"
          "Example:\n"
          "  atc --model=resnet.onnx --output=resnet.om2\n"
@@ -124,7 +123,9 @@ static bool answer_question(const char *argument)
     if (g_str_equal(name, "h") || g_str_equal(name, "help"))
         print_help();
     else if (g_str_equal(name, "help=markdown"))
-        print_options(true);
+        print_and_free(atc_describe_options(true));
+    else if (g_str_equal(name, "help=operators"))
+        print_and_free(atc_describe_operators());
     else if (g_str_equal(name, "version"))
         puts("atc " ATC_VERSION);
     else

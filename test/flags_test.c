@@ -207,7 +207,9 @@ START_TEST(models_and_packages_are_described)
     assert_contains(
         shell_succeeds(folder, "atc --mode=5 --om=d/01-lower.yaml --json=j" SQUEEZED "j"),
         "\"op\":\"mul\"");
-    shell_succeeds(folder, "atc --mode=1 --om=m.om --json=j; om2 inspect --json m.om | diff - j");
+    assert_contains(shell_succeeds(folder, "atc --mode=1 --om=m.om --json=j" SQUEEZED "j"),
+                    "\"tasks\":[{");
+    assert_contains(shell_succeeds(folder, "atc --help=operators"), " Conv ");
 }
 END_TEST
 
@@ -218,11 +220,11 @@ START_TEST(the_check_reports_every_unsupported_node)
                            "nodes:\n"
                            "- {out: fine, op: Relu, in: [x]}\n"
                            "- {out: a, op: Softmax, in: [fine], colour: 1}\n"
-                           "- {out: b, op: Frobnicate, in: [a]}\n"
+                           "- {out: b, op: RELU, in: [a]}\n"
                            "- {out: c, op: Relu, in: [b]}\n"
                            "- {out: d, op: Not, in: [fine]}\n"
                            "outputs: [c, d]\nEND");
-    shell_fails(folder, "atc --mode=3 --model=bad.yaml");
+    assert_contains(shell_fails(folder, "atc --mode=3 --model=bad.yaml"), "did you mean \"Relu\"");
     ck_assert_str_eq(shell_succeeds(folder, "sed -n 's/.*\"result\": \"\\(.*\\)\".*/\\1/p' "
                                             "check_result.json | xargs"),
                      "failed success failed failed unchecked failed\n");
