@@ -31,15 +31,15 @@ typedef struct Key {
 
 #define AT(field) offsetof(AippConfig, field)
 /* For arrays of int64_t or double. */
-#define ELEMENT(prefix, index, kind, start)                     \
-    {                                                           \
-        prefix #index, kind, (start) + (index) * sizeof(double) \
+#define ELEMENT(name, index, kind, start)              \
+    {                                                  \
+        name, kind, (start) + (index) * sizeof(double) \
     }
-#define EACH_COLOUR(prefix, kind, field)                                      \
-    ELEMENT(prefix, 0, kind, AT(field)), ELEMENT(prefix, 1, kind, AT(field)), \
-        ELEMENT(prefix, 2, kind, AT(field))
+#define EACH_COLOUR(prefix, kind, field)                                              \
+    ELEMENT(prefix "0", 0, kind, AT(field)), ELEMENT(prefix "1", 1, kind, AT(field)), \
+        ELEMENT(prefix "2", 2, kind, AT(field))
 #define EACH_CHANNEL(prefix, field) \
-    EACH_COLOUR(prefix, KEY_REAL, field), ELEMENT(prefix, 3, KEY_REAL, AT(field))
+    EACH_COLOUR(prefix, KEY_REAL, field), ELEMENT(prefix "3", 3, KEY_REAL, AT(field))
 
 static const Key keys[] = {
     { "aipp_mode", KEY_MODE, 0 },

@@ -1,5 +1,6 @@
 /* The tables of flags and operators as text, for a terminal and for docs/compiler.md. */
 #include "atc/flag_table.h"
+#include "graph/air_names.h"
 #include "ops/operators.h"
 
 enum { LINE_WIDTH = 100, FLAG_INDENT = 2, HELP_INDENT = 38 };
@@ -69,16 +70,22 @@ char *atc_describe_options(bool as_markdown)
     return g_string_free(text, FALSE);
 }
 
-char *atc_describe_operators(void)
+static void append_operators(GString *text, const char *domain)
 {
-    g_autoptr(GPtrArray) operators = operator_list();
+    g_autoptr(GPtrArray) operators = operator_list(domain);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < operators->len; i++)
         g_string_append_printf(names, "%s%s", i ? " " : "",
                                ((const OpDef *)operators->pdata[i])->name);
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u operators, in ONNX's opsets %d to %d:\n", operators->len,
-                    OLDEST_OPSET, NEWEST_OPSET);
     append_wrapped(text, names->str, FLAG_INDENT);
+}
+
+char *atc_describe_operators(void)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "ONNX, opsets %d to %d:\n", OLDEST_OPSET, NEWEST_OPSET);
+    append_operators(text, "");
+    g_string_append(text, "\nAIR:\n");
+    append_operators(text, AIR_DOMAIN);
     return g_string_free(text, FALSE);
 }

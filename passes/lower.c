@@ -1,6 +1,7 @@
 /* One walk over the source, in order. ops/ says what each operator becomes. */
 #include "passes/lower.h"
 
+#include "graph/air_names.h"
 #include "graph/primitives.h"
 #include "ops/operators.h"
 #include "ops/signature.h"
@@ -62,10 +63,11 @@ static gboolean describe_unsupported(void *name, void *value, void *text)
         g_string_append_printf(text, "\n  %s: 1 use, at %s", escaped, example);
     else
         g_string_append_printf(text, "\n  %s: %d uses, such as %s", escaped, entry->count, example);
-    g_autoptr(GPtrArray) operators = operator_list();
+    g_autoptr(GPtrArray) operators = operator_list(node_is_air(node) ? AIR_DOMAIN : "");
     for (guint i = 0; i < operators->len; i++) {
         const char *known = ((const OpDef *)operators->pdata[i])->name;
-        if (g_ascii_strcasecmp(known, name) == 0)
+        if (g_ascii_strcasecmp(known, node->origin.op_type) == 0 &&
+            !g_str_equal(known, node->origin.op_type))
             g_string_append_printf(text, "; did you mean \"%s\"?", known);
     }
     return false;

@@ -209,7 +209,7 @@ START_TEST(models_and_packages_are_described)
         "\"op\":\"mul\"");
     assert_contains(shell_succeeds(folder, "atc --mode=1 --om=m.om --json=j" SQUEEZED "j"),
                     "\"tasks\":[{");
-    assert_contains(shell_succeeds(folder, "atc --help=operators"), " Conv ");
+    assert_contains(shell_succeeds(folder, "atc --help=operators"), "ConvTranspose");
 }
 END_TEST
 
