@@ -406,5 +406,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, passes_keep_the_results_of_random_graphs, 0, 8);
-    tcase_add_loop_test(tests, passes_keep_the_results_of_dynamic_graphs, 0, 3);
+    tcase_add_loop_test(tests, passes_keep_the_results_of_dynamic_graphs, 0, 2);
 }

@@ -192,10 +192,10 @@ END_TEST
 
 START_TEST(unknown_sizes_are_not_taken_to_be_equal)
 {
-    g_autoptr(Graph) graph =
-        parse_or_fail("inputs: {x: {type: f32, shape: [-1, -1, '?', ~, None]}}\noutputs: x");
+    g_autoptr(Graph) graph = parse_or_fail(
+        "inputs: {x: {type: f32, shape: [-1, -1, '?', ~, None, Dynamic, Dynamic]}}\noutputs: x");
     const Dim *dims = graph_input(graph, 0)->shape.dims;
-    for (int axis = 1; axis < 5; axis++)
+    for (int axis = 1; axis < 7; axis++)
         ck_assert(!dim_is_static(dims[axis]) && !dim_equal(dims[axis], dims[axis - 1]));
 }
 END_TEST
