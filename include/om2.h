@@ -33,6 +33,7 @@ typedef enum Om2Status {
     OM2_BAD_DATA,     /* the run met an index out of range or an integer division by zero */
     OM2_NO_RESOURCES, /* memory or file descriptors ran out */
     OM2_SMALL_BUFFER, /* an output does not fit its buffer, or a cache is full */
+    OM2_OPERATOR_FAILED, /* a custom operator did, or broke its contract */
 } Om2Status;
 
 /* Sequences and optionals are reserved: no model takes or gives them. */
@@ -196,6 +197,18 @@ typedef void Om2Observer(void *user_data, size_t task, const int64_t *sizes);
 /* For profilers: later runs call `observer` each time that a task finishes, on the thread that
  * called om2_run(). It must not use the context. NULL turns this off. */
 OM2_API void om2_observe(Om2Context *context, Om2Observer *observer, void *user_data);
+
+/* What a context has done for custom device operators so far (docs/custom-operators.md). */
+typedef struct Om2CustomCounts {
+    uint64_t recordings;        /* of a node's launches */
+    uint64_t refreshes;         /* of a node's argument blocks, after its tensors moved */
+    uint64_t copied_bytes;      /* to and from fixed buffers */
+    uint64_t extra_pools;       /* for blocks that did not fit their node's own segment */
+    uint64_t framework_streams; /* those in use, counting the calling thread */
+    uint64_t attached_streams;
+} Om2CustomCounts;
+
+OM2_API Om2CustomCounts om2_custom_counts(const Om2Context *context);
 
 #ifdef __cplusplus
 }

@@ -29,6 +29,8 @@ typedef struct Om2Frame {
     int32_t shapes_only;
 } Om2Frame;
 
+typedef struct Om2CustomServices Om2CustomServices;
+
 /* A static model uses only `parallel`. When another fails, the run ends with OM2_FAULT_SERVICE. */
 typedef struct Om2Services {
     void *self;
@@ -48,6 +50,7 @@ typedef struct Om2Services {
     void *(*output)(void *owner, int32_t index, const int64_t *shape, int64_t *room);
     /* NULL, or told of each task that has finished, by its position in debug.json. */
     void (*observe)(void *owner, int32_t task);
+    Om2CustomServices *custom; /* for a model that has custom tasks: see om2_abi_custom.h */
 } Om2Services;
 
 typedef enum Om2Fault {

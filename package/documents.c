@@ -129,6 +129,21 @@ static void add_dynamic_parts(json_t *json, const ModelMeta *meta)
         append_to(json, "caches", cache_json(&meta->caches[i]));
 }
 
+static json_t *operator_json(const OperatorRecord *record)
+{
+    return json_pack("{so so ss ss ss*}", "domain", text_json(record->domain), "type",
+                     text_json(record->type), "backend", record->is_device ? "device" : "host",
+                     "library", record->library, "kernel", record->kernel);
+}
+
+static void add_custom_parts(json_t *json, const ModelMeta *meta)
+{
+    json_object_set_new(json, "stream_num", size_json(meta->streams.framework));
+    json_object_set_new(json, "custom_node_count", size_json(meta->custom_node_count));
+    for (size_t i = 0; i < meta->operator_count; i++)
+        append_to(json, "custom_operators", operator_json(&meta->operators[i]));
+}
+
 GBytes *package_meta_document(const PackageContents *contents)
 {
     const ModelMeta *meta = &contents->meta;
@@ -142,6 +157,8 @@ GBytes *package_meta_document(const PackageContents *contents)
     json_object_set_new(json, "kernel_count", size_json(meta->kernel_count));
     json_object_set_new(json, "task_count", size_json(meta->task_count));
     add_attributes(json, contents->attributes);
+    if (meta->operator_count > 0)
+        add_custom_parts(json, meta);
     if (meta->is_dynamic)
         add_dynamic_parts(json, meta);
     for (size_t i = 0; i < contents->sub_model_count; i++)

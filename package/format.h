@@ -19,6 +19,8 @@ enum { PACKAGE_FORMAT_VERSION = 1 };
 #define ENTRY_DEBUG "data/model_0/debug.json"
 #define ENTRY_SOURCE_FOLDER "data/model_0/src/"
 #define ENTRY_LIBRARY_FORMAT "data/model_0/%s/libmodel.so"
+#define ENTRY_PLUGIN_FOLDER "data/custom_ops/shared_libs/"
+#define ENTRY_KERNEL_FOLDER_FORMAT "data/custom_ops/binaries_%s/"
 
 /* As the manifest spells it. */
 typedef struct Checksum {

@@ -25,6 +25,28 @@ typedef struct GearShape {
     int64_t sizes[OM2_MAX_RANK];
 } GearShape;
 
+/* A custom operator that the model uses. */
+typedef struct OperatorRecord {
+    const char *domain, *type;
+    bool is_device;
+    const char *library; /* the entry that holds its plugin */
+    const char *kernel;  /* the entry that holds its serialised kernel, or NULL */
+} OperatorRecord;
+
+#define ATTACHED_STREAMS_ATTRIBUTE "eager_custom_op_stream_num"
+
+typedef struct StreamCounts {
+    uint32_t framework; /* stream_num */
+    bool has_attached;  /* whether any operator reported */
+    uint32_t attached;  /* ATTACHED_STREAMS_ATTRIBUTE */
+} StreamCounts;
+
+/* The stream count of a summary. The two are added nowhere else. */
+static inline uint64_t total_streams(const StreamCounts *counts)
+{
+    return (uint64_t)counts->framework + counts->attached;
+}
+
 /* Of a port, the writer ignores `bytes` and the ranges, which the reader derives. For each axis
  * that is OM2_OPEN it takes the label and, of an input, the symbol. */
 typedef struct ModelMeta {
@@ -38,6 +60,11 @@ typedef struct ModelMeta {
     size_t weight_bytes;
     size_t kernel_count; /* distinct functions */
     size_t task_count;   /* calls of them in one run */
+
+    const OperatorRecord *operators;
+    size_t operator_count;
+    size_t custom_node_count;
+    StreamCounts streams; /* the writer takes `attached` from the attributes */
 
     bool is_dynamic; /* the code asks for its outputs; if not, all below is zero */
     const SymbolRecord *symbols;

@@ -117,6 +117,29 @@ static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *c
            read_index(json, "room_symbol", meta->symbol_count, &cache->room_symbol);
 }
 
+static bool read_operator(const json_t *json, OperatorRecord *record)
+{
+    const char *backend = "";
+    bool valid = json_unpack((json_t *)json, "{ss ss ss ss s?s}", "domain", &record->domain, "type",
+                             &record->type, "backend", &backend, "library", &record->library,
+                             "kernel", &record->kernel) == 0;
+    record->is_device = strcmp(backend, "device") == 0;
+    return valid;
+}
+
+static bool read_custom_parts(const json_t *json, ModelMeta *meta)
+{
+    size_t framework = 1;
+    const char *attached =
+        string_member(json_object_get(json, "attributes"), ATTACHED_STREAMS_ATTRIBUTE);
+    bool valid = meta->operator_count == 0 ||
+                 (read_below(json, "custom_node_count", INT32_MAX, &meta->custom_node_count) &&
+                  read_below(json, "stream_num", UINT32_MAX, &framework));
+    meta->streams = (StreamCounts){ (uint32_t)framework, attached != NULL,
+                                    attached ? (uint32_t)strtoul(attached, NULL, 10) : 0 };
+    return valid;
+}
+
 static const json_t *item(const json_t *json, const char *key, size_t index)
 {
     return json_array_get(json_object_get(json, key), index);
@@ -138,6 +161,9 @@ static bool read_lists(const json_t *json, const ModelMeta *meta)
                           (GearShape *)&meta->gears[i * meta->input_count]);
     for (size_t i = 0; valid && i < meta->cache_count; i++)
         valid = read_cache(item(json, "caches", i), meta, (CacheRecord *)&meta->caches[i]);
+    for (size_t i = 0; valid && i < meta->operator_count; i++)
+        valid =
+            read_operator(item(json, "custom_operators", i), (OperatorRecord *)&meta->operators[i]);
     return valid;
 }
 
@@ -157,10 +183,13 @@ bool meta_read(const json_t *json, ModelMeta *meta, Failure *failure)
     meta->caches = allocate_list(json, "caches", sizeof(CacheRecord), &meta->cache_count);
     meta->gears = allocate_list(json, "gears", (meta->input_count + 1) * sizeof(GearShape),
                                 &meta->gear_count);
-    if (!meta->inputs || !meta->outputs || !meta->symbols || !meta->caches || !meta->gears)
+    meta->operators =
+        allocate_list(json, "custom_operators", sizeof(OperatorRecord), &meta->operator_count);
+    if (!meta->operators || !meta->inputs || !meta->outputs || !meta->symbols || !meta->caches ||
+        !meta->gears)
         return failed_allocation(failure);
 
-    if (!meta->name || !read_lists(json, meta) ||
+    if (!meta->name || !read_lists(json, meta) || !read_custom_parts(json, meta) ||
         !read_size(json, "arena_bytes", &meta->arena_bytes) ||
         !read_size(json, "scratch_bytes", &meta->scratch_bytes) ||
         !read_size(json, "weight_bytes", &meta->weight_bytes) ||
@@ -178,5 +207,6 @@ void meta_clear(ModelMeta *meta)
     free((void *)meta->symbols);
     free((void *)meta->caches);
     free((void *)meta->gears);
+    free((void *)meta->operators);
     *meta = (ModelMeta){ 0 };
 }

@@ -57,8 +57,7 @@ static bool verify_checksums(const Package *package, Failure *failure)
 }
 
 /* The only way to an entry, so that nothing is used that verify_checksums() passed over. */
-static bool verified_entry(const Package *package, const char *name, Span *contents,
-                           Failure *failure)
+bool package_entry(const Package *package, const char *name, Span *contents, Failure *failure)
 {
     if (!json_object_get(json_object_get(package->manifest, "checksums"), name))
         return failed_as_damaged(failure, ENTRY_MANIFEST " does not list %s", name);
@@ -72,7 +71,7 @@ static bool verified_entry(const Package *package, const char *name, Span *conte
 static json_t *read_json(const Package *package, const char *name, Failure *failure)
 {
     Span text;
-    return verified_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
+    return package_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
 }
 
 static bool read_meta(Package *package, Failure *failure)
@@ -83,7 +82,7 @@ static bool read_meta(Package *package, Failure *failure)
 
 static bool read_weights(Package *package, Failure *failure)
 {
-    if (!verified_entry(package, ENTRY_WEIGHTS, &package->weights, failure))
+    if (!package_entry(package, ENTRY_WEIGHTS, &package->weights, failure))
         return false;
     if (package->weights.size != package->meta.weight_bytes)
         return failed_as_damaged(failure, "it has %zu bytes of weights instead of %zu",
@@ -184,7 +183,7 @@ bool package_native_library(const Package *package, Span *library, Failure *fail
         if (target_runs_here(target, &missing)) {
             char name[64];
             snprintf(name, sizeof name, ENTRY_LIBRARY_FORMAT, built_for);
-            return verified_entry(package, name, library, failure);
+            return package_entry(package, name, library, failure);
         }
     }
     return failed(failure, OM2_UNSUPPORTED,

@@ -28,6 +28,7 @@ bool package_open_file(const char *path, Package *package, Failure *failure);
 bool package_open_memory(Span bytes, Package *package, Failure *failure);
 void package_close(Package *package);
 
+bool package_entry(const Package *package, const char *name, Span *contents, Failure *failure);
 /* The library for the best of the package's targets that this machine runs. */
 bool package_native_library(const Package *package, Span *library, Failure *failure);
 

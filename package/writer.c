@@ -75,6 +75,10 @@ static bool add_code(Writer *writer)
         if (!add_bytes(writer, name, contents->sources[i].bytes))
             return false;
     }
+    for (size_t i = 0; i < contents->custom_file_count; i++) {
+        if (!add_bytes(writer, contents->custom_files[i].name, contents->custom_files[i].bytes))
+            return false;
+    }
     g_autofree char *name = g_strdup_printf(ENTRY_LIBRARY_FORMAT, target_name(contents->target));
     return add_bytes(writer, name, contents->library);
 }

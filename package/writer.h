@@ -44,6 +44,8 @@ typedef struct PackageContents {
     const PackageSource *sources;
     size_t source_count;
     GBytes *library;
+    const PackageSource *custom_files; /* named in full, as the operators' records name them */
+    size_t custom_file_count;
     PackageWeights weights;
 } PackageContents;
 

@@ -1,5 +1,6 @@
 /* A context joins the parts of a run, and is the owner of the services that generated code calls.
  */
+#include "runtime/custom.h"
 #include "runtime/faults.h"
 #include "runtime/last_error.h"
 #include "runtime/model.h"
@@ -68,6 +69,12 @@ static bool equip(Om2Context *context, int threads, Failure *failure)
     context->services.workspace = serve_workspace;
     context->services.reserve = serve_reserve;
     context->services.output = serve_output;
+    if (meta->custom_node_count > 0) {
+        context->services.custom =
+            custom_services_new(&context->model->operators, &context->services, &context->failure);
+        if (!context->services.custom)
+            return failed_allocation(failure);
+    }
     context->frame = (Om2Frame){
         .inputs = context->bindings.inputs,
         .outputs = context->outputs.addresses,
@@ -110,6 +117,7 @@ void om2_context_destroy(Om2Context *context)
 {
     if (!context)
         return;
+    custom_services_free(context->services.custom);
     workspace_clear(&context->workspace);
     outputs_clear(&context->outputs);
     free(context->frame.sizes);
@@ -185,4 +193,9 @@ Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs, Om2Ten
         return report(&context->failure);
     outputs_describe(&context->outputs);
     return OM2_OK;
+}
+
+Om2CustomCounts om2_custom_counts(const Om2Context *context)
+{
+    return custom_counts(context ? context->services.custom : NULL);
 }

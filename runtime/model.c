@@ -27,7 +27,8 @@ static bool open_code(Om2Model *model, Failure *failure)
         !library_open(image, &model->library, failure))
         return false;
     model->entry = (Om2Entry *)library_symbol(&model->library, OM2_ENTRY_NAME, failure);
-    return model->entry != NULL;
+    return model->entry &&
+           operators_load(&model->operators, &model->package, &model->library, failure);
 }
 
 /* Consumes `package`. */
@@ -86,6 +87,7 @@ void om2_unload(Om2Model *model)
 {
     if (!model || atomic_fetch_sub(&model->holders, 1) > 1)
         return;
+    operators_unload(&model->operators);
     library_close(&model->library);
     pages_free(&model->weight_copy);
     package_close(&model->package);

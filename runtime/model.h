@@ -4,7 +4,7 @@
 
 #include "om2_abi.h"
 #include "package/reader.h"
-#include "runtime/library.h"
+#include "runtime/operators.h"
 #include "runtime/pages.h"
 
 #include <stdatomic.h>
@@ -13,6 +13,7 @@ struct Om2Model {
     Package package;
     Library library;
     Om2Entry *entry;
+    Operators operators;
     const void *weights;
     Pages weight_copy;     /* only if the package's own are misaligned */
     atomic_size_t holders; /* the caller and each context; om2_unload() drops one */

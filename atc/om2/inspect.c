@@ -6,11 +6,18 @@
 #include "package/reader.h"
 #include "package/shape_text.h"
 
+#include <inttypes.h>
+
 static void print_json(const Package *package, json_t *debug)
 {
     json_t *json = json_copy(package->meta_json);
     json_object_update_missing(json, package->manifest);
     json_object_update_missing(json, debug);
+    const StreamCounts *streams = &package->meta.streams;
+    json_object_set_new(json, "stream_num", json_integer(streams->framework));
+    if (streams->has_attached)
+        json_object_set_new(json, ATTACHED_STREAMS_ATTRIBUTE, json_integer(streams->attached));
+    json_object_set_new(json, "total_stream_num", json_integer((json_int_t)total_streams(streams)));
     json_dumpf(json, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(json);
@@ -103,6 +110,29 @@ static void print_caches(const ModelMeta *meta)
     }
 }
 
+static void print_operators(const ModelMeta *meta)
+{
+    for (size_t i = 0; i < meta->operator_count; i++) {
+        const OperatorRecord *record = &meta->operators[i];
+        print_label(i ? "" : "custom");
+        print_name(record->domain);
+        fputs(*record->domain ? "." : "", stdout);
+        print_name(record->type);
+        printf(" on the %s, from ", record->is_device ? "device" : "host");
+        print_name(record->library);
+        puts(record->kernel ? ", with its kernel" : "");
+    }
+}
+
+static void print_streams(const StreamCounts *streams)
+{
+    print_label("streams");
+    printf("%" PRIu64 ": stream_num %" PRIu32, total_streams(streams), streams->framework);
+    if (streams->has_attached)
+        printf(" + " ATTACHED_STREAMS_ATTRIBUTE " %" PRIu32, streams->attached);
+    putchar('\n');
+}
+
 /* One to a line. */
 static void print_attributes(const char *label, const char *indent, const json_t *owner)
 {
@@ -191,6 +221,8 @@ static void print_summary(const Package *package)
     print_symbols(meta);
     print_gears(meta);
     print_caches(meta);
+    print_operators(meta);
+    print_streams(&meta->streams);
     print_attributes("attributes", "", package->meta_json);
     print_size("weights", meta->weight_bytes, "");
     if (meta->is_dynamic) {

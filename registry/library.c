@@ -1,4 +1,4 @@
-#include "runtime/library.h"
+#include "registry/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -45,7 +45,7 @@ static bool unique_path(int descriptor, Path *path)
 static void *open_through(int descriptor, Span image, Failure *failure)
 {
     if (!write_all(descriptor, image)) {
-        failure_from_errno(failure, OM2_NO_RESOURCES, "cannot copy the package's code");
+        failure_from_errno(failure, OM2_NO_RESOURCES, "cannot copy the library");
         return NULL;
     }
     Path path;
@@ -55,7 +55,7 @@ static void *open_through(int descriptor, Span image, Failure *failure)
     }
     void *handle = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
-        failure_set(failure, OM2_UNSUPPORTED, "cannot load the package's code: %s", dlerror());
+        failure_set(failure, OM2_UNSUPPORTED, "cannot load the library: %s", dlerror());
     return handle;
 }
 
@@ -64,7 +64,7 @@ bool library_open(Span image, Library *library, Failure *failure)
     library->handle = NULL;
     library->descriptor = memfd_create("om2", MFD_CLOEXEC);
     if (library->descriptor < 0) {
-        failure_from_errno(failure, OM2_NO_RESOURCES, "cannot make a file for the package's code");
+        failure_from_errno(failure, OM2_NO_RESOURCES, "cannot make a file for the library");
         return false;
     }
     library->handle = open_through(library->descriptor, image, failure);
@@ -77,7 +77,7 @@ void *library_symbol(const Library *library, const char *name, Failure *failure)
 {
     void *symbol = dlsym(library->handle, name);
     if (!symbol)
-        failure_set(failure, OM2_BAD_PACKAGE, "the package's code does not export %s", name);
+        failure_set(failure, OM2_BAD_PACKAGE, "the library does not export %s", name);
     return symbol;
 }
 
@@ -88,4 +88,16 @@ void library_close(Library *library)
     dlclose(library->handle);
     close(library->descriptor);
     library->handle = NULL;
+}
+
+bool library_close_unless_resident(Library *library)
+{
+    Path path;
+    dlclose(library->handle);
+    library->handle = unique_path(library->descriptor, &path)
+                          ? dlopen(path.text, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD)
+                          : NULL;
+    if (!library->handle)
+        close(library->descriptor);
+    return !library->handle;
 }

@@ -1,6 +1,6 @@
 /* Opens a shared library from memory, so that nothing is unpacked to disk. */
-#ifndef RUNTIME_LIBRARY_H
-#define RUNTIME_LIBRARY_H
+#ifndef REGISTRY_LIBRARY_H
+#define REGISTRY_LIBRARY_H
 
 #include "package/zip_directory.h"
 
@@ -14,5 +14,7 @@ bool library_open(Span image, Library *library, Failure *failure);
 /* NULL, with a failure, if the library does not export it. */
 void *library_symbol(const Library *library, const char *name, Failure *failure);
 void library_close(Library *library);
+/* The same, but if the dynamic linker keeps it, it stays open and the result is false. */
+bool library_close_unless_resident(Library *library);
 
 #endif

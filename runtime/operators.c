@@ -1,0 +1,92 @@
+#include "runtime/operators.h"
+
+#include "registry/call.h"
+
+#include <stdlib.h>
+
+static bool deserialize(LoadedOperator *loaded, Span bytes, Failure *failure)
+{
+    void *copy = NULL;
+    if (posix_memalign(&copy, OM2_ALIGNMENT, bytes.size) != 0)
+        return failed_allocation(failure);
+    OpCall call = { .op = loaded->op, .failure = failure };
+    if (!op_deserialize(&call, memcpy(copy, bytes.data, bytes.size), bytes.size)) {
+        free(copy);
+        return false;
+    }
+    loaded->kernel = copy;
+    loaded->state = call.state;
+    return true;
+}
+
+static bool load_operator(LoadedOperator *loaded, const Package *package,
+                          const OperatorRecord *record, Failure *failure)
+{
+    Span image, kernel;
+    if (!package_entry(package, record->library, &image, failure))
+        return false;
+    loaded->plugin = plugin_open(image, failure);
+    if (!loaded->plugin)
+        return false;
+    loaded->op = plugin_find(loaded->plugin, record->domain, record->type,
+                             record->is_device ? OM2_OP_DEVICE : OM2_OP_HOST);
+    if (!loaded->op || (record->kernel && !loaded->op->deserialize))
+        return failed(failure, OM2_BAD_PACKAGE,
+                      "%s does not have it as it was compiled\n"
+                      "  hint: build the host's and the target's plugin from the same source",
+                      record->library);
+    return !record->kernel || (package_entry(package, record->kernel, &kernel, failure) &&
+                               deserialize(loaded, kernel, failure));
+}
+
+/* The compiler saw the host's build of each plugin, and this is the target's. */
+static bool check_node(const Operators *operators, const Om2CustomNode *node, Failure *failure)
+{
+    const LoadedOperator *items = operators->items;
+    bool valid = (size_t)node->operator_index < operators->count &&
+                 (node->queried_outputs || operator_can_run(items[node->operator_index].op)) &&
+                 (node->inference_index < 0 || ((size_t)node->inference_index < operators->count &&
+                                                items[node->inference_index].op->infer));
+    return valid ||
+           failed(failure, OM2_BAD_PACKAGE,
+                  "node \"%.100s\": its operator lacks a callback that it was compiled for",
+                  node->name);
+}
+
+bool operators_load(Operators *operators, const Package *package, const Library *code,
+                    Failure *failure)
+{
+    const ModelMeta *meta = &package->meta;
+    if (meta->custom_node_count == 0)
+        return true;
+    operators->items = calloc(meta->operator_count + 1, sizeof *operators->items);
+    if (!operators->items)
+        return failed_allocation(failure);
+    while (operators->count < meta->operator_count) {
+        const OperatorRecord *record = &meta->operators[operators->count];
+        if (!load_operator(&operators->items[operators->count++], package, record, failure)) {
+            failure_prefix(failure, record->type);
+            return false;
+        }
+    }
+    operators->nodes = library_symbol(code, OM2_CUSTOM_NODES_NAME, failure);
+    operators->node_count = meta->custom_node_count;
+    for (size_t i = 0; operators->nodes && i < operators->node_count; i++) {
+        if (!check_node(operators, &operators->nodes[i], failure))
+            return false;
+    }
+    return operators->nodes != NULL;
+}
+
+void operators_unload(Operators *operators)
+{
+    for (size_t i = operators->count; i-- > 0;) {
+        LoadedOperator *loaded = &operators->items[i];
+        if (loaded->kernel && loaded->op->release)
+            loaded->op->release(loaded->state);
+        free(loaded->kernel);
+        plugin_close(loaded->plugin);
+    }
+    free(operators->items);
+    *operators = (Operators){ 0 };
+}
