@@ -24,7 +24,8 @@ static AtcNode *index_node(AtcGraph *graph, Air__Op *proto)
 AtcGraph *graph_of_proto(Document *document, Air__Graph *proto)
 {
     AtcGraph *graph = air_alloc(document->model, sizeof *graph);
-    *graph = (AtcGraph){ document, proto, .nodes = g_hash_table_new(g_str_hash, g_str_equal) };
+    *graph =
+        (AtcGraph){ document, proto, g_hash_table_new(g_str_hash, g_str_equal), .first_slot = -1 };
     for (size_t i = 0; i < proto->n_op; i++)
         index_node(graph, proto->op[i]);
     g_ptr_array_add(document->graphs, graph);
@@ -148,9 +149,11 @@ AtcValue atc_add_input(AtcGraph *graph, const char *name, Om2Type type, int rank
         return (AtcValue){ 0 };
     AirModel *model = graph->document->model;
     Air__Desc *desc = air_write_desc(model, type, rank, shape);
-    return (AtcValue){
-        index_node(graph, air_add_data(model, graph->proto, name, graph->input_count, desc)), 0
-    };
+    Air__Op *op = air_add_data(model, graph->proto, name, graph->input_count, desc);
+    if (graph->first_slot >= 0)
+        air_set_int(model, AIR_ATTRS(op), AIR_PARENT_SLOT,
+                    graph->first_slot + (int64_t)graph->input_count);
+    return (AtcValue){ index_node(graph, op), 0 };
 }
 
 AtcValue atc_add_constant(AtcGraph *graph, const char *name, const AtcArray *array)
@@ -259,7 +262,7 @@ bool atc_add_output(AtcGraph *graph, const char *name, AtcValue value)
     if (!desc)
         return false;
     air_set_text(model, AIR_ATTRS(desc), AIR_VALUE_NAME, name);
-    if (graph != graph->document->main)
+    if (graph->first_slot >= 0)
         air_set_int(model, AIR_ATTRS(desc), AIR_PARENT_SLOT, (int64_t)slots);
     return true;
 }
@@ -292,7 +295,9 @@ AtcGraph *atc_add_subgraph(AtcNode *node, const char *name)
     Air__Graph *proto = air_new_graph(model, name);
     air_append(model, model->proto, graph, proto);
     air_append(model, node->proto, subgraph_name, proto->name);
-    return graph_of_proto(node->graph->document, proto);
+    AtcGraph *graph = graph_of_proto(node->graph->document, proto);
+    graph->first_slot = air_op_is(node->proto, "If") || air_op_is(node->proto, "StatelessIf");
+    return graph;
 }
 
 bool atc_set_format(AtcValue value, const char *format)

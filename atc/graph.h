@@ -19,7 +19,8 @@ struct AtcGraph {
     Air__Graph *proto;
     GHashTable *nodes; /* by name */
     size_t input_count;
-    Air__Op *sink; /* its NetOutput, once it has one */
+    int first_slot; /* of its node, that its first input stands for; -1 if it has no node */
+    Air__Op *sink;  /* its NetOutput, once it has one */
 };
 
 struct AtcNode {

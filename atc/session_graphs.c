@@ -101,7 +101,13 @@ static TemporaryPackage *compile_temporary(AtcSession *session, const AtcGraph *
 {
     g_autofree char *folder = g_dir_make_tmp("atc-XXXXXX", &session->error);
     g_autoptr(TemporaryPackage) path = folder ? g_build_filename(folder, "graph.om2", NULL) : NULL;
-    return path && compile_graph(session, graph, path) ? g_steal_pointer(&path) : NULL;
+    if (!path || !compile_graph(session, graph, path))
+        return NULL;
+    GString *text = g_string_new(session->summary);
+    g_string_replace(text, path, "a package in memory", 1);
+    g_free(session->summary);
+    session->summary = g_string_free(text, FALSE);
+    return g_steal_pointer(&path);
 }
 
 void *atc_compile_to_memory(AtcSession *session, AtcGraph *graph, size_t *size)

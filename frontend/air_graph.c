@@ -3,11 +3,15 @@
 #include "frontend/air_reader.h"
 #include "frontend/common.h"
 #include "frontend/spelling.h"
+#include "graph/primitives.h"
 
 #include <inttypes.h>
 
-/* Beyond those that have descriptors. */
-enum { MAX_UNDECLARED_PORT = 4095, CONTROL_PORT = -1 };
+enum {
+    CONTROL_PORT = -1,
+    /* In a whole model. Without a limit, a few bytes of edge could ask for gigabytes of values. */
+    MAX_UNDESCRIBED_OUTPUTS = 1 << 18,
+};
 
 static bool is_data(const Air__Op *op)
 {
@@ -64,8 +68,12 @@ static bool follow_edge(AirReader *reader, const AirScope *scope, const char *te
     AirNode *producer = g_hash_table_lookup(owner->names, name);
     const Air__Op *op = producer->proto;
     bool may_grow = owner == scope && !is_data(op) && !air_op_is_const(op) && !is_sink(op);
-    if (may_grow && port <= MAX_UNDECLARED_PORT)
-        producer->output_count = MAX(producer->output_count, (int)port + 1);
+    int64_t missing = port + 1 - producer->output_count;
+    if (may_grow && missing > 0 &&
+        missing <= MAX_UNDESCRIBED_OUTPUTS - reader->undescribed_outputs) {
+        reader->undescribed_outputs += (int)missing;
+        producer->output_count += (int)missing;
+    }
     *edge = (AirEdge){ producer, (int)port };
     return port < producer->output_count ||
            compile_error(reader->error, COMPILE_ERROR_INVALID,
@@ -244,6 +252,11 @@ static bool read_type(AirReader *reader, Node *node)
     node->domain = canonical_domain(parts[0]);
     node->opset = (int)opset;
     node->origin.op_type = intern_text(parts[2]);
+    /* Lowering would take it for the primitive of that name, which is not ONNX's. */
+    if (!*node->domain && primitive_exists(parts[2]))
+        return compile_error(
+            reader->error, COMPILE_ERROR_UNSUPPORTED,
+            "ONNX has no such operator\n  hint: its operators start with a capital");
     return check_opset(node->domain, opset, reader->error);
 }
 

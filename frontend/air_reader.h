@@ -8,7 +8,7 @@
 typedef struct AirReader {
     AirModel *model;
     GHashTable *subgraphs; /* name to Air__Graph, for those that no node has taken yet */
-    int depth;
+    int depth, undescribed_outputs;
     bool is_blamed; /* the error already names a node */
     GError **error;
 } AirReader;

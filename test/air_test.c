@@ -60,6 +60,19 @@ START_TEST(a_model_gives_the_expected_results)
 }
 END_TEST
 
+START_TEST(open_sizes_give_the_same_results)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Graph) graph = succeeded(air_read(case_path(cases[_i], ".air"), &error), &error);
+    /* Images keep their channels, on which the number of groups depends. */
+    Value *input = graph_input(graph, 0);
+    input->shape.dims[0] = dim_symbol("batch");
+    if (input->shape.rank > 2)
+        input->shape.dims[input->shape.rank - 2] = dim_symbol("length");
+    assert_results(graph, cases[_i], false);
+}
+END_TEST
+
 START_TEST(a_saved_model_needs_no_side_files_and_means_the_same)
 {
     g_autoptr(GError) error = NULL;
@@ -165,6 +178,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_model_gives_the_expected_results, 0, G_N_ELEMENTS(cases));
     tcase_add_loop_test(tests, a_saved_model_needs_no_side_files_and_means_the_same, 0,
                         G_N_ELEMENTS(cases));
+    tcase_add_loop_test(tests, open_sizes_give_the_same_results, 0, G_N_ELEMENTS(cases));
     tcase_add_loop_test(tests, twins_compile_to_the_same_kernels_and_weights, 0, TWIN_COUNT);
     tcase_add_loop_test(tests, a_damaged_file_does_no_harm, TWIN_COUNT, G_N_ELEMENTS(cases));
     tcase_add_test(tests, a_bad_file_is_refused_with_its_cause_and_a_hint);

@@ -81,6 +81,8 @@ def refusals():
         "dangling": (node("Neg", "missing:0"), 'node "n" (Neg): there is no node "missing"'),
         "not_an_edge": (node("Neg", "x"), '"x" is not an edge'),
         "no_port": (node("Neg", "x:1"), 'node "x" has no output 1'),
+        "absurd_port": (node("Add", "x:0", "n:2000000000"), "has no output 2000000000"),
+        "primitive": (node("ai.onnx::17::reshape", "x:0"), "ONNX has no such operator"),
         "cycle": (node("Add", "x:0", "n:0"), "the graph has a cycle"),
         "control_cycle": (control_cycle(), "the graph has a cycle"),
         "recursive": (recursive(), 'node "again" (PartitionedCall): there is no subgraph "f"'),
