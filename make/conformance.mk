@@ -1,0 +1,10 @@
+# ONNX's backend test data, through the two commands. CASES=REGEX picks some, and
+# `make -s conformance-list` prints what test/conformance/failures.txt should hold.
+CONFORMANCE = $(VENV)/bin/python test/conformance/run.py '$(CASES)'
+
+.PHONY: conformance conformance-list
+conformance: all $(VENV)/installed
+	@ATC_BUILD=$(BUILD) $(CONFORMANCE)
+
+conformance-list: all $(VENV)/installed
+	@ATC_BUILD=$(BUILD) $(CONFORMANCE) --list
