@@ -45,7 +45,8 @@ static bool compile_model(const Job *job, const Watcher *watcher, GError **error
     if (is_debug)
         log_flags(job);
     if (job->ascend_name)
-        g_string_append_printf(job->notes, "Note: the package is for this CPU (%s), not for %s.\n",
+        g_string_append_printf(job->notes, "Note: the package is for %s CPU (%s), not for %s.\n",
+                               flags_get(job->flags, "host_env_cpu") ? "the host's" : "this",
                                job->machine->target, escaped_name(job->ascend_name));
     g_autofree char *summary =
         compile_job(job, is_debug || g_strcmp0(level, "info") == 0 ? &logging : watcher, error);

@@ -1,7 +1,6 @@
 #include "atc/package_info.h"
 
 #include "package/dense.h"
-#include "package/reader.h"
 #include "package/shape_text.h"
 
 #include <errno.h>
@@ -16,6 +15,19 @@ static bool open_package(const char *path, Package *package, GError **error)
            compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
 }
 
+json_t *package_json(const Package *package, json_t *debug)
+{
+    json_t *json = json_copy(package->meta_json);
+    json_object_update_missing(json, package->manifest);
+    json_object_update_missing(json, debug);
+    const StreamCounts *streams = &package->meta.streams;
+    json_object_set_new(json, "stream_num", json_integer(streams->framework));
+    if (streams->has_attached)
+        json_object_set_new(json, ATTACHED_STREAMS_ATTRIBUTE, json_integer(streams->attached));
+    json_object_set_new(json, "total_stream_num", json_integer((json_int_t)total_streams(streams)));
+    return json;
+}
+
 json_t *package_to_json(const char *path, bool has_tasks, GError **error)
 {
     g_auto(Package) package = { 0 };
@@ -27,10 +39,7 @@ json_t *package_to_json(const char *path, bool has_tasks, GError **error)
         g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
         return NULL;
     }
-    json_t *json = json_copy(package.meta_json);
-    json_object_update_missing(json, package.manifest);
-    json_object_update_missing(json, debug);
-    return json;
+    return package_json(&package, debug);
 }
 
 static void append_strings(GString *text, const char *label, const json_t *strings)

@@ -3,8 +3,11 @@
 #define ATC_PACKAGE_INFO_H
 
 #include "atc/output_files.h"
+#include "package/reader.h"
 
-/* The manifest and the metadata in one object, and with `has_tasks` where each task came from. */
+/* The manifest, the metadata and the members of `debug`, in one new object. */
+json_t *package_json(const Package *package, json_t *debug);
+/* The same from a file. `has_tasks` adds where each task came from. */
 json_t *package_to_json(const char *path, bool has_tasks, GError **error);
 /* For --mode=6. */
 bool describe_package(const char *path, GString *text, GError **error);

@@ -45,8 +45,18 @@ static bool protect_inputs(Run *run, const Flags *flags)
 
 static bool claim_output(const Run *run, const Job *job, GError **error)
 {
-    return !job->output ||
-           g_hash_table_add(run->outputs, g_canonicalize_filename(job->output, NULL)) ||
+    static const char *const others[] = { "report", "depfile", "check_report" };
+    if (!job->output)
+        return true;
+    g_autofree char *output = g_canonicalize_filename(job->output, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        const char *path = flags_get(job->flags, others[i]);
+        g_autofree char *other = path ? g_canonicalize_filename(path, NULL) : NULL;
+        if (g_strcmp0(other, output) == 0)
+            return flag_error(error, "--%s=%s is the output too\n  hint: choose another name",
+                              others[i], path);
+    }
+    return g_hash_table_add(run->outputs, g_steal_pointer(&output)) ||
            flag_error(error, "two models would be written to %s\n  hint: give each its own output",
                       job->output);
 }
@@ -56,6 +66,7 @@ static bool add_to_depfile(const Run *run, const Job *job, GPtrArray *inputs, GE
     const char *path = flags_get(job->flags, "depfile"), *config = flags_get(job->flags, "config");
     if (!path || !job->output)
         return true;
+    g_ptr_array_insert(inputs, 0, g_strdup(job->model));
     if (config)
         g_ptr_array_add(inputs, g_strdup(config));
     if (!g_hash_table_contains(run->depfiles, path))
@@ -112,7 +123,7 @@ static void run_job(Run *run, const Flags *flags, const char *place)
     g_prefix_error(&error, "%s", place);
 
     const char *report = flags_get(flags, "report");
-    if (report)
+    if (report && !is_same_file(report, job.output) && g_strcmp0(report, job.output) != 0)
         add_to_report(run, report, describe_job(&job, g_timer_elapsed(timer, NULL), error), error);
     if (error)
         add_failure(run, error);

@@ -155,6 +155,7 @@ START_TEST(mistakes_get_a_cause_and_a_hint)
         { "--output_type=doubled:FP16", "not an output" },
         { "--output_type=FP64", "not a type" },
         { "--model=two.yaml --input_fp16_nodes=a", "floats" },
+        { "--report=./m.om", "is the output too" },
         { "--report=m.yaml", "is the file of --model" },
         { "--dynamic_batch_size=1,2", "does not fit --input_shape" },
         { GEARED "--dynamic_batch_size=2", "2 to 100" },
@@ -209,6 +210,7 @@ START_TEST(models_and_packages_are_described)
         "\"op\":\"mul\"");
     assert_contains(shell_succeeds(folder, "atc --mode=1 --om=m.om --json=j" SQUEEZED "j"),
                     "\"tasks\":[{");
+    shell_succeeds(folder, "om2 inspect --json m.om | diff - j");
     assert_contains(shell_succeeds(folder, "atc --help=operators"), "ConvTranspose");
 }
 END_TEST
@@ -303,6 +305,31 @@ START_TEST(make_rebuilds_when_any_file_that_was_read_changes)
 }
 END_TEST
 
+START_TEST(air_takes_the_same_flags_and_forgives_a_wrong_input_name)
+{
+    const char *text = shell_succeeds(
+        folder, "echo 'aipp_op { aipp_mode: static input_format: RGB888_U8 }' >a.cfg\n"
+                "atc --model=\"$ROOT\"/test/cases/air/convnet_nhwc.air --framework=1 --output=m "
+                "--insert_op_conf=a.cfg --input_shape=image:1,3,4,4 --out_nodes=Conv2D_3:0 "
+                "--output_type=FP16");
+    assert_contains(text, "Warning: --input_shape: the model has no input \"image\"");
+    assert_contains(text, "x: u8[1,12,12,3]");
+    assert_contains(text, "Conv2D_3:0: f16[1,12,12,8]");
+}
+END_TEST
+
+START_TEST(unnamed_onnx_nodes_are_numbered)
+{
+    /* Neg, Abs (named "n") and Relu in a row, from x f32[2] to c. */
+    assert_contains(
+        shell_succeeds(folder,
+                       "echo CAg6RAoLCgF4EgFhIgNOZWcKDgoBYRIBYhoBbiIDQWJzCgwKAWISAWMi"
+                       "BFJlbHUSAWdaDwoBeBIKCggIARIECgIIAmIDCgFjQgQKABAR | base64 -d >m.onnx\n"
+                       "atc --model=m.onnx --output=m '--out_nodes=Relu_1:0;Neg_0:0'"),
+        "Relu_1:0: f32[2]");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -320,4 +347,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bad_job_file_gets_its_line);
     tcase_add_test(tests, a_report_has_each_models_summary_or_error);
     tcase_add_test(tests, make_rebuilds_when_any_file_that_was_read_changes);
+    tcase_add_test(tests, air_takes_the_same_flags_and_forgives_a_wrong_input_name);
+    tcase_add_test(tests, unnamed_onnx_nodes_are_numbered);
 }

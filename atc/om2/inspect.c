@@ -1,6 +1,7 @@
 /* om2 inspect: describes a package. It goes to the reader and not to libom2, so it runs none of the
  * package's code and works for any target. */
 #include "atc/om2/command.h"
+#include "atc/package_info.h"
 #include "graph/error.h"
 #include "package/dense.h"
 #include "package/reader.h"
@@ -10,14 +11,7 @@
 
 static void print_json(const Package *package, json_t *debug)
 {
-    json_t *json = json_copy(package->meta_json);
-    json_object_update_missing(json, package->manifest);
-    json_object_update_missing(json, debug);
-    const StreamCounts *streams = &package->meta.streams;
-    json_object_set_new(json, "stream_num", json_integer(streams->framework));
-    if (streams->has_attached)
-        json_object_set_new(json, ATTACHED_STREAMS_ATTRIBUTE, json_integer(streams->attached));
-    json_object_set_new(json, "total_stream_num", json_integer((json_int_t)total_streams(streams)));
+    json_t *json = package_json(package, debug);
     json_dumpf(json, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(json);
