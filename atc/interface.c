@@ -19,6 +19,7 @@ static bool select_outputs(Graph *graph, const char *text, GError **error)
         return true;
     g_ptr_array_set_size(graph->outputs, 0);
     g_ptr_array_set_size(graph->output_names, 0);
+    g_ptr_array_set_size(graph->awaited, 0);
     for (guint i = 0; i < values->len; i++)
         graph_add_output(graph, names[i], values->pdata[i]);
     return graph_sort(graph, error);

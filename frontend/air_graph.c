@@ -311,32 +311,6 @@ static bool add_outputs(AirReader *reader, const AirScope *scope, const GArray *
     return true;
 }
 
-/* For the length of the sort, a control edge is one more input: a token from the earlier node. */
-static bool sort_nodes(AirReader *reader, const AirScope *scope)
-{
-    size_t count = scope->proto->n_op;
-    for (size_t i = 0; i < count; i++) {
-        Node *node = scope->nodes[i].node;
-        const GPtrArray *controls = scope->nodes[i].controls;
-        if (!node)
-            continue;
-        node->in = g_renew(Value *, node->in, node->input_count + controls->len);
-        for (guint j = 0; j < controls->len; j++) {
-            const AirNode *earlier = controls->pdata[j];
-            Value *token = node->in[node->input_count++] = graph_add_value(scope->graph, NULL);
-            bool is_local = g_hash_table_lookup(scope->names, earlier->proto->name) == earlier;
-            token->node = is_local ? earlier->node : NULL;
-        }
-    }
-    bool ok = graph_sort(scope->graph, reader->error);
-    for (size_t i = 0; i < count; i++) {
-        if (scope->nodes[i].node)
-            scope->nodes[i].node->input_count -= (int)scope->nodes[i].controls->len;
-    }
-    reader->is_blamed = !ok;
-    return ok;
-}
-
 typedef bool NodeStep(AirReader *reader, AirScope *scope, AirNode *node);
 
 static bool each_node(AirReader *reader, AirScope *scope, NodeStep *step)
@@ -359,7 +333,7 @@ static bool read_scope(AirReader *reader, AirScope *scope, const AirParent *pare
     return each_node(reader, scope, index_node) && each_node(reader, scope, follow_edges) &&
            find_outputs(reader, scope, outputs) && add_inputs(reader, scope, parent) &&
            each_node(reader, scope, add_node) && each_node(reader, scope, link_node) &&
-           add_outputs(reader, scope, outputs) && sort_nodes(reader, scope);
+           add_outputs(reader, scope, outputs) && air_sort_nodes(reader, scope);
 }
 
 Graph *air_read_graph(AirReader *reader, const AirScope *outer, const Air__Graph *proto,

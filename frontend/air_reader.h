@@ -55,6 +55,9 @@ Graph *air_read_graph(AirReader *reader, const AirScope *outer, const Air__Graph
 /* Converts the attributes and subgraphs of a node whose inputs are linked. */
 bool air_read_attrs(AirReader *reader, const AirScope *scope, const AirNode *node);
 
+/* Orders the linked nodes by data and control edges, and drops those that nothing waits for. */
+bool air_sort_nodes(AirReader *reader, const AirScope *scope);
+
 /* Tells the operators that need it how their inputs are laid out. The graph must be sorted. */
 void air_note_formats(const AirScope *scope);
 

@@ -53,6 +53,7 @@ Graph *graph_new(const char *name)
         .outputs = g_ptr_array_new(),
         .output_names = g_ptr_array_new(),
         .nodes = g_ptr_array_new(),
+        .awaited = g_ptr_array_new(),
         .guards = g_array_new(FALSE, FALSE, sizeof(Guard)),
         .symbol_source = symbol_source_new(),
         .owned_nodes = g_ptr_array_new_with_free_func(node_free),
@@ -84,6 +85,7 @@ static void graph_clear(void *pointer)
     g_ptr_array_unref(graph->outputs);
     g_ptr_array_unref(graph->output_names);
     g_ptr_array_unref(graph->nodes);
+    g_ptr_array_unref(graph->awaited);
     g_array_unref(graph->guards);
     symbol_source_unref(graph->symbol_source);
     g_ptr_array_unref(graph->owned_nodes);

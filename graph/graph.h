@@ -150,6 +150,7 @@ struct Graph {
     GPtrArray *outputs;      /* Value; may repeat, and may be inputs or constants */
     GPtrArray *output_names; /* const char, one per output */
     GPtrArray *nodes;        /* Node, producers first after graph_sort() */
+    GPtrArray *awaited;      /* Value: of the operators that control edges keep, read or not */
     GArray *guards;          /* Guard */
     /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
     bool broadcasts_either_way;

@@ -89,6 +89,8 @@ static void add_roots(const Sort *sort, GPtrArray *reads)
     const Graph *graph = sort->graph;
     for (guint i = 0; i < graph->outputs->len; i++)
         add_read(graph, graph_output(graph, i), reads);
+    for (guint i = 0; i < graph->awaited->len; i++)
+        add_read(graph, graph->awaited->pdata[i], reads);
     bool has_operators = false;
     for (guint i = 0; i < graph->nodes->len; i++)
         has_operators |= graph_node(graph, i)->op == IR_OPERATOR;

@@ -311,6 +311,27 @@ START_TEST(a_control_edge_orders_nodes)
 }
 END_TEST
 
+START_TEST(a_control_edge_keeps_a_node_that_nothing_reads)
+{
+    g_autoptr(AtcGraph) graph = atc_graph_new("effects");
+    AtcValue x = vector_input(graph, "x", 2);
+    AtcNode *last = NODE(graph, "last", "Neg", x), *check = NODE(graph, "check", "Assert", x);
+    AtcNode *group = atc_add_node(graph, "group", "NoOp", 0, NULL, 0);
+    atc_add_output(graph, "y", atc_result(last, 0));
+    atc_add_control_edge(NODE(graph, "log", "Log", x), group);
+    atc_add_control_edge(check, group);
+    atc_add_control_edge(group, last);
+    atc_add_control_edge(NODE(graph, "final", "Abs", x), atc_find_node(graph, "NetOutput"));
+    atc_add_control_edge(NODE(graph, "idle", "Abs", x), NODE(graph, "unread", "Abs", x));
+    g_autoptr(Graph) copy = saved_and_read(graph);
+    ck_assert(graph_sort(copy, NULL));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < copy->nodes->len; i++)
+        g_string_append_printf(names, "%s ", graph_node(copy, i)->origin.name);
+    ck_assert_str_eq(names->str, "log last final ");
+}
+END_TEST
+
 /* Returns what the failure must say. */
 static const char *make_mistake(int mistake, AtcGraph *graph, AtcGraph *other)
 {
@@ -429,6 +450,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_graph_from_any_file_can_be_extended, 0, 3);
     tcase_add_test(tests, a_custom_node_keeps_attributes_of_every_kind);
     tcase_add_test(tests, a_control_edge_orders_nodes);
+    tcase_add_test(tests, a_control_edge_keeps_a_node_that_nothing_reads);
     tcase_add_loop_test(tests, the_first_mistake_sticks, 0, 16);
     tcase_add_test(tests, null_arguments_are_errors);
     tcase_add_test(tests, files_that_cannot_be_read_or_written_are_named);
