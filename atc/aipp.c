@@ -158,12 +158,13 @@ void aipp_free(Aipp *aipp)
     g_free(aipp);
 }
 
-bool aipp_has_input(const Aipp *aipp, const Value *input)
+const char *aipp_pixel_format(const Aipp *aipp, const Value *input)
 {
-    bool has = false;
-    for (guint i = 0; i < aipp->pictures->len; i++)
-        has |= picture_at(aipp, i)->input == input;
-    return has;
+    for (guint i = 0; i < aipp->pictures->len; i++) {
+        if (picture_at(aipp, i)->input == input)
+            return pixel_format_names[picture_at(aipp, i)->config->format];
+    }
+    return NULL;
 }
 
 /* The size of the picture along one axis, given the model's. */

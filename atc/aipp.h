@@ -16,8 +16,8 @@ Aipp *aipp_new(Graph *graph, const char *path, InputLayout layout, GError **erro
 void aipp_free(Aipp *aipp);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Aipp, aipp_free)
 
-/* Whether `input` is one of the pictures. */
-bool aipp_has_input(const Aipp *aipp, const Value *input);
+/* As the config names it, or NULL if `input` is not one of the pictures. */
+const char *aipp_pixel_format(const Aipp *aipp, const Value *input);
 
 /* Builds the steps for the shapes that the inputs have, gives the inputs the pictures' shapes, and
  * sorts the graph. It may be done again once the inputs have shapes of the model's again. */

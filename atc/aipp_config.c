@@ -166,14 +166,15 @@ static bool read_integer(const Parser *parser, const Key *key, const char *text,
     return true;
 }
 
+const char *const pixel_format_names[] = { [PIXELS_YUV420SP] = "YUV420SP_U8",
+                                           [PIXELS_RGB888] = "RGB888_U8",
+                                           [PIXELS_XRGB8888] = "XRGB8888_U8",
+                                           [PIXELS_YUV400] = "YUV400_U8" };
+
 static bool read_format(const Parser *parser, const char *text, PixelFormat *format)
 {
-    static const char *const names[] = { [PIXELS_YUV420SP] = "YUV420SP_U8",
-                                         [PIXELS_RGB888] = "RGB888_U8",
-                                         [PIXELS_XRGB8888] = "XRGB8888_U8",
-                                         [PIXELS_YUV400] = "YUV400_U8" };
-    for (*format = PIXELS_YUV420SP; *format < G_N_ELEMENTS(names); (*format)++) {
-        if (g_ascii_strcasecmp(text, names[*format]) == 0)
+    for (*format = PIXELS_YUV420SP; *format < G_N_ELEMENTS(pixel_format_names); (*format)++) {
+        if (g_ascii_strcasecmp(text, pixel_format_names[*format]) == 0)
             return true;
     }
     return parse_error(parser,

@@ -16,6 +16,8 @@ typedef enum PixelFormat {
     PIXELS_YUV400,
 } PixelFormat;
 
+extern const char *const pixel_format_names[];
+
 /* The keys for one of a picture's two axes. */
 typedef struct AippAxis {
     int64_t source_size, crop_start, crop_size, pad_before, pad_after;

@@ -17,13 +17,14 @@ static Graph *read_source(const Job *job, GError **error)
     return job->in_memory ? air_to_graph(job->in_memory, error) : job->read(job->model, error);
 }
 
-static Program *planned_program(const Job *job, const Watcher *watcher, GError **error)
+static Program *planned_program(const Job *job, const Watcher *watcher, GPtrArray *attributes,
+                                GError **error)
 {
     g_autoptr(Graph) source =
         start_phase(watcher, ATC_PHASE_READ, error) ? read_source(job, error) : NULL;
     if (!source || !start_phase(watcher, ATC_PHASE_OPTIMISE, error))
         return NULL;
-    g_autoptr(GArray) variants = optimise_variants(job, source, error);
+    g_autoptr(GArray) variants = optimise_variants(job, source, attributes, error);
     if (!variants || !start_phase(watcher, ATC_PHASE_PLAN, error))
         return NULL;
     return plan_program(source->inputs, (const Variant *)variants->data, variants->len,
@@ -42,7 +43,8 @@ void blame_model(const Job *job, GError **error)
 char *compile_job(const Job *job, const Watcher *watcher, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(Program) program = planned_program(job, watcher, error);
+    g_autoptr(GPtrArray) attributes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(Program) program = planned_program(job, watcher, attributes, error);
     if (!program) {
         blame_model(job, error);
         return NULL;
@@ -57,7 +59,7 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
     if (!library || !start_phase(watcher, ATC_PHASE_PACKAGE, error) ||
         !make_parent_folder(job->output, error) ||
         !emit_package(job->output, program, sources, library, (const char *const *)options,
-                      watcher->cancellable, error))
+                      (const char *const *)attributes->pdata, watcher->cancellable, error))
         return NULL;
     AtcGraphSummary *summary = summarize(program, sources, g_timer_elapsed(timer, NULL));
     char *text = summary_text(job->output, summary, program);

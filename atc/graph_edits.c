@@ -120,6 +120,21 @@ Value *find_tensor(const Graph *graph, const char *name, const char *asker, GErr
     return value;
 }
 
+char *result_name(const Graph *graph, const Value *value)
+{
+    while (value->node && g_strcmp0(value->node->origin.op_type, "cast") == 0)
+        value = value->node->in[0];
+    guint position = 0;
+    if (!value_is(value, IR_OPERATOR) ||
+        !g_ptr_array_find(graph->owned_nodes, value->node, &position))
+        return NULL;
+    int port = 0;
+    while (value->node->out[port] != value)
+        port++;
+    g_autoptr(GPtrArray) names = node_names(graph);
+    return g_strdup_printf("%s:%d", (const char *)names->pdata[position], port);
+}
+
 static void add_graph_readings(const Graph *graph, GPtrArray *places);
 
 static void add_node_readings(const Node *node, GPtrArray *places)

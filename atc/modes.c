@@ -62,7 +62,7 @@ static bool compile_model(const Job *job, const Watcher *watcher, GError **error
 static bool check_model(const Job *job, GError **error)
 {
     g_autoptr(Graph) source = job->read(job->model, error);
-    g_autoptr(GArray) variants = source ? optimise_variants(job, source, error) : NULL;
+    g_autoptr(GArray) variants = source ? optimise_variants(job, source, NULL, error) : NULL;
     if (!variants)
         blame_model(job, error);
     return variants != NULL;

@@ -3,6 +3,7 @@
 #include "atc/aipp.h"
 #include "atc/graph_edits.h"
 #include "atc/interface.h"
+#include "atc/model_attributes.h"
 #include "atc/precheck.h"
 #include "frontend/yaml.h"
 #include "passes/pipeline.h"
@@ -111,7 +112,7 @@ static bool keep_pictures_bytes(const Job *job, const Graph *source, const Aipp 
 {
     g_auto(GStrv) names = split_list(flags_get(job->flags, "input_fp16_nodes"), ";");
     for (char **name = names; *name; name++) {
-        if (aipp_has_input(aipp, find_input(source, *name, "", NULL)))
+        if (aipp_pixel_format(aipp, find_input(source, *name, "", NULL)))
             return flag_error(error,
                               "--input_fp16_nodes: input \"%s\" has AIPP, which takes bytes\n"
                               "  hint: keep one of the two",
@@ -120,7 +121,8 @@ static bool keep_pictures_bytes(const Job *job, const Graph *source, const Aipp 
     return true;
 }
 
-static bool add_variants(const Job *job, Graph *source, GArray *variants, GError **error)
+static bool add_variants(const Job *job, Graph *source, GArray *variants, GPtrArray *attributes,
+                         GError **error)
 {
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenDimension));
     if (!shape_source(job, source, open, error) || !apply_interface(source, job->flags, error))
@@ -129,6 +131,8 @@ static bool add_variants(const Job *job, Graph *source, GArray *variants, GError
         aipp_new(source, flags_get(job->flags, "insert_op_conf"), job->layout, error);
     if (!aipp || !keep_pictures_bytes(job, source, aipp, error))
         return false;
+    if (attributes)
+        add_model_attributes(attributes, job, source, aipp);
     Optimiser optimiser = { job->dump_folder, 0, variants, aipp };
     return job->gears.kind == GEARS_NONE ? add_both_ways(&optimiser, source, "", false, error)
                                          : add_gears(&optimiser, job, source, open, error);
@@ -143,12 +147,12 @@ static bool wants_check_report(const Job *job, const GError *failure)
            g_error_matches(failure, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED);
 }
 
-GArray *optimise_variants(const Job *job, Graph *source, GError **error)
+GArray *optimise_variants(const Job *job, Graph *source, GPtrArray *attributes, GError **error)
 {
     g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(Variant));
     g_array_set_clear_func(variants, clear_variant);
     GError *failure = NULL;
-    add_variants(job, source, variants, &failure);
+    add_variants(job, source, variants, attributes, &failure);
     if (wants_check_report(job, failure) &&
         write_check_report(source, failure, job->check_report, failure ? NULL : &failure))
         g_string_append_printf(job->notes, "Wrote %s\n", job->check_report);

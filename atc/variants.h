@@ -11,7 +11,7 @@ bool shape_source(const Job *job, Graph *source, GArray *open, GError **error);
 /* Returns an array of Variant, which owns them: one for each gear; or else one, and a second if
  * the first had to assume that open dimensions are equal. Leaves the source's inputs with the
  * shapes that callers see. Writes the check report if the job is a check, or the model is
- * unsupported. */
-GArray *optimise_variants(const Job *job, Graph *source, GError **error);
+ * unsupported. `attributes` is NULL, or as for add_model_attributes(). */
+GArray *optimise_variants(const Job *job, Graph *source, GPtrArray *attributes, GError **error);
 
 #endif

@@ -194,7 +194,8 @@ static void add_dynamic_records(Program *program, PackageContents *contents)
 }
 
 bool emit_package(const char *path, Program *program, const Sources *sources, GBytes *library,
-                  const char *const *options, GCancellable *cancellable, GError **error)
+                  const char *const *options, const char *const *attributes,
+                  GCancellable *cancellable, GError **error)
 {
     PackageContents contents = {
         .meta = { .name = program->name,
@@ -206,6 +207,7 @@ bool emit_package(const char *path, Program *program, const Sources *sources, GB
                   .kernel_count = sources->kernel_count,
                   .task_count = program->task_count },
         .tasks = task_records(program, sources),
+        .attributes = attributes,
         .options = options,
         .sources = (const PackageSource *)sources->files->data,
         .source_count = sources->files->len,

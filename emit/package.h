@@ -4,8 +4,10 @@
 
 #include "emit/source.h"
 
-/* Evaluates the weights one at a time, as they are written. `options` is as for package_write(). */
+/* Evaluates the weights one at a time, as they are written. The two lists are as for
+ * package_write(). */
 bool emit_package(const char *path, Program *program, const Sources *sources, GBytes *library,
-                  const char *const *options, GCancellable *cancellable, GError **error);
+                  const char *const *options, const char *const *attributes,
+                  GCancellable *cancellable, GError **error);
 
 #endif

@@ -11,6 +11,7 @@ bench:
 	@$(VENV)/bin/python bench/compare.py '$(CASES)' --build=$(BUILD) \
 		$(if $(MODELS),--models $(foreach pattern,$(MODELS),'$(pattern)')) \
 		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS))
+	@$(MAKE) --no-print-directory --silent bench-acl
 
 $(ZOO)/made: bench/make_zoo.py bench/reference.py $(wildcard bench/zoo/*.graph) $(VENV)/installed
 	@echo "Writing the zoo's models in $(ZOO)"

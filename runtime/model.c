@@ -134,6 +134,13 @@ const Om2Cache *om2_cache(const Om2Model *model, size_t index)
     return index < om2_cache_count(model) ? &model->package.meta.caches[index].ports : NULL;
 }
 
+const char *om2_attribute(const Om2Model *model, const char *name)
+{
+    const json_t *attributes =
+        model ? json_object_get(model->package.meta_json, "attributes") : NULL;
+    return json_string_value(json_object_get(attributes, name));
+}
+
 size_t om2_gear_count(const Om2Model *model)
 {
     return model ? model->package.meta.gear_count : 0;

@@ -127,3 +127,18 @@ void stream_synchronize(Stream *stream)
 {
     event_wait(&stream->finished, submitted_count(stream));
 }
+
+bool stream_synchronize_for(Stream *stream, int64_t ns)
+{
+    Event *finished = &stream->finished;
+    uint32_t count = submitted_count(stream);
+    for (int64_t end = monotonic_ns() + ns; !event_has_reached(finished, count);) {
+        int64_t left = end - monotonic_ns();
+        if (left <= 0)
+            return false;
+        unsigned word = atomic_fetch_or(&finished->word, SOMEONE_ASLEEP);
+        if (!holds(word, count))
+            futex_wait_for(&finished->word, word | SOMEONE_ASLEEP, left);
+    }
+    return true;
+}

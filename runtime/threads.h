@@ -19,6 +19,18 @@ extern unsigned process_epoch;
 /* The new thread takes none of the program's signals. */
 bool thread_start(pthread_t *handle, void *(*main)(void *), void *argument);
 
+static inline int64_t monotonic_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static inline struct timespec timespec_from_ns(int64_t ns)
+{
+    return (struct timespec){ ns / 1000000000, ns % 1000000000 };
+}
+
 typedef struct Wait {
     unsigned spins;
     int64_t start_ns;
@@ -40,9 +52,7 @@ static inline bool spin(Wait *wait, int64_t patience_ns)
     if (++wait->spins % SPINS_PER_CLOCK_READING != 0)
         return true;
 
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now_ns = time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    int64_t now_ns = monotonic_ns();
     if (wait->start_ns == 0)
         wait->start_ns = now_ns;
     if (now_ns - wait->start_ns > YIELD_AFTER_NS)
@@ -54,6 +64,12 @@ static inline bool spin(Wait *wait, int64_t patience_ns)
 static inline void futex_wait(atomic_uint *word, unsigned expected)
 {
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);
+}
+
+static inline void futex_wait_for(atomic_uint *word, unsigned expected, int64_t ns)
+{
+    struct timespec limit = timespec_from_ns(ns);
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, &limit, NULL, 0);
 }
 
 static inline void futex_wake_all(atomic_uint *word)

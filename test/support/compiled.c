@@ -18,7 +18,7 @@ static Program *write_package(Graph *graph, const char *target, const char *comp
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
     assert_no_error(error);
-    emit_package(path, program, sources, library, NULL, NULL, &error);
+    emit_package(path, program, sources, library, NULL, NULL, NULL, &error);
     assert_no_error(error);
     return program;
 }

@@ -1,0 +1,10 @@
+/* What the rest of the library needs of the process, the device and its contexts. */
+#ifndef RUNTIME_ACL_DEVICE_H
+#define RUNTIME_ACL_DEVICE_H
+
+#include "acl/acl.h"
+
+/* That of the thread's current context, or else of the default context. */
+aclError default_stream(aclrtStream *stream);
+
+#endif
