@@ -80,8 +80,9 @@ typedef struct Product {
     Access *zeros; /* read in place of `left` outside the bounds */
     int bound_count;
     Bound bounds[MAX_WINDOW_RANK];
-    Dim depth;             /* terms per sum */
-    int64_t prefetch_step; /* bytes of the next panel to fetch per term, or 0 */
+    Dim depth;          /* terms per sum */
+    int terms_per_lane; /* more than 1 for integers, whose tile takes that many terms in a step */
+    int64_t prefetch_step; /* bytes of the next panel to fetch per step, or 0 */
     bool shares_panel_across_bands;
     bool has_whole_tiles; /* every band is a multiple of the tile */
     bool unroll_epilogue;
@@ -121,7 +122,7 @@ typedef enum Lanes { LANES_NONE, LANES_COLUMNS, LANES_FOLD } Lanes;
 /* What the cost model takes a stage's sizes to be. Static ones are exact. */
 typedef struct Extents {
     int64_t rows, columns, period;
-    int64_t depth, run, line;              /* of its product */
+    int64_t depth, run, line;              /* of its product, in steps */
     int64_t read_per_row, written_per_row; /* elements of its first operand, and of its result */
 } Extents;
 

@@ -1,14 +1,29 @@
 #include "backend/packing.h"
 
+#include "backend/integers.h"
 #include "backend/paired.h"
 
-Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after)
+Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after)
 {
     if (!value_is(x, IR_TRANSPOSE))
-        return ir_pad(b, x, ir_scalar(b, x->type, 0), axis, before, after);
+        return ir_pad(b, x, fill ? fill : ir_scalar(b, x->type, 0), axis, before, after);
     const Perm *perm = &x->node->params.perm;
-    return ir_transpose(b, pad_with_zeros(b, x->node->in[0], perm->axes[axis], before, after),
+    return ir_transpose(b, pad_with(b, x->node->in[0], fill, perm->axes[axis], before, after),
                         perm);
+}
+
+/* Puts the terms that share a lane next to each other. The shape no longer says where they are. */
+static Value *fill_lanes(Builder *b, Value *panels)
+{
+    int last = panels->shape.rank - 1;
+    Dim group = dim_of(terms_per_lane(panels));
+    Shape split = panels->shape;
+    split.dims[split.rank++] = split.dims[last];
+    split.dims[last] = group;
+    split.dims[last - 1] = dim_div(split.dims[last - 1], group);
+    Perm group_inside = perm_move_axis(split.rank, last, last + 1);
+    Value *lanes = ir_transpose(b, ir_reshape(b, panels, &split), &group_inside);
+    return ir_reshape(b, lanes, &panels->shape);
 }
 
 Value *pack_panels(Planner *planner, Value *matrices, int vectors)
@@ -21,12 +36,13 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 
     Dim missing = dim_sub(dim_mul(panels, width), columns);
     if (!dim_is(missing, 0))
-        matrices = pad_with_zeros(b, matrices, last, dim_of(0), missing);
+        matrices = pad_with(b, matrices, NULL, last, dim_of(0), missing);
     Shape split = matrices->shape;
     split.dims[last] = panels;
     split.dims[split.rank++] = width;
     Perm panels_outside = perm_move_axis(split.rank, last, last - 1);
-    return ir_transpose(b, ir_reshape(b, matrices, &split), &panels_outside);
+    Value *packed = ir_transpose(b, ir_reshape(b, matrices, &split), &panels_outside);
+    return terms_per_lane(matrices) > 1 ? fill_lanes(b, packed) : packed;
 }
 
 /* Each of the matrices meets `rows` rows. */
@@ -34,7 +50,8 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
 {
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
     ProductSize size = { expected_rows(planner, rows), expected_size(planner, sizes[1]),
-                         expected_size(planner, sizes[0]), taps, 0 };
+                         ceil_div(expected_size(planner, sizes[0]), terms_per_lane(matrices)), taps,
+                         0 };
     Value *paired = product_in_pairs(planner, node, matrices, &size);
     if (paired)
         return paired;
@@ -65,6 +82,11 @@ Value *pack_matmul(Planner *planner, Node *node)
     return pack_operand(planner, node, node->in[1], matmul_period(node), 1);
 }
 
+Value *padding_value(Builder *b, const Node *conv)
+{
+    return conv->input_count > 2 ? conv->in[2] : ir_scalar(b, conv->in[0]->type, 0);
+}
+
 Value *pack_conv(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
@@ -76,15 +98,18 @@ Value *pack_conv(Planner *planner, Node *node)
     int64_t taps = expected_size(planner, shape_product(&weights->shape, 0, last - 1));
 
     /* A picture's planes are read where they lie, with the longest run along its lines. */
-    method->is_planar = value_is(node->in[0], IR_TRANSPOSE) && !window_is_padded(window) &&
+    method->is_planar = weights->type == OM2_F32 && value_is(node->in[0], IR_TRANSPOSE) &&
+                        !window_is_padded(window) &&
                         expected_size(planner, channels) <= window->axes[window->rank - 1].size;
     if (method->is_planar) {
         Perm channels_first = perm_move_axis(last + 1, last - 1, 0);
         weights = ir_transpose(b, weights, &channels_first);
     }
-    if (window_is_padded(window)) {
-        g_autoptr(Tensor) zeros = tensor_new(OM2_F32, 1, &channels.constant, &b->error);
-        method->zeros = zeros ? ir_constant(b, zeros) : NULL;
+    method->is_padded = window_is_padded(window);
+    if (method->is_padded) {
+        Value *pixel = ir_broadcast(b, padding_value(b, node), &(Shape){ 1, { channels } });
+        node->in = g_renew(Value *, node->in, node->input_count = 3);
+        node->in[2] = ir_unary(b, FN_COPY, pixel);
     }
 
     Shape grouped = { 3,
@@ -93,7 +118,7 @@ Value *pack_conv(Planner *planner, Node *node)
     Perm groups_first = perm_move_axis(3, 1, 0);
     return pack_operand(planner, node,
                         ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
-                        shape_product(&node->out[0]->shape, 0, last), method->zeros ? taps : 1);
+                        shape_product(&node->out[0]->shape, 0, last), method->is_padded ? taps : 1);
 }
 
 StageKind stage_kind(Planner *planner, const Node *anchor)

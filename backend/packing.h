@@ -11,8 +11,8 @@
 /* The fewest neighbouring terms of a sum that are worth setting up row pointers for. */
 enum { MIN_RUN = 16 };
 
-/* Pads beneath a transpose, so that the copy runs along memory. */
-Value *pad_with_zeros(Builder *b, Value *x, int axis, Dim before, Dim after);
+/* Pads beneath a transpose, so that the copy runs along memory. A NULL `fill` is 0. */
+Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */
 Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 /* These choose a panel width, and replace the node's second operand by its packed form. Or they
@@ -20,6 +20,8 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 Value *pack_matmul(Planner *planner, Node *node);
 Value *pack_conv(Planner *planner, Node *node);
 
+/* What a convolution reads outside its input: a third operand, if it has one, or else 0. */
+Value *padding_value(Builder *b, const Node *conv);
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);
 /* How a stage computes this anchor, which may be NULL. */

@@ -107,7 +107,7 @@ static bool should_pair(Planner *planner, const Node *node, const Value *matrice
                         const ProductSize *size)
 {
     bool is_weight = matrices->is_constant;
-    return (node->op == IR_MATMUL || node->params.groups == 1) &&
+    return matrices->type == OM2_F32 && (node->op == IR_MATMUL || node->params.groups == 1) &&
            pairing_pays(planner->machine, size, is_weight) &&
            (is_weight ? is_learnt(matrices) : plan_of(planner, node->out[0])->is_attention);
 }
@@ -130,8 +130,8 @@ Value *product_in_pairs(Planner *planner, const Node *node, Value *matrices,
         balanced_row_size(planner->machine, matrices->shape.dims[matrices->shape.rank - 2]));
     Method gathering = plan_of(planner, node->out[0])->method;
     gathering.kind = STAGE_ROW_BALANCE;
-    Node *balance = add_stage_node(planner, node, gathering, 2, &rows);
-    balance->in[0] = node->in[0];
+    Node *balance = add_stage_node(planner, node, gathering, node->input_count, &rows);
+    memcpy(balance->in, node->in, node->input_count * sizeof(Value *));
     balance->in[1] = right.sizes;
 
     Node *product = add_stage_node(

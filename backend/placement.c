@@ -5,6 +5,7 @@
  * operand's view is more than strides can say.
  */
 #include "backend/index.h"
+#include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/winograd.h"
 
@@ -253,7 +254,8 @@ static bool needs_dense_rows(Planner *planner, const Node *product)
     bool is_long = expected_size(planner, left->dims[left->rank - 1]) >= MIN_RUN;
     bool is_reread = expected_size(planner, packed->dims[packed->rank - 3]) > 1;
     const Method *method = &plan_of(planner, product->out[0])->method;
-    return method->zeros || (is_long && is_reread && !method->is_planar);
+    return method->is_padded || terms_per_lane(product->in[0]) > 1 ||
+           (is_long && is_reread && !method->is_planar);
 }
 
 static void place_operands(Planner *planner, Node *node)
@@ -266,7 +268,7 @@ static void place_operands(Planner *planner, Node *node)
         break;
     case STAGE_ROW_BALANCE:
         require_strides(planner, node, 0,
-                        plan_of(planner, node->out[0])->method.zeros ? last : MAX_RANK);
+                        plan_of(planner, node->out[0])->method.is_padded ? last : MAX_RANK);
         require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
         break;
     case STAGE_MATRIX_BALANCE:

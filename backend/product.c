@@ -4,6 +4,7 @@
  * pixels, group by group, and at each tap a row points into the input, or at zeros in the padding.
  */
 #include "backend/index.h"
+#include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/stage.h"
 #include "kernels/paired.h"
@@ -104,8 +105,8 @@ static Shape build_conv(StageBuilder *builder)
                 (Bound){ in_x.dims[1 + i], input->dims[1 + i] };
     }
     product->left = strided_access(builder, node->in[0], &in_x);
-    if (method->zeros)
-        product->zeros = strided_access(builder, method->zeros, &(Shape){ .rank = 1 });
+    if (method->is_padded)
+        product->zeros = strided_access(builder, node->in[2], &(Shape){ .rank = 1 });
     extend_run(product);
 
     product->right =
@@ -121,6 +122,7 @@ Shape build_product(StageBuilder *builder)
     const Method *method = &plan_of(builder->planner, node->out[0])->method;
     product->tile_vectors = method->vectors;
     product->is_paired = method->is_paired;
+    product->terms_per_lane = terms_per_lane(node->in[1]);
     product->depth = packed->dims[packed->rank - 2];
     return node->op == IR_MATMUL ? build_matmul(builder) : build_conv(builder);
 }

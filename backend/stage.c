@@ -95,7 +95,7 @@ static void build_result(StageBuilder *builder, int split)
         index = stage->kind == STAGE_PRODUCT     ? build_product(builder)
                 : stage->kind == STAGE_DEPTHWISE ? build_depthwise(builder)
                                                  : build_winograd_output(builder);
-        anchor_expr = new_expr(builder, (Expr){ .kind = EXPR_SUM, .type = OM2_F32 });
+        anchor_expr = new_expr(builder, (Expr){ .kind = EXPR_SUM, .type = anchor->out[0]->type });
         stage->lanes = LANES_COLUMNS;
     }
     if (anchor)
@@ -114,6 +114,7 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
     *stage = (Stage){ .kind = stage_kind(planner, anchor),
                       .value = group->root,
                       .anchor = anchor,
+                      .product.terms_per_lane = 1,
                       .is_cache_copy = plan_of(planner, group->root)->is_cache_copy,
                       .sources = program_list(program),
                       .nodes = program_list(program) };

@@ -103,7 +103,7 @@ Node *add_stage_node(Planner *planner, const Node *model, Method method, int ope
     Node *node = graph_add_node(planner->graph, model->op, model->origin, operands, 1);
     node->params = model->params;
     Value *result = graph_add_result(planner->graph, node, 0, NULL);
-    result->type = OM2_F32;
+    result->type = model->out[0]->type;
     result->shape = *shape;
     plan_of(planner, result)->method = method;
     return node;

@@ -218,8 +218,8 @@ void estimate_stage(const Planner *planner, Stage *stage)
         .rows = round_up(expected_rows(planner, stage->rows), period),
         .columns = expected_size(planner, stage->columns),
         .period = period,
-        .depth = expected_size(planner, product->depth),
-        .run = expected_size(planner, product->run.end),
+        .depth = ceil_div(expected_size(planner, product->depth), product->terms_per_lane),
+        .run = ceil_div(expected_size(planner, product->run.end), product->terms_per_lane),
         .line = expected_size(planner, product->line),
         .read_per_row = ceil_div(expected_size(planner, read), rows),
         .written_per_row =

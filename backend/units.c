@@ -24,7 +24,8 @@ static int64_t left_row_bytes(const Stage *stage)
         return 0;
 
     return MIN(stage_panel_bytes(stage) / stage->expected.columns,
-               stage->expected.read_per_row * (int64_t)sizeof(float));
+               stage->expected.read_per_row *
+                   (int64_t)om2_type_size(stage->product.left->buffer->type));
 }
 
 static int64_t kernel_period(const Kernel *kernel)

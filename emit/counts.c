@@ -57,7 +57,8 @@ Dim kernel_operations(const Kernel *kernel)
         const Stage *stage = kernel_stage(kernel, i);
         g_auto(Tally) tally = tally_stage(stage);
         int matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
-        Dim terms = dim_mul(dim_mul(stage->rows, stage->columns), stage->product.depth);
+        Dim depth = stage->product.tile_rows > 0 ? stage->product.depth : dim_of(0);
+        Dim terms = dim_mul(dim_mul(stage->rows, stage->columns), depth);
         total = dim_add(dim_add(total, tally.operations), dim_mul(terms, dim_of(2 * matrices)));
     }
     return total;
@@ -70,7 +71,7 @@ static Dim elements_reached(const Tally *tally, const Access *access)
     const Dim *loads = g_hash_table_lookup(tally->reads, access);
     if (loads)
         return *loads;
-    if (access == stage->product.left || access == stage->product.right)
+    if (access == stage->product.left || (access == stage->product.right && stage->product.left))
         return shape_elements(&stage->anchor->in[access == stage->product.right]->shape);
     bool is_fallback = access == stage->product.zeros || access == stage->squares.plain_weights ||
                        (access == stage->squares.image && stage->kind != STAGE_WINOGRAD_INPUT);

@@ -1,7 +1,8 @@
 /* Prints expressions, one statement per operation, for single elements or whole vectors.
  *
- * Vectors hold f32 or bool. Any other operation, and any access that is not evenly spaced, is
- * printed in its scalar form inside a loop over the lanes, so every expression has both forms.
+ * Vectors hold f32, bool, or an integer that fits in i32. Any other operation, and any access that
+ * is not evenly spaced, is printed in its scalar form inside a loop over the lanes, so every
+ * expression has both forms.
  */
 #include "emit/printer.h"
 
@@ -35,9 +36,17 @@ static const char *temporary(Printer *printer)
     return piece(printer->text, "t%d", printer->temporaries++);
 }
 
+static bool is_lane_integer(Om2Type type)
+{
+    return type == OM2_I32 || (type_in(type, INTEGERS) && om2_type_size(type) < sizeof(int32_t));
+}
+
 static const char *vector_type(Om2Type type)
 {
-    return type == OM2_F32 ? "vf32" : type == OM2_BOOL ? "vbool" : NULL;
+    return type == OM2_F32         ? "vf32"
+           : type == OM2_BOOL      ? "vbool"
+           : is_lane_integer(type) ? "vi32"
+                                   : NULL;
 }
 
 static const char *define(Printer *printer, const Expr *expr, bool is_vector, const char *value)
@@ -102,18 +111,32 @@ static const char *load_offset(Printer *printer, const Expr *load)
                  c_dim(text, load->index));
 }
 
+/* Arithmetic on a whole lane can leave a narrow integer's range. */
+static const char *wrapped(Printer *printer, const Expr *expr, const char *value)
+{
+    Function function = expr->function;
+    bool can_leave =
+        function == FN_ADD || function == FN_SUB || function == FN_MUL || function == FN_CAST;
+    return can_leave && is_lane_integer(expr->type) && expr->type != OM2_I32
+               ? piece(printer->text, "v%s_wrap(%s)", om2_type_name(expr->type), value)
+               : value;
+}
+
 /* One accumulator, of a single element or of a vector of columns. */
 static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
 {
     const char *(*operand)(Printer *, const Expr *) = is_vector ? vector : scalar;
     const char *name = temporary(printer);
-    text_line(printer->text, "%s %s = %s;", is_vector ? "vf32" : c_type(fold->type), name,
+    text_line(printer->text, "%s %s = %s;",
+              is_vector ? vector_type(fold->type) : c_type(fold->type), name,
               operand(printer, fold->args[1]));
     Scope scope = enter(printer);
     open_loops(printer, fold->loops, fold->loops->count);
-    text_line(printer->text, "%s = %s%s_%s(%s, %s);", name, is_vector ? "v" : "",
-              om2_type_name(fold->type), function_info(fold->function)->name, name,
-              operand(printer, fold->args[0]));
+    const char *step =
+        piece(printer->text, "%s_%s(%s, %s)",
+              is_vector ? vector_type(fold->type) : om2_type_name(fold->type),
+              function_info(fold->function)->name, name, operand(printer, fold->args[0]));
+    text_line(printer->text, "%s = %s;", name, is_vector ? wrapped(printer, fold, step) : step);
     leave(printer, scope);
     return bind(printer, fold, is_vector, name);
 }
@@ -186,9 +209,19 @@ static bool varies(const Printer *printer, const Expr *expr)
 
 static bool spacing(const Printer *printer, const Access *access, Dim *stride)
 {
-    return access->buffer->type == OM2_F32 &&
-           lane_stride(access->offset, printer->along, printer->machine->lanes, stride);
+    Om2Type type = access->buffer->type;
+    return vector_type(type) &&
+           lane_stride(access->offset, printer->along, printer->machine->lanes, stride) &&
+           (type == OM2_F32 || dim_is(*stride, 1));
 }
+
+static bool is_among(Function function, const Function *list, size_t count)
+{
+    while (count > 0 && list[count - 1] != function)
+        count--;
+    return count > 0;
+}
+#define IS_AMONG(function, list) is_among(function, list, G_N_ELEMENTS(list))
 
 static bool call_has_vector_form(const Expr *call)
 {
@@ -197,14 +230,16 @@ static bool call_has_vector_form(const Expr *call)
         FN_SIGMOID, FN_TANH, FN_ERF,   FN_ADD,  FN_SUB,        FN_MUL,   FN_DIV,
         FN_MAX,     FN_MIN,  FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE,
     };
-    Function function = call->function;
-    if (operand_type(call) == OM2_BOOL)
-        return function == FN_NOT || function == FN_AND || function == FN_OR || function == FN_XOR;
-    for (size_t i = 0; i < G_N_ELEMENTS(on_floats) && operand_type(call) == OM2_F32; i++) {
-        if (function == on_floats[i])
-            return true;
-    }
-    return false;
+    static const Function on_integers[] = { FN_ADD,   FN_SUB,  FN_MUL,        FN_MAX,
+                                            FN_MIN,   FN_AND,  FN_OR,         FN_XOR,
+                                            FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE };
+    static const Function on_bools[] = { FN_NOT, FN_AND, FN_OR, FN_XOR };
+    Om2Type type = operand_type(call);
+    if (call->function == FN_CAST)
+        return vector_type(type) && vector_type(call->type);
+    return type == OM2_F32    ? IS_AMONG(call->function, on_floats)
+           : type == OM2_BOOL ? IS_AMONG(call->function, on_bools)
+                              : is_lane_integer(type) && IS_AMONG(call->function, on_integers);
 }
 
 static bool has_vector_form(const Printer *printer, const Expr *expr)
@@ -217,7 +252,7 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     case EXPR_CALL:
         return call_has_vector_form(expr);
     case EXPR_FOLD:
-        return expr->type == OM2_F32;
+        return expr->type == OM2_F32 || is_lane_integer(expr->type);
     default:
         return expr->kind == EXPR_SUM;
     }
@@ -260,12 +295,12 @@ static void lane_by_lane(Printer *printer, const Expr *expr, const char *assignm
 
 static const char *vector_from_lanes(Printer *printer, const Expr *expr)
 {
-    bool is_bool = expr->type == OM2_BOOL;
+    const char *element = expr->type == OM2_F32    ? "floats[lane] = "
+                          : expr->type == OM2_BOOL ? "integers[lane] = -(int32_t)"
+                                                   : "integers[lane] = ";
     const char *lanes = temporary(printer);
     text_line(printer->text, "LaneArray %s = { { 0 } };", lanes);
-    lane_by_lane(printer, expr,
-                 piece(printer->text,
-                       is_bool ? "%s.bools[lane] = -(int32_t)" : "%s.floats[lane] = ", lanes));
+    lane_by_lane(printer, expr, piece(printer->text, "%s.%s", lanes, element));
     return bind(printer, expr, true,
                 piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
 }
@@ -278,20 +313,35 @@ static const char *vector_load(Printer *printer, const Expr *load)
     const char *first = piece(text, "%s + (%s)", buffer_name(printer, load->access->buffer),
                               load_offset(printer, load));
     return dim_is(stride, 1)
-               ? piece(text, "vf32_load(%s, count)", first)
+               ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
                : piece(text, "vf32_load_strided(%s, %s, count)", first, c_dim(text, stride));
+}
+
+static const char *vector_cast(Printer *printer, const Expr *cast)
+{
+    Text *text = printer->text;
+    Om2Type from = operand_type(cast);
+    const char *x = vector(printer, cast->args[0]);
+    if (cast->type == OM2_BOOL)
+        return piece(text, "%s != 0", x);
+    if (from == OM2_F32)
+        return piece(text, "v%s_from_vf32(%s)", om2_type_name(cast->type), x);
+    x = from == OM2_BOOL ? piece(text, "%s & 1", x) : x;
+    return cast->type == OM2_F32 ? piece(text, "vf32_from_vi32(%s)", x) : wrapped(printer, cast, x);
 }
 
 static const char *vector_call(Printer *printer, const Expr *call)
 {
+    if (call->function == FN_CAST)
+        return vector_cast(printer, call);
     const char *name = function_info(call->function)->name;
     /* Against a number, one instruction keeps a NaN. */
     const Expr *bound = call->args[call->arg_count - 1];
     if ((call->function == FN_MAX || call->function == FN_MIN) && bound->kind == EXPR_LITERAL &&
-        !isnan(tensor_get_float(bound->literal, 0)))
+        call->type == OM2_F32 && !isnan(tensor_get_float(bound->literal, 0)))
         name = call->function == FN_MAX ? "at_least" : "at_most";
-    return call_text(printer, piece(printer->text, "%s_%s", vector_type(operand_type(call)), name),
-                     call, vector, "");
+    name = piece(printer->text, "%s_%s", vector_type(operand_type(call)), name);
+    return wrapped(printer, call, call_text(printer, name, call, vector, ""));
 }
 
 static const char *vector(Printer *printer, const Expr *expr)
@@ -312,7 +362,8 @@ static const char *vector(Printer *printer, const Expr *expr)
     case EXPR_FOLD:
         return fold_in_order(printer, expr, true);
     default:
-        return bind(printer, expr, true, "sum");
+        return expr->type == OM2_F32 ? bind(printer, expr, true, "sum")
+                                     : define(printer, expr, true, "(vi32)sum");
     }
 }
 
@@ -337,7 +388,8 @@ void print_result(Printer *printer)
             vector(printer, stage->result);
         lane_by_lane(printer, stage->result, element);
     } else if (dim_is(stride, 1)) {
-        text_line(text, "vf32_store(%s, %s, count);", first, vector(printer, stage->result));
+        text_line(text, "v%s_store(%s, %s, count);", om2_type_name(target->buffer->type), first,
+                  vector(printer, stage->result));
     } else {
         text_line(text, "vf32_store_strided(%s, %s, %s, count);", first, c_dim(text, stride),
                   vector(printer, stage->result));

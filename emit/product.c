@@ -79,7 +79,7 @@ static void print_row_pointers(Printer *printer, const Loops *taps, int rows)
     const Product *product = &printer->stage->product;
     const char *pointer = piece(text, "%s + (%s)", buffer_name(printer, product->left->buffer),
                                 at_tap(text, 0, run_offset(product), taps));
-    text_line(text, "const float *left[%d];", rows);
+    text_line(text, "const %s *left[%d];", c_type(product->left->buffer->type), rows);
     text_open(text, "UNROLL for (int i = 0; i < %d; i++)", rows);
     if (product->bound_count > 0) {
         const char *inside = "";
@@ -109,7 +109,8 @@ static void declare_prefetch(Printer *printer, const Loops *taps)
     text_line(printer->text, "Prefetch next = prefetch_share(%s, (%s) / %d, %s, %" PRId64 ");",
               address(printer, product->right->buffer, offset),
               product->shares_panel_across_bands ? "top" : "top - rows.begin", product->tile_rows,
-              c_dim(printer->text, product->depth), product->prefetch_step);
+              c_dim(printer->text, dim_div(product->depth, dim_of(product->terms_per_lane))),
+              product->prefetch_step);
 }
 
 void open_panels(Printer *printer)
@@ -145,9 +146,12 @@ static void print_tile(Printer *printer, const Loops *taps, int rows)
     locate_rows(printer, taps, rows);
     open_loops(printer, taps, taps->count);
     print_row_pointers(printer, taps, rows);
-    text_line(text, "tile_multiply(tile, %d, %d, left, %s, %s, %s, &next);", rows, vectors,
-              run_stride(text, product, product->left), run_start(printer, product->right),
-              c_dim(text, product->run.end));
+    const char *stride = product->terms_per_lane > 1 ? piece(text, "%d", product->terms_per_lane)
+                                                     : run_stride(text, product, product->left);
+    text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);",
+              om2_type_name(product->left->buffer->type), rows, vectors, stride,
+              run_start(printer, product->right),
+              c_dim(text, dim_div(product->run.end, dim_of(product->terms_per_lane))));
     text_close_to(text, depth);
 }
 

@@ -43,7 +43,7 @@ __attribute__((noinline, cold, unused)) static vf32 plain_sum(const float *row, 
                                                               int64_t depth)
 {
     vf32 sum = { 0 };
-    tile_multiply(&sum, 1, 1, &row, 1, panel, depth, &(Prefetch){ 0, 0 });
+    tile_multiply_f32(&sum, 1, 1, &row, 1, panel, depth, &(Prefetch){ 0, 0 });
     return sum;
 }
 

@@ -6,7 +6,7 @@
 #ifndef KERNELS_PRODUCT_H
 #define KERNELS_PRODUCT_H
 
-#include "kernels/vector.h"
+#include "kernels/vector_integers.h"
 
 enum { MAX_PANEL_VECTORS = 8, MAX_DEPTHWISE_TAPS = 7, CACHE_LINE_BYTES = 64 };
 
@@ -17,7 +17,7 @@ typedef struct Prefetch {
 } Prefetch;
 
 /* The part of `panel` that tile number `tile` is to fetch. */
-INLINE Prefetch prefetch_share(const float *panel, int64_t tile, int64_t depth, int64_t step)
+INLINE Prefetch prefetch_share(const void *panel, int64_t tile, int64_t depth, int64_t step)
 {
     return (Prefetch){ (uintptr_t)panel + (uintptr_t)(tile * depth * step), step };
 }
@@ -44,26 +44,46 @@ INLINE void tile_clear(vf32 *tile, int size)
         tile[i] = (vf32){ 0 };
 }
 
-/* tile[i][j] += left[i][k * stride] * panel[k][j], for each k below `depth`. */
-INLINE void tile_multiply(vf32 *tile, int rows, int vectors, const float *const *left,
-                          int64_t stride, const float *panel, int64_t depth, Prefetch *next)
+typedef int32_t Word __attribute__((aligned(1), may_alias));
+
+INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
 {
-    NO_UNROLL
-    for (int64_t k = 0; k < depth; k++) {
-        vf32 right[MAX_PANEL_VECTORS];
-        UNROLL
-        for (int j = 0; j < vectors; j++)
-            right[j] = vf32_load(panel + (k * vectors + j) * LANES, LANES);
-        prefetch_terms(next, 1);
-        UNROLL
-        for (int i = 0; i < rows; i++) {
-            vf32 factor = vf32_splat(left[i][k * stride]);
-            UNROLL
-            for (int j = 0; j < vectors; j++)
-                tile[i * vectors + j] = vf32_fma(factor, right[j], tile[i * vectors + j]);
-        }
-    }
+    return vf32_fma(vf32_splat(*left), right, sum);
 }
+
+/* A term of an integer product is as many elements as fill a lane. Its tile holds the bits of i32,
+ * and is never cast in the loop, which would make GCC spill it.
+ */
+#define INTEGER_TERM(name, T)                                                    \
+    INLINE vf32 name##_term(vf32 sum, const T *left, vf32 right)                 \
+    {                                                                            \
+        return v##name##_dot(sum, vi32_splat(*(const Word *)left), (vi32)right); \
+    }
+
+/* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`. */
+#define TILE_MULTIPLY(name, T)                                                                \
+    INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const T *const *left, \
+                                     int64_t stride, const void *panel, int64_t depth,        \
+                                     Prefetch *next)                                          \
+    {                                                                                         \
+        NO_UNROLL for (int64_t k = 0; k < depth; k++)                                         \
+        {                                                                                     \
+            vf32 right[MAX_PANEL_VECTORS];                                                    \
+            UNROLL for (int j = 0; j < vectors; j++) right[j] =                               \
+                vf32_load((const float *)panel + (k * vectors + j) * LANES, LANES);           \
+            prefetch_terms(next, 1);                                                          \
+            UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] =                         \
+                name##_term(tile[i], left[i / vectors] + k * stride, right[i % vectors]);     \
+        }                                                                                     \
+    }
+
+TILE_MULTIPLY(f32, float)
+INTEGER_TERM(i16, int16_t)
+TILE_MULTIPLY(i16, int16_t)
+#ifdef HAS_BYTE_DOTS
+INTEGER_TERM(u8, uint8_t)
+TILE_MULTIPLY(u8, uint8_t)
+#endif
 
 /* One line of a depthwise convolution's input, for one vector of channels. */
 typedef struct Line {

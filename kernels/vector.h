@@ -25,9 +25,9 @@ typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(
 /* For making a vector one lane at a time. */
 typedef union LaneArray {
     vf32 as_vf32;
-    vbool as_vbool;
+    vbool as_vbool, as_vi32;
     float floats[LANES];
-    int32_t bools[LANES];
+    int32_t integers[LANES];
 } LaneArray;
 
 INLINE vf32 vf32_splat(float value)
@@ -141,6 +141,7 @@ INLINE vf32 vf32_with_sign(vf32 magnitude, vf32 sign)
     return (vf32)((vbool)magnitude | ((vbool)sign & INT32_MIN));
 }
 
+#ifndef HAS_VF32_ROUNDING
 /* Adding 2^23 pushes the fraction out, to even on a tie. Larger floats are whole already. */
 INLINE vf32 vf32_round(vf32 a)
 {
@@ -158,6 +159,7 @@ INLINE vf32 vf32_ceil(vf32 a)
 {
     return -vf32_floor(-a);
 }
+#endif
 
 /* vf32_add_lanes() and its like fold a vector's lanes into one float, in halves. */
 #define VECTOR_FOLD(name)                                               \

@@ -32,6 +32,24 @@ INLINE vf32 vf32_sqrt(vf32 a)
     return __builtin_ia32_sqrtps256(a);
 }
 
+#define HAS_VF32_ROUNDING
+#define ROUNDING(name, mode)                       \
+    INLINE vf32 vf32_##name(vf32 a)                \
+    {                                              \
+        return __builtin_ia32_roundps256(a, mode); \
+    }
+ROUNDING(round, 8)
+ROUNDING(floor, 9)
+ROUNDING(ceil, 10)
+
+/* Adds to each lane's bits the products of its two i16 with the other's. */
+INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
+{
+    __asm__("vpmaddwd %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
+    __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(a));
+    return sum;
+}
+
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
     return __builtin_ia32_maskloadps256((const vf32 *)source, LANE_NUMBERS < (int32_t)count);

@@ -53,6 +53,38 @@ INLINE bool vf32_all_finite(vf32 a)
     return __builtin_ia32_fpclassps512_mask(a, NAN_OR_INFINITY, -1) == 0;
 }
 
+#define HAS_VF32_ROUNDING
+#define ROUNDING(name, mode)                                                     \
+    INLINE vf32 vf32_##name(vf32 a)                                              \
+    {                                                                            \
+        return __builtin_ia32_rndscaleps_mask(a, mode, a, -1, CURRENT_ROUNDING); \
+    }
+ROUNDING(round, 8)
+ROUNDING(floor, 9)
+ROUNDING(ceil, 10)
+
+/* Adds to each lane's bits the products of its two i16 with the other's. */
+INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
+{
+#ifdef __AVX512VNNI__
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+#else
+    __asm__("vpmaddwd %2, %1, %0" : "=v"(a) : "v"(a), "v"(b));
+    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(a));
+#endif
+    return sum;
+}
+
+#ifdef __AVX512VNNI__
+#define HAS_BYTE_DOTS
+/* The same for four u8 in `a` and four i8 in `b`. */
+INLINE vf32 vu8_dot(vf32 sum, vbool a, vbool b)
+{
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+#endif
+
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
     return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, (1U << count) - 1);

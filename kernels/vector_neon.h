@@ -1,5 +1,5 @@
 /* The vector layer for aarch64. GCC and Clang name their builtins differently and <arm_neon.h> is
- * slow to parse, so the two instructions that need naming are written in assembly. */
+ * slow to parse, so the instructions that need naming are written in assembly. */
 #ifndef KERNELS_VECTOR_NEON_H
 #define KERNELS_VECTOR_NEON_H
 
@@ -21,6 +21,17 @@ INLINE vf32 vf32_at_least(vf32 a, vf32 bound)
 INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
 {
     return -vf32_at_least(-a, -bound);
+}
+
+/* Adds to each lane's bits the products of its two i16 with the other's. */
+INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
+{
+    vbool low, high;
+    __asm__("smull %0.4s, %1.4h, %2.4h" : "=w"(low) : "w"(a), "w"(b));
+    __asm__("smull2 %0.4s, %1.8h, %2.8h" : "=w"(high) : "w"(a), "w"(b));
+    __asm__("addp %0.4s, %0.4s, %1.4s" : "+w"(low) : "w"(high));
+    __asm__("add %0.4s, %0.4s, %1.4s" : "+w"(sum) : "w"(low));
+    return sum;
 }
 
 INLINE vf32 vf32_sqrt(vf32 a)

@@ -21,6 +21,14 @@ INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
     return __builtin_ia32_minps(bound, a);
 }
 
+/* Adds to each lane's bits the products of its two i16 with the other's. */
+INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
+{
+    __asm__("pmaddwd %1, %0" : "+x"(a) : "x"(b));
+    __asm__("paddd %1, %0" : "+x"(sum) : "x"(a));
+    return sum;
+}
+
 INLINE vf32 vf32_sqrt(vf32 a)
 {
     return __builtin_ia32_sqrtps(a);

@@ -22,6 +22,9 @@ Pass simplify;
 Pass multiply_by_reciprocals;
 /* Moves transposes toward the outputs, so that those around convolutions meet and cancel. */
 Pass sink_transposes;
+/* Takes the sums of quantised products in integers, and scales them in one step. Results round
+ * differently afterwards. */
+Pass multiply_integers;
 /* Moves constant scales into weights, merges biases, and moves zero padding into windows. Sums
  * round differently afterwards. */
 Pass fold_into_products;

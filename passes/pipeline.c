@@ -17,6 +17,7 @@ static const struct {
     { "multiply_by_reciprocals", multiply_by_reciprocals },
     { "sink_transposes", sink_transposes },
     { "merge_duplicates", merge_duplicates },
+    { "multiply_integers", multiply_integers },
     { "fold_into_products", fold_into_products },
     { "merge_duplicates", merge_duplicates },
 };

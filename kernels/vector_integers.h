@@ -1,0 +1,108 @@
+/* Vectors of the integer types up to i32, as vTYPE_NAME. Every type takes a whole 32-bit lane.
+ *
+ * Lane-by-lane loops are how GCC and Clang are best told of an instruction: both make one of each.
+ */
+#ifndef KERNELS_VECTOR_INTEGERS_H
+#define KERNELS_VECTOR_INTEGERS_H
+
+#include "kernels/vector.h"
+
+typedef vbool vi32;
+
+#define EACH_LANE UNROLL for (int lane = 0; lane < LANES; lane++)
+
+INLINE vi32 vi32_where(vbool condition, vi32 if_true, vi32 if_false)
+{
+    return (condition & if_true) | (~condition & if_false);
+}
+
+INLINE vi32 vi32_splat(int32_t value)
+{
+    return value - (vi32){ 0 };
+}
+
+VECTOR_OPERATOR(vi32, vi32, add, (vi32)((vu32)a + (vu32)b))
+VECTOR_OPERATOR(vi32, vi32, sub, (vi32)((vu32)a - (vu32)b))
+VECTOR_OPERATOR(vi32, vi32, mul, (vi32)((vu32)a *(vu32)b))
+VECTOR_OPERATOR(vi32, vi32, max, vi32_where(b > a, b, a))
+VECTOR_OPERATOR(vi32, vi32, min, vi32_where(b < a, b, a))
+VECTOR_OPERATOR(vi32, vi32, and, (a & b))
+VECTOR_OPERATOR(vi32, vi32, or, a | b)
+VECTOR_OPERATOR(vi32, vi32, xor, a ^ b)
+VECTOR_OPERATOR(vbool, vi32, equal, a == b)
+VECTOR_OPERATOR(vbool, vi32, less, a < b)
+VECTOR_OPERATOR(vbool, vi32, less_equal, a <= b)
+
+INLINE vf32 vf32_from_vi32(vi32 a)
+{
+    return __builtin_convertvector(a, vf32);
+}
+
+INLINE vi32 vi32_from_vf32(vf32 a)
+{
+    vbool too_large = a >= 0x1p31F;
+    a = vf32_at_least(vf32_where((a == a) & ~too_large, a, (vf32){ 0 }), vf32_splat(-0x1p31F));
+    return __builtin_convertvector(a, vi32) | (too_large & INT32_MAX);
+}
+
+typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
+
+/* Without AVX-512, narrowing to bytes in one step is done one lane at a time. */
+#define NARROWED(value, Vector)                   \
+    (LANES == 16 || sizeof(Vector) > LANES        \
+         ? __builtin_convertvector(value, Vector) \
+         : __builtin_convertvector(__builtin_convertvector(value, HalfLanes), Vector))
+
+#define INTEGER_MEMORY(name, T)                                                                \
+    INLINE vi32 v##name##_load(const T *source, int64_t count)                                 \
+    {                                                                                          \
+        vi32 value = { 0 };                                                                    \
+        if (count >= LANES) {                                                                  \
+            EACH_LANE value[lane] = source[lane];                                              \
+            return value;                                                                      \
+        }                                                                                      \
+        LaneArray some = { { 0 } };                                                            \
+        NO_UNROLL for (int lane = 0; lane < count; lane++) some.integers[lane] = source[lane]; \
+        return some.as_vi32;                                                                   \
+    }                                                                                          \
+    INLINE void v##name##_store(T *target, vi32 value, int64_t count)                          \
+    {                                                                                          \
+        typedef T Narrow __attribute__((vector_size(sizeof(T) * LANES)));                      \
+        Narrow narrow = NARROWED(value, Narrow);                                               \
+        if (count >= LANES)                                                                    \
+            __builtin_memcpy(target, &narrow, sizeof narrow);                                  \
+        else                                                                                   \
+            NO_UNROLL for (int lane = 0; lane < count; lane++) target[lane] = (T)value[lane];  \
+    }
+
+#define NARROW_INTEGER(name, T, low, high)                                                   \
+    INTEGER_MEMORY(name, T)                                                                  \
+    INLINE vi32 v##name##_wrap(vi32 a)                                                       \
+    {                                                                                        \
+        return (vi32)(((vu32)a - (uint32_t)(low)) & ((high) - (low))) + (low);               \
+    }                                                                                        \
+    INLINE vi32 v##name##_from_vf32(vf32 a)                                                  \
+    {                                                                                        \
+        /* The second operand is taken only if it is larger, so NaN gives 0. */              \
+        a = (low) == 0 ? vf32_at_least((vf32){ 0 }, a)                                       \
+                       : vf32_at_least(vf32_where(a == a, a, (vf32){ 0 }), vf32_splat(low)); \
+        return __builtin_convertvector(vf32_at_most(a, vf32_splat(high)), vi32);             \
+    }
+
+INTEGER_MEMORY(i32, int32_t)
+NARROW_INTEGER(i8, int8_t, INT8_MIN, INT8_MAX)
+NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX)
+NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX)
+NARROW_INTEGER(u16, uint16_t, 0, UINT16_MAX)
+
+INLINE vbool vbool_load(const uint8_t *source, int64_t count)
+{
+    return vu8_load(source, count) != 0;
+}
+
+INLINE void vbool_store(uint8_t *target, vbool value, int64_t count)
+{
+    vu8_store(target, value & 1, count);
+}
+
+#endif
