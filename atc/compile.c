@@ -28,7 +28,7 @@ static Program *planned_program(const Job *job, const Watcher *watcher, GPtrArra
     if (!variants || !start_phase(watcher, ATC_PHASE_PLAN, error))
         return NULL;
     return plan_program(source->inputs, (const Variant *)variants->data, variants->len,
-                        job->machine, error);
+                        job->machine, job->weight_format, error);
 }
 
 void blame_model(const Job *job, GError **error)

@@ -176,11 +176,12 @@ static bool is_dynamic(const Graph *graph)
 }
 
 Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
-                      const Machine *machine, GError **error)
+                      const Machine *machine, WeightFormat weight_format, GError **error)
 {
     g_autoptr(Program) program = program_new(machine);
     g_autoptr(Weights) weights = weights_new(program);
     g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
+    program->weight_format = weight_format;
     program->name = variants[0].graph->name;
     describe_inputs(program, inputs, typical_sizes);
     for (guint i = 0; i < count; i++) {

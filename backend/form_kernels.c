@@ -5,6 +5,7 @@
  * depthwise convolution with its projection. A result that nothing else reads shrinks to one band
  * of per-thread scratch.
  */
+#include "backend/feeding.h"
 #include "backend/stage.h"
 #include "backend/tiles.h"
 
@@ -80,15 +81,9 @@ static bool reads_own_row(const Stage *producer, const Access *access)
            dim_equal(dim_div(access->offset, pitch), dim_div(producer->target->offset, pitch));
 }
 
-static double whole_cycles(const Machine *machine, const Stage *stage)
-{
-    int tile_rows = 0;
-    return stage_cycles(machine, stage, stage->expected.period, &tile_rows);
-}
-
 static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage *stage)
 {
-    if (draft->cycles + whole_cycles(machine, stage) < MIN_PARALLEL_CYCLES)
+    if (draft->cycles + whole_stage_cycles(machine, stage) < MIN_PARALLEL_CYCLES)
         return true;
     int64_t rows = stage->expected.rows, panels = draft->panel_bytes + stage_panel_bytes(stage);
     if (panels == 0)
@@ -115,6 +110,7 @@ static bool can_share(Former *former, const Draft *draft, const Stage *stage,
     bool periods_agree = dim_equal(stage->period, kernel->period) ||
                          dim_equal(stage->period, stage->rows) ||
                          dim_equal(kernel->period, kernel->rows);
+    periods_agree &= !kernel->window || dim_equal(stage->period, stage->rows);
     if (runs_alone(stage) || runs_alone(kernel_stage(kernel, 0)) ||
         !dim_equal(stage->rows, kernel->rows) || !periods_agree ||
         kernel->recurrence != plan_of(former->planner, stage->value)->recurrence ||
@@ -122,10 +118,29 @@ static bool can_share(Former *former, const Draft *draft, const Stage *stage,
         return false;
     for (guint i = 0; i < readers->len && !dim_is(stage->rows, 1); i++) {
         const Reader *reader = readers->pdata[i];
-        if (reader->draft == draft && !reads_own_row(stage, reader->access))
+        if (reader->draft == draft &&
+            (reader->stage->is_feeding || !reads_own_row(stage, reader->access)))
             return false;
     }
     return sharing_pays(former->planner->machine, draft, stage);
+}
+
+/* What feeds a window is computed more than once, so only scratch can hold it. The narrowest tensor
+ * is the one to leave in memory, so no other product follows the first there. */
+static bool can_feed(Former *former, const Draft *draft, const Stage *stage,
+                     const GPtrArray *readers)
+{
+    const Kernel *kernel = draft->kernel;
+    const Reader *reader = readers->pdata[0];
+    if (readers->len > 1 || runs_alone(stage) || kernel->recurrence ||
+        kernel->stages->len == MAX_KERNEL_STAGES ||
+        plan_of(former->planner, stage->value)->recurrence)
+        return false;
+    if (!kernel->window)
+        return dim_equal(kernel->period, kernel->rows) &&
+               feeding_pays(former->planner->machine, stage, reader->stage);
+    return reader->stage->is_feeding && stage->kind == STAGE_ROW_BALANCE &&
+           reads_own_row(stage, reader->access);
 }
 
 static Draft *new_draft(Former *former, const Stage *stage, guint position)
@@ -155,18 +170,26 @@ static void place_stage(Former *former, Stage *stage, guint position)
         draft = !draft || other->position < draft->position ? other : draft;
     }
 
-    if (!draft || !can_share(former, draft, stage, readers))
+    bool can_be_private = has_one_reader && !dim_is(stage->rows, 1) &&
+                          stage->target->buffer->space == SPACE_ARENA &&
+                          !plan_of(former->planner, stage->value)->container;
+    bool shares = draft && can_share(former, draft, stage, readers);
+    stage->is_feeding =
+        draft && !shares && can_be_private && can_feed(former, draft, stage, readers);
+    if (!shares && !stage->is_feeding)
         draft = new_draft(former, stage, position);
-    else if (has_one_reader && !dim_is(stage->rows, 1) &&
-             stage->target->buffer->space == SPACE_ARENA &&
-             !plan_of(former->planner, stage->value)->container)
+    else if (can_be_private)
         g_ptr_array_add(draft->private_stages, stage);
+    if (stage->is_feeding && !draft->kernel->window) {
+        draft->kernel->window = ((const Reader *)readers->pdata[0])->stage;
+        stage->target->buffer->is_feed = true;
+    }
 
     Kernel *kernel = draft->kernel;
     g_ptr_array_insert(kernel->stages, 0, stage);
     kernel->period = dim_equal(stage->period, stage->rows) ? kernel->period : stage->period;
     draft->period = MIN(draft->period, stage->expected.period);
-    draft->cycles += whole_cycles(former->planner->machine, stage);
+    draft->cycles += whole_stage_cycles(former->planner->machine, stage);
     draft->panel_bytes += stage_panel_bytes(stage);
     draft->widest_row_bytes = MAX(draft->widest_row_bytes, stage_row_bytes(stage));
     add_readers(former, draft, stage);
@@ -184,6 +207,13 @@ static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *s
 {
     Dim pitch;
     row_pitch(stage, &pitch);
+    Buffer *buffer = stage->target->buffer;
+    buffer->space = SPACE_SCRATCH;
+    if (buffer->is_feed) {
+        buffer->row_pitch = pitch;
+        buffer->elements = dim_mul(pitch, dim_of(stage->band));
+        return;
+    }
     Dim new_pitch = staggered_pitch(former->planner->machine, pitch);
     Dim shift = dim_sub(dim_mul(new_pitch, dim_sub(stage->row, first_row_variable())),
                         dim_mul(pitch, stage->row));
@@ -192,14 +222,13 @@ static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *s
         Access *access = i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target;
         access->offset = dim_add(access->offset, shift);
     }
-    stage->target->buffer->space = SPACE_SCRATCH;
+
     /* A sweep's own results need room for only its rows. */
     bool outlasts_sweep = stage->sweep == 0;
     for (guint i = 0; i < readers->len; i++)
         outlasts_sweep |= !sweep_together(kernel, stage, ((Reader *)readers->pdata[i])->stage);
-    stage->target->buffer->row_pitch = outlasts_sweep ? new_pitch : dim_of(0);
-    stage->target->buffer->elements =
-        dim_mul(new_pitch, dim_of(outlasts_sweep ? kernel->band : stage->sweep));
+    buffer->row_pitch = outlasts_sweep ? new_pitch : dim_of(0);
+    buffer->elements = dim_mul(new_pitch, dim_of(outlasts_sweep ? stage->band : stage->sweep));
 }
 
 static void allow_reading_past_band(const Product *product, Dim row)

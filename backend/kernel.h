@@ -9,19 +9,22 @@
 #define BACKEND_KERNEL_H
 
 #include "backend/machine.h"
+#include "backend/weight_format.h"
 #include "graph/graph.h"
 #include "kernels/tasks.h"
 
+/* `source` is dense, and `target` zeroed. */
 typedef void Preparation(const Tensor *source, int lanes, void *target);
 
 typedef struct Buffer {
     Space space;
     Om2Type type;
     Dim elements;
-    Dim position;            /* which input or output; in the other spaces, a byte offset */
-    const Value *contents;   /* of weights: a constant, to be evaluated when it is written out */
-    Preparation *prepare;    /* then turns it into the buffer's elements, or NULL */
-    Dim row_pitch;           /* of scratch that holds a whole band */
+    Dim position;          /* which input or output; in the other spaces, a byte offset */
+    const Value *contents; /* of weights: a constant, to be evaluated when it is written out */
+    Preparation *prepare;  /* then turns it into the buffer's elements, or NULL */
+    Dim row_pitch;         /* of scratch that holds a whole band */
+    bool is_feed;          /* scratch that is addressed as the whole of a window's input would be */
     int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
 } Buffer;
 
@@ -80,10 +83,13 @@ typedef struct Product {
     Access *zeros; /* read in place of `left` outside the bounds */
     int bound_count;
     Bound bounds[MAX_WINDOW_RANK];
-    Dim depth;          /* terms per sum */
+    Dim depth; /* terms per sum */
+    WeightFormat format;
+    Dim column_size;    /* elements of a panel for each of its columns */
     int terms_per_lane; /* more than 1 for integers, whose tile takes that many terms in a step */
     int64_t prefetch_step; /* bytes of the next panel to fetch per step, or 0 */
     bool shares_panel_across_bands;
+    bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
     bool has_whole_tiles; /* every band is a multiple of the tile */
     bool unroll_epilogue;
 
@@ -122,6 +128,7 @@ typedef enum Lanes { LANES_NONE, LANES_COLUMNS, LANES_FOLD } Lanes;
 /* What the cost model takes a stage's sizes to be. Static ones are exact. */
 typedef struct Extents {
     int64_t rows, columns, period;
+    int64_t column_bytes;                  /* of its right operand */
     int64_t depth, run, line;              /* of its product, in steps */
     int64_t read_per_row, written_per_row; /* elements of its first operand, and of its result */
 } Extents;
@@ -145,6 +152,8 @@ typedef struct Stage {
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which
      * then stay in L1. 0 for the whole band at once. */
     int64_t sweep;
+    int64_t band;    /* the most rows that it is given in one unit */
+    bool is_feeding; /* makes the input of the kernel's window; see backend/feeding.h */
     Extents expected;
     bool is_cache_copy; /* not needed if its source and target are the same memory */
     double vector_cost; /* cycles per vector of `result`, without the product */
@@ -161,7 +170,9 @@ typedef struct Kernel {
     Dim bands, blocks;
     Dim work;                    /* grows with the time that it takes */
     int64_t least_parallel_work; /* with less, one thread is faster */
-    const Node *recurrence;      /* the one whose every step runs this, or NULL */
+    const Stage *window;         /* the stage that others feed, or NULL */
+    Dim feed[2]; /* the rows [begin, end) that they make, from the band's `first` and `last` */
+    const Node *recurrence; /* the one whose every step runs this, or NULL */
 } Kernel;
 
 static inline Buffer unused_buffer(Space space, Om2Type type, Dim elements)

@@ -2,6 +2,7 @@
 #include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/rounding.h"
+#include "backend/small_weights.h"
 #include "backend/winograd.h"
 
 /* Below this many rows, packing a run-time matrix costs more than the product. */
@@ -45,6 +46,8 @@ static void repeat_channels(Builder *b, Node *node)
     Value *x = node->in[0];
     int rank = x->shape.rank;
     Dim filters = node->out[0]->shape.dims[rank - 1];
+    if (dim_is(filters, node->params.groups))
+        return;
     Value *apart = with_unit_axis(b, x, rank);
     Shape repeated = apart->shape, merged = x->shape;
     repeated.dims[rank] = dim_div(filters, dim_of(node->params.groups));
@@ -126,5 +129,6 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_REDUCE, reduce_rows_first);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
+    rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);
 }

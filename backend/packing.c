@@ -2,6 +2,7 @@
 
 #include "backend/integers.h"
 #include "backend/paired.h"
+#include "backend/small_weights.h"
 
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after)
 {
@@ -52,14 +53,20 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     ProductSize size = { expected_rows(planner, rows), expected_size(planner, sizes[1]),
                          ceil_div(expected_size(planner, sizes[0]), terms_per_lane(matrices)), taps,
                          0 };
-    Value *paired = product_in_pairs(planner, node, matrices, &size);
+    bool is_one_run = node->op == IR_MATMUL ||
+                      dim_is(shape_product(&node->in[1]->shape, 0, node->params.window.rank), 1);
+    WeightFormat format = choose_weight_format(planner, matrices, is_one_run);
+    Value *paired = format == WEIGHTS_F32 ? product_in_pairs(planner, node, matrices, &size) : NULL;
     if (paired)
         return paired;
     Method *method = &plan_of(planner, node->out[0])->method;
     method->kind = STAGE_PRODUCT;
+    method->format = format;
+    method->depth = sizes[0];
     method->vectors = agree_on_choice(planner, matrices, CHOICE_PANEL_WIDTH,
                                       choose_panel_vectors(planner->machine, &size));
-    node->in[1] = pack_panels(planner, matrices, method->vectors);
+    node->in[1] =
+        shrink_panels(planner, node, pack_panels(planner, matrices, method->vectors), format);
     return NULL;
 }
 

@@ -42,10 +42,9 @@ static void balance_tensor(const Tensor *source, int lanes, float *target, bool 
     int64_t count = dim_value(layout.matrices), depth = dim_value(layout.depth);
     int64_t panel = dim_value(layout.panel_size);
     for (int64_t i = 0; i < count; i++) {
-        Matrix matrix = { source->data, source->sizes[last - 1], source->sizes[last],
-                          source->strides[last - 1], source->strides[last] };
-        for (int64_t axis = last - 2, rest = i; axis >= 0; rest /= source->sizes[axis--])
-            matrix.data += rest % source->sizes[axis] * source->strides[axis];
+        int64_t terms = source->sizes[last - 1], columns = source->sizes[last];
+        Matrix matrix = { (const float *)source->data + i * terms * columns, terms, columns,
+                          columns, 1 };
         Panels panels = { target + i * panel * (interleave ? 1 : dim_value(layout.panels)),
                           panel * (interleave ? count : 1), depth, lanes / LANES };
         balance_matrix(panels, target + dim_value(layout.sizes_start) + i * depth, matrix);
@@ -124,18 +123,21 @@ Value *product_in_pairs(Planner *planner, const Node *node, Value *matrices,
         batch.dims[axis] = node->op == IR_CONV ? dim_of(1) : matrices->shape.dims[axis];
     Balanced right = balance_matrices(planner, node, matrices, batch, false);
 
+    Dim terms = matrices->shape.dims[matrices->shape.rank - 2];
     Shape rows = *result;
-    rows.dims[rows.rank - 1] = staggered_pitch(
-        planner->machine,
-        balanced_row_size(planner->machine, matrices->shape.dims[matrices->shape.rank - 2]));
+    rows.dims[rows.rank - 1] =
+        staggered_pitch(planner->machine, balanced_row_size(planner->machine, terms));
     Method gathering = plan_of(planner, node->out[0])->method;
+    gathering.depth = paired_depth(terms);
     gathering.kind = STAGE_ROW_BALANCE;
     Node *balance = add_stage_node(planner, node, gathering, node->input_count, &rows);
     memcpy(balance->in, node->in, node->input_count * sizeof(Value *));
     balance->in[1] = right.sizes;
 
     Node *product = add_stage_node(
-        planner, node, (Method){ STAGE_PRODUCT, .vectors = 1, .is_paired = true }, 2, result);
+        planner, node,
+        (Method){ STAGE_PRODUCT, .vectors = 1, .is_paired = true, .depth = paired_depth(terms) }, 2,
+        result);
     product->op = IR_MATMUL;
     product->in[0] = balance->out[0];
     product->in[1] = right.panels;

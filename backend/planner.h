@@ -34,6 +34,8 @@ typedef struct Method {
     int vectors;    /* the width of a panel */
     bool is_planar; /* channels are the outermost axis of the sum, not the innermost */
     bool is_paired;
+    WeightFormat format;
+    Dim depth;      /* terms per sum */
     bool is_padded; /* a convolution whose third operand is a pixel of padding */
     int square;     /* the side of Winograd's */
 } Method;

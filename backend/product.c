@@ -3,11 +3,11 @@
  * Both are rows of the left operand times packed panels. A convolution's rows are its output
  * pixels, group by group, and at each tap a row points into the input, or at zeros in the padding.
  */
+#include "kernels/product.h"
 #include "backend/index.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/stage.h"
-#include "kernels/paired.h"
 
 static Loop run_loop(Dim extent)
 {
@@ -25,7 +25,7 @@ static Access *panel_access(StageBuilder *builder, Shape batch, Dim term)
     batch = index_broadcast(&batch, &packed->shape);
     Access *access = strided_access(builder, packed, &batch);
     /* The column is the first of its panel. */
-    Dim panel = dim_mul(stage->column, stage->product.depth);
+    Dim panel = dim_mul(stage->column, stage->product.column_size);
     access->offset =
         dim_add(access->offset, dim_add(panel, dim_mul(term, packed->shape.dims[rank - 1])));
     access->is_scattered = true;
@@ -41,8 +41,7 @@ static Shape build_matmul(StageBuilder *builder)
     Shape index = set_space(stage, &node->out[0]->shape, last);
     stage->period = matmul_period(node);
 
-    product->run = run_loop(product->is_paired ? dim_sub(product->depth, dim_of(PAIRED_EXTRA_TERMS))
-                                               : node->in[0]->shape.dims[last]);
+    product->run = run_loop(product->is_paired ? product->depth : node->in[0]->shape.dims[last]);
     Shape in_left = index_broadcast(&index, &node->in[0]->shape);
     in_left.dims[last] = product->run.variable;
     product->left = strided_access(builder, node->in[0], &in_left);
@@ -122,8 +121,10 @@ Shape build_product(StageBuilder *builder)
     const Method *method = &plan_of(builder->planner, node->out[0])->method;
     product->tile_vectors = method->vectors;
     product->is_paired = method->is_paired;
-    product->terms_per_lane = terms_per_lane(node->in[1]);
-    product->depth = packed->dims[packed->rank - 2];
+    product->terms_per_lane = terms_per_lane(node->in[0]);
+    product->format = method->format;
+    product->depth = method->depth;
+    product->column_size = packed->dims[packed->rank - 2];
     return node->op == IR_MATMUL ? build_matmul(builder) : build_conv(builder);
 }
 

@@ -64,6 +64,7 @@ typedef struct Cache {
 
 typedef struct Program {
     const Machine *machine;
+    WeightFormat weight_format;
     const char *name;
     bool is_dynamic;
     GArray *inputs, *outputs; /* ModelPort */

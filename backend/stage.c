@@ -17,6 +17,17 @@ Shape set_space(Stage *stage, const Shape *shape, int split)
     return index;
 }
 
+/* In place of a split: the columns are the last axis but one. */
+enum { ACROSS_ROWS = -1 };
+
+static Shape set_space_across(Stage *stage, const Shape *shape)
+{
+    Perm swap = perm_move_axis(shape->rank, shape->rank - 1, shape->rank - 2);
+    Shape swapped = shape_permute(shape, &swap);
+    Shape index = set_space(stage, &swapped, shape->rank - 1);
+    return shape_permute(&index, &swap);
+}
+
 static const Shape *domain(const Group *group)
 {
     return group->anchor ? &group->anchor->out[0]->shape : &group->root->shape;
@@ -88,7 +99,8 @@ static void build_result(StageBuilder *builder, int split)
     Shape index;
     Expr *anchor_expr = NULL;
     if (stage->kind == STAGE_NEST) {
-        index = set_space(stage, domain(group), split);
+        index = split == ACROSS_ROWS ? set_space_across(stage, domain(group))
+                                     : set_space(stage, domain(group), split);
         anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
         stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
     } else {
@@ -170,5 +182,9 @@ Stage *widen_stage(Planner *planner, Stage *stage)
             break;
         stage = wider;
     }
-    return stage;
+    /* A few channels leave most lanes empty. */
+    if (domain(group)->rank < 2 || stage->expected.columns > planner->machine->lanes / 4)
+        return stage;
+    Stage *across = build_split_stage(planner, group, ACROSS_ROWS);
+    return across->expected.columns >= planner->machine->lanes ? across : stage;
 }

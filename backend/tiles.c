@@ -220,6 +220,9 @@ void estimate_stage(const Planner *planner, Stage *stage)
         .period = period,
         .depth = ceil_div(expected_size(planner, product->depth), product->terms_per_lane),
         .run = ceil_div(expected_size(planner, product->run.end), product->terms_per_lane),
+        .column_bytes = product->left ? expected_size(planner, product->column_size) *
+                                            (int64_t)om2_type_size(product->right->buffer->type)
+                                      : 0,
         .line = expected_size(planner, product->line),
         .read_per_row = ceil_div(expected_size(planner, read), rows),
         .written_per_row =
@@ -262,12 +265,24 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
                         product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
 }
 
+double whole_stage_cycles(const Machine *machine, const Stage *stage)
+{
+    int tile_rows = 0;
+    return stage_cycles(machine, stage, stage->expected.period, &tile_rows);
+}
+
+/* They finish up to one unit apart, and further if the units do not pair off. */
+double imbalance_cycles(double cycles, double share, int64_t units)
+{
+    return cycles * (0.3 * share + 0.7 * fmax((double)round_up(units, 2) * share - 1, 0));
+}
+
 int64_t stage_panel_bytes(const Stage *stage)
 {
     if (!stage_has_panels(stage))
         return 0;
     int64_t matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
-    return matrices * stage->expected.depth * stage->expected.columns * (int64_t)sizeof(float);
+    return matrices * stage->expected.column_bytes * stage->expected.columns;
 }
 
 int64_t stage_row_bytes(const Stage *stage)

@@ -9,8 +9,8 @@
 #include "backend/planner.h"
 
 enum {
-    MAX_TILE_ROWS = 12,   /* each takes a general register for its pointer */
-    MAX_PAIRED_ROWS = 20, /* at fixed distances from one pointer */
+
+    MAX_PAIRED_ROWS = 20, /* they lie at fixed distances from one pointer */
     /* Below this, handing work to other threads takes longer than it saves. */
     MIN_PARALLEL_CYCLES = 12000,
 };
@@ -33,6 +33,9 @@ double winograd_conv_cycles(const Machine *machine, const ProductSize *size, int
 void estimate_stage(const Planner *planner, Stage *stage);
 /* For all the stage's rows in bands of `band`, with the best tile, whose height it also gives. */
 double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, int *tile_rows);
+double whole_stage_cycles(const Machine *machine, const Stage *stage);
+/* What threads lose by waiting for each other, if the largest of `units` is that `share` of all. */
+double imbalance_cycles(double cycles, double share, int64_t units);
 /* What one band reads of a product's right operand. */
 int64_t stage_panel_bytes(const Stage *stage);
 /* What it writes for each row, its workspace included. */

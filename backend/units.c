@@ -1,5 +1,7 @@
 /* Cuts a kernel into units of parallel work that fit the caches. */
+#include "backend/feeding.h"
 #include "backend/tiles.h"
+#include "kernels/product.h"
 
 #include <math.h>
 
@@ -83,9 +85,8 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
         int64_t bands = rows / period * ceil_div(period, band);
         double units = (double)(bands * blocks);
         double cycles = kernel_cycles(machine, kernel, band);
-        /* Threads finish up to one unit apart, and further if the units do not pair off. */
-        double unit = cycles * (double)band / (double)(rows * blocks);
-        double imbalance = 0.3 * unit + fmax(round_up(bands * blocks, 2) * unit - cycles, 0) * 0.7;
+        double imbalance =
+            imbalance_cycles(cycles, (double)band / (double)(rows * blocks), bands * blocks);
         cycles += imbalance + units * kernel->stages->len * UNIT_SETUP_CYCLES;
         if (kernel->block == 0)
             cycles += miss_cycles(machine, kernel, band);
@@ -154,8 +155,12 @@ static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *sta
 static void finish_product(const Machine *machine, const Kernel *kernel, Stage *stage)
 {
     Product *product = &stage->product;
-    stage_cycles(machine, stage, kernel->band, &product->tile_rows);
+    /* A feed is whole lines, but not always as many. */
+    int64_t band = stage->sweep ? stage->sweep : stage->band;
+    stage_cycles(machine, stage, band, &product->tile_rows);
+    product->alternates = kernel->recurrence != NULL;
     product->has_whole_tiles =
+        !stage->is_feeding && band % product->tile_rows == 0 &&
         kernel->band % product->tile_rows == 0 &&
         dim_is(dim_mod(stage->kind == STAGE_DEPTHWISE ? product->line : kernel->period,
                        dim_of(product->tile_rows)),
@@ -168,8 +173,9 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     /* The tiles that use one panel share the fetching of the next. */
-    int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : kernel->band;
-    int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes * (int64_t)sizeof(float);
+    int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : band;
+    int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes *
+                         stage->expected.column_bytes / stage->expected.depth;
     int64_t tiles = ceil_div(rows, product->tile_rows);
     /* With so few rows the reads are dense enough for the hardware to follow by itself. */
     product->prefetch_step = rows > 2 ? ceil_div(step_bytes, tiles) : 0;
@@ -218,15 +224,28 @@ static void choose_sweeps(const Machine *machine, Kernel *kernel)
     }
 }
 
+/* The feed takes half of L2, so the stages after it go a few lines at a time. */
+static void divide_fed_kernel(const Machine *machine, Kernel *kernel)
+{
+    kernel->period = window_image_rows(kernel->window);
+    kernel->band = choose_window_band(machine, kernel);
+    bound_feed(kernel);
+    int64_t line = window_line_rows(kernel->window), sweep = round_up(LONG_BAND, line);
+    for (guint i = kernel->stages->len; i-- > 0 && !kernel_stage(kernel, i)->is_feeding;)
+        kernel_stage(kernel, i)->sweep = sweep < kernel->band ? sweep : 0;
+}
+
 void divide_kernel(const Planner *planner, Kernel *kernel)
 {
     const Machine *machine = planner->machine;
     const Stage *first = kernel_stage(kernel, 0);
     bool is_alone = kernel->stages->len == 1;
     weigh_kernel(planner, kernel);
-    if (first->kind == STAGE_ROUTINE ||
-        (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
-         !kernel_may_be_parallel(kernel)))
+    if (kernel->window)
+        divide_fed_kernel(machine, kernel);
+    else if (first->kind == STAGE_ROUTINE ||
+             (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
+              !kernel_may_be_parallel(kernel)))
         kernel->band = dim_value(kernel->period);
     else if (is_alone && stage_has_panels(first))
         divide_product(machine, kernel, first);
@@ -235,13 +254,16 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     else
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
 
-    choose_sweeps(machine, kernel);
+    if (!kernel->window)
+        choose_sweeps(machine, kernel);
     kernel->bands = dim_mul(dim_div(kernel->rows, kernel->period),
                             dim_ceil_div(kernel->period, dim_of(kernel->band)));
     kernel->blocks =
         kernel->block ? dim_ceil_div(first->columns, dim_of(kernel->block)) : dim_of(1);
     for (guint i = 0; i < kernel->stages->len; i++) {
         Stage *stage = kernel_stage(kernel, i);
+        stage->band =
+            stage->is_feeding ? window_input_rows(kernel->window, kernel->band) : kernel->band;
         if (stage->product.left && stage->kind != STAGE_ROW_BALANCE)
             finish_product(machine, kernel, stage);
         if (stage->workspace)

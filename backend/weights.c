@@ -83,9 +83,10 @@ Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
 
 Tensor *weight_contents(const Program *program, const Buffer *buffer, GError **error)
 {
-    g_autoptr(Tensor) source = evaluate_constant(buffer->contents, error);
+    g_autoptr(Tensor) view = evaluate_constant(buffer->contents, error);
+    g_autoptr(Tensor) source = view ? tensor_dense(view, error) : NULL;
     if (!source || !buffer->prepare)
-        return source ? tensor_dense(source, error) : NULL;
+        return g_steal_pointer(&source);
     Tensor *target = tensor_new(buffer->type, 1, &buffer->elements.constant, error);
     if (target)
         buffer->prepare(source, program->machine->lanes, target->data);

@@ -24,8 +24,9 @@ static Shape square_grid(const Node *conv, const Value *image, int size)
 static bool can_use_winograd(Planner *planner, const Node *conv)
 {
     const Window *window = &conv->params.window;
-    bool usable =
-        window->rank == 2 && conv->params.groups == 1 && plan_of(planner, conv->in[1])->is_weight;
+    bool usable = window->rank == 2 && conv->params.groups == 1 &&
+                  plan_of(planner, conv->in[1])->is_weight &&
+                  planner->program->weight_format == WEIGHTS_F32;
     for (int i = 0; i < window->rank; i++) {
         const WindowAxis *axis = &window->axes[i];
         usable &= axis->size == WINOGRAD_TAPS && axis->stride == 1 && axis->dilation == 1;
@@ -208,14 +209,16 @@ Shape build_winograd_output(StageBuilder *builder)
     Dim terms = method->is_paired ? paired_depth(channels) : channels;
     product->tile_vectors = method->vectors;
     product->is_paired = method->is_paired;
-    product->depth = method->is_paired ? panels->dims[2] : channels;
+    product->depth = terms;
+    product->column_size = method->is_paired ? panels->dims[2] : channels;
     product->run = (Loop){ dim_index("k", terms), dim_of(0), terms };
     Dim term = dim_add(dim_mul(point, squares->point_pitch), product->run.variable);
     product->left =
         strided_access(builder, in[WINOGRAD_POINTS], &(Shape){ 2, { stage->row, term } });
     product->right = strided_access(builder, in[WINOGRAD_PANELS], &(Shape){ .rank = panels->rank });
     Dim earlier = dim_add(dim_mul(stage->column, points), dim_mul(point, width));
-    product->right->offset = dim_add(product->right->offset, dim_mul(earlier, product->depth));
+    product->right->offset =
+        dim_add(product->right->offset, dim_mul(earlier, product->column_size));
     squares->channels = channels;
     squares->plain_weights = strided_access(builder, in[WINOGRAD_PLAIN_WEIGHTS],
                                             &(Shape){ 4, .dims[3] = stage->column });

@@ -47,7 +47,8 @@ char *describe_kernel(const Program *program, const Kernel *kernel)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < kernel->stages->len; i++) {
         g_autofree char *stage = describe_stage(program, kernel_stage(kernel, i));
-        g_string_append_printf(text, "%s; ", stage);
+        g_string_append_printf(text, "%s%s; ", stage,
+                               kernel_stage(kernel, i)->is_feeding ? ", by lines" : "");
     }
     if (!kernel_may_be_parallel(kernel))
         g_string_append(text, "one thread");

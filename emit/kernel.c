@@ -12,6 +12,8 @@ static const char *buffer_argument(Text *text, const Kernel *kernel, const Stage
         return piece(text, "call->operands[%u]", position);
     const char *start = piece(text, "(%s *)((char *)scratch + %s)", c_type(buffer->type),
                               c_dim(text, buffer->position));
+    if (buffer->is_feed)
+        return piece(text, "%s - feed.begin * %s", start, c_dim(text, buffer->row_pitch));
     if (stage->sweep == 0 || dim_is(buffer->row_pitch, 0))
         return start;
     return piece(text, "%s + (top - rows.begin) * (%s)", start, c_dim(text, buffer->row_pitch));
@@ -27,7 +29,10 @@ static const char *stage_call(Text *text, const Kernel *kernel, const Stage *sta
                           buffer_argument(text, kernel, stage, buffers->pdata[i]));
     const char *columns =
         kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
-    return piece(text, "%s(%s%s, %s%s%s%s);", name, arguments, stage->sweep ? "sweep" : "rows",
+    return piece(text, "%s(%s%s, %s%s%s%s);", name, arguments,
+                 stage->is_feeding ? "feed"
+                 : stage->sweep    ? "sweep"
+                                   : "rows",
                  columns, kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
                  extras.fault ? ", &fault" : "");
 }
@@ -49,6 +54,11 @@ static void print_unit(Text *text, const Kernel *kernel)
     else
         text_line(text, "const Range rows = band_at(%s, %" PRId64 ", %s);", band, kernel->band,
                   c_dim(text, kernel->period));
+    if (!kernel->window)
+        return;
+    text_line(text, "const int64_t first = rows.begin, last = rows.end - 1;");
+    text_line(text, "const Range feed = { %s, %s };", c_dim(text, kernel->feed[0]),
+              c_dim(text, kernel->feed[1]));
 }
 
 static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls)

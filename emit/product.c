@@ -100,8 +100,8 @@ static void declare_prefetch(Printer *printer, const Loops *taps)
     const Stage *stage = printer->stage;
     const Product *product = &stage->product;
     Dim offset = at_first_tap(product->right->offset, taps);
-    offset = dim_add(offset, dim_mul(product->depth, dim_of((int64_t)product->tile_vectors *
-                                                            printer->machine->lanes)));
+    offset = dim_add(offset, dim_mul(product->column_size, dim_of((int64_t)product->tile_vectors *
+                                                                  printer->machine->lanes)));
     if (product->prefetch_step == 0) {
         text_line(printer->text, "Prefetch next = { 0, 0 };");
         return;
@@ -115,9 +115,15 @@ static void declare_prefetch(Printer *printer, const Loops *taps)
 
 void open_panels(Printer *printer)
 {
-    text_open(printer->text,
-              "for (int64_t panel = columns.begin; panel < columns.end; panel += %d * LANES)",
-              printer->stage->product.tile_vectors);
+    const Product *product = &printer->stage->product;
+    const char *variable = product->alternates ? "next_panel" : "panel";
+    text_open(printer->text, "for (int64_t %s = columns.begin; %s < columns.end; %s += %d * LANES)",
+              variable, variable, variable, product->tile_vectors);
+    if (product->alternates)
+        text_line(
+            printer->text,
+            "const int64_t panel = in_alternate_order(step, next_panel, columns, %d * LANES);",
+            product->tile_vectors);
 }
 
 static void print_paired_tile(Printer *printer, int rows)
@@ -129,6 +135,15 @@ static void print_paired_tile(Printer *printer, int rows)
     text_line(text, "tile_multiply_paired(tile, %d, %s, %s, %s, %s, &next);", rows,
               run_start(printer, product->left), c_dim(text, pitch),
               run_start(printer, product->right), c_dim(text, product->run.end));
+}
+
+static const char *tile_kind(const Product *product)
+{
+    static const char *const formats[] = {
+        [WEIGHTS_F16] = "f16", [WEIGHTS_I8] = "int8", [WEIGHTS_I4] = "int4"
+    };
+    return product->format == WEIGHTS_F32 ? om2_type_name(product->left->buffer->type)
+                                          : formats[product->format];
 }
 
 static void print_tile(Printer *printer, const Loops *taps, int rows)
@@ -148,9 +163,8 @@ static void print_tile(Printer *printer, const Loops *taps, int rows)
     print_row_pointers(printer, taps, rows);
     const char *stride = product->terms_per_lane > 1 ? piece(text, "%d", product->terms_per_lane)
                                                      : run_stride(text, product, product->left);
-    text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);",
-              om2_type_name(product->left->buffer->type), rows, vectors, stride,
-              run_start(printer, product->right),
+    text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);", tile_kind(product),
+              rows, vectors, stride, run_start(printer, product->right),
               c_dim(text, dim_div(product->run.end, dim_of(product->terms_per_lane))));
     text_close_to(text, depth);
 }

@@ -47,6 +47,13 @@ INLINE int64_t natural_div(int64_t a, int64_t b)
     return b == 0 ? 0 : (int64_t)((uint64_t)a / (uint64_t)b);
 }
 
+/* Takes the blocks of `range` forward on even steps and backward on odd ones. */
+INLINE int64_t in_alternate_order(int64_t step, int64_t block, Range range, int64_t size)
+{
+    int64_t last = range.begin + (range.end - 1 - range.begin) / size * size;
+    return step % 2 ? range.begin + last - block : block;
+}
+
 /* Band `index` of [0, count), cut into bands of `size` that start afresh every `period`. */
 INLINE Range band_at(int64_t index, int64_t size, int64_t period)
 {

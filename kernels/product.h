@@ -8,7 +8,12 @@
 
 #include "kernels/vector_integers.h"
 
-enum { MAX_PANEL_VECTORS = 8, MAX_DEPTHWISE_TAPS = 7, CACHE_LINE_BYTES = 64 };
+enum {
+    MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
+    MAX_PANEL_VECTORS = 8,
+    MAX_DEPTHWISE_TAPS = 7,
+    CACHE_LINE_BYTES = 64,
+};
 
 /* Memory to bring into L2 while a tile is being multiplied: `step` bytes further for each term. */
 typedef struct Prefetch {
@@ -44,6 +49,14 @@ INLINE void tile_clear(vf32 *tile, int size)
         tile[i] = (vf32){ 0 };
 }
 
+/* Ends the loop's use of the tile. GCC would otherwise keep a second copy for the epilogue. */
+INLINE void tile_settle(vf32 *tile, int size)
+{
+    UNROLL
+    for (int i = 0; i < size; i++)
+        __asm__ volatile("" : "+" VECTOR_REGISTER(tile[i]));
+}
+
 typedef int32_t Word __attribute__((aligned(1), may_alias));
 
 INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
@@ -51,8 +64,7 @@ INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
     return vf32_fma(vf32_splat(*left), right, sum);
 }
 
-/* A term of an integer product is as many elements as fill a lane. Its tile holds the bits of i32,
- * and is never cast in the loop, which would make GCC spill it.
+/* A term of an integer product is as many elements as fill a lane. Its tile holds the bits of i32.
  */
 #define INTEGER_TERM(name, T)                                                    \
     INLINE vf32 name##_term(vf32 sum, const T *left, vf32 right)                 \
@@ -60,29 +72,39 @@ INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
         return v##name##_dot(sum, vi32_splat(*(const Word *)left), (vi32)right); \
     }
 
-/* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`. */
-#define TILE_MULTIPLY(name, T)                                                                \
-    INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const T *const *left, \
-                                     int64_t stride, const void *panel, int64_t depth,        \
-                                     Prefetch *next)                                          \
-    {                                                                                         \
-        NO_UNROLL for (int64_t k = 0; k < depth; k++)                                         \
-        {                                                                                     \
-            vf32 right[MAX_PANEL_VECTORS];                                                    \
-            UNROLL for (int j = 0; j < vectors; j++) right[j] =                               \
-                vf32_load((const float *)panel + (k * vectors + j) * LANES, LANES);           \
-            prefetch_terms(next, 1);                                                          \
-            UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] =                         \
-                name##_term(tile[i], left[i / vectors] + k * stride, right[i % vectors]);     \
-        }                                                                                     \
+INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vector)
+{
+    return vf32_load((const float *)panel + (term * vectors + vector) * LANES, LANES);
+}
+
+/* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`, which is a
+ * multiple of `unroll`. */
+#define TILE_MULTIPLY(name, T, term, weights, unroll)                                              \
+    INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const T *const *left,      \
+                                     int64_t stride, const void *panel, int64_t depth,             \
+                                     Prefetch *next)                                               \
+    {                                                                                              \
+        NO_UNROLL for (int64_t start = 0; start < depth / (unroll); start++)                       \
+        {                                                                                          \
+            prefetch_terms(next, unroll);                                                          \
+            UNROLL for (int step = 0; step < (unroll); step++)                                     \
+            {                                                                                      \
+                int64_t k = start * (unroll) + step;                                               \
+                vf32 right[MAX_PANEL_VECTORS];                                                     \
+                UNROLL for (int j = 0; j < vectors; j++) right[j] = weights(panel, k, vectors, j); \
+                UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] =                          \
+                    term(tile[i], left[i / vectors] + k * stride, right[i % vectors]);             \
+            }                                                                                      \
+        }                                                                                          \
+        tile_settle(tile, rows *vectors);                                                          \
     }
 
-TILE_MULTIPLY(f32, float)
+TILE_MULTIPLY(f32, float, f32_term, plain_weights, 1)
 INTEGER_TERM(i16, int16_t)
-TILE_MULTIPLY(i16, int16_t)
+TILE_MULTIPLY(i16, int16_t, i16_term, plain_weights, 1)
 #ifdef HAS_BYTE_DOTS
 INTEGER_TERM(u8, uint8_t)
-TILE_MULTIPLY(u8, uint8_t)
+TILE_MULTIPLY(u8, uint8_t, u8_term, plain_weights, 1)
 #endif
 
 /* One line of a depthwise convolution's input, for one vector of channels. */

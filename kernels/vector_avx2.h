@@ -11,6 +11,8 @@ typedef int32_t vbool __attribute__((vector_size(32)));
 
 #define LANE_NUMBERS ((vbool){ 0, 1, 2, 3, 4, 5, 6, 7 })
 
+#define VECTOR_REGISTER "x"
+
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
 {
     return __builtin_ia32_vfmaddps256(a, b, c);
@@ -48,6 +50,14 @@ INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
     __asm__("vpmaddwd %2, %1, %0" : "=x"(a) : "x"(a), "x"(b));
     __asm__("vpaddd %1, %0, %0" : "+x"(sum) : "x"(a));
     return sum;
+}
+
+#define HAS_VF16_LOAD
+INLINE vf32 vf16_load(const uint16_t *source)
+{
+    vf32 value;
+    __asm__("vcvtph2ps %1, %0" : "=x"(value) : "m"(*(const uint16_t(*)[LANES])source));
+    return value;
 }
 
 INLINE vf32 vf32_load_first(const float *source, int64_t count)

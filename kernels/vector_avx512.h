@@ -18,6 +18,8 @@ typedef int32_t vbool __attribute__((vector_size(64)));
     __builtin_ia32_##name##512_mask(__VA_ARGS__, first, -1, CURRENT_ROUNDING)
 #endif
 
+#define VECTOR_REGISTER "v"
+
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
 {
     return __builtin_ia32_vfmaddps512_mask(a, b, c, -1, CURRENT_ROUNDING);
@@ -84,6 +86,14 @@ INLINE vf32 vu8_dot(vf32 sum, vbool a, vbool b)
     return sum;
 }
 #endif
+
+#define HAS_VF16_LOAD
+INLINE vf32 vf16_load(const uint16_t *source)
+{
+    vf32 value;
+    __asm__("vcvtph2ps %1, %0" : "=v"(value) : "m"(*(const uint16_t(*)[LANES])source));
+    return value;
+}
 
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {

@@ -5,6 +5,8 @@
 
 #include "kernels/vector_128.h"
 
+#define VECTOR_REGISTER "w"
+
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
 {
     __asm__("fmla %0.4s, %1.4s, %2.4s" : "+w"(c) : "w"(a), "w"(b));

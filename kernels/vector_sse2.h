@@ -4,6 +4,8 @@
 
 #include "kernels/vector_128.h"
 
+#define VECTOR_REGISTER "x"
+
 /* This target has no fused form, and so rounds twice. */
 INLINE vf32 vf32_fma(vf32 a, vf32 b, vf32 c)
 {

@@ -13,7 +13,7 @@ static Program *write_package(Graph *graph, const char *target, const char *comp
 {
     g_autoptr(GError) error = NULL;
     Program *program = plan_program(graph->inputs, &(Variant){ "", graph, false }, 1,
-                                    machine_for_target(target), &error);
+                                    machine_for_target(target), WEIGHTS_F32, &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);

@@ -1,0 +1,135 @@
+#include "backend/feeding.h"
+
+#include "backend/stage.h"
+#include "backend/tiles.h"
+
+#include <math.h>
+
+/* What writing a byte beyond L2 and reading it back costs, where multiplying does not hide it. */
+static const double ROUND_TRIP_CYCLES_PER_BYTE = 1.0 / 20;
+
+/* Lines are positions along the first spatial axis. */
+static const WindowAxis *line_axis(const Stage *window)
+{
+    return &window->anchor->params.window.axes[0];
+}
+
+static const Shape *input_shape(const Stage *window)
+{
+    return &window->anchor->in[0]->shape;
+}
+
+static int64_t rows_per_line(const Shape *image)
+{
+    return dim_value(shape_product(image, 2, image->rank - 1));
+}
+
+int64_t window_line_rows(const Stage *window)
+{
+    return rows_per_line(&window->anchor->out[0]->shape);
+}
+
+Dim window_image_rows(const Stage *window)
+{
+    return dim_mul(window->anchor->out[0]->shape.dims[1], dim_of(window_line_rows(window)));
+}
+
+int64_t window_input_rows(const Stage *window, int64_t band)
+{
+    const WindowAxis *axis = line_axis(window);
+    int64_t lines = (band / window_line_rows(window) - 1) * axis->stride +
+                    (axis->size - 1) * axis->dilation + 1;
+    return MIN(lines, dim_value(input_shape(window)->dims[1])) * rows_per_line(input_shape(window));
+}
+
+/* The cycles that bands of `band` rows lose by computing their input again, and by ending unevenly.
+ */
+static double band_loss(const Stage *window, int64_t band, double feeding_cycles, double all_cycles)
+{
+    const Shape *input = input_shape(window);
+    int64_t image = dim_value(window_image_rows(window)), bands = ceil_div(image, band);
+    int64_t shared = 2 * window_input_rows(window, band) - window_input_rows(window, 2 * band);
+    double repeated = (double)((bands - 1) * MAX(shared, 0)) /
+                      (double)dim_value(shape_product(input, 1, input->rank - 1));
+    int64_t rows = window->expected.rows;
+    return feeding_cycles * repeated +
+           imbalance_cycles(all_cycles, (double)band / (double)rows, bands * MAX(rows / image, 1));
+}
+
+/* 0 if not even one line fits. */
+static int64_t best_band(const Machine *machine, const Stage *window, double feeding_cycles,
+                         double all_cycles, double *loss)
+{
+    const Value *input = window->anchor->in[0];
+    int64_t line = window_line_rows(window), image = dim_value(window_image_rows(window)), best = 0;
+    int64_t row_bytes =
+        dim_value(input->shape.dims[input->shape.rank - 1]) * (int64_t)om2_type_size(input->type);
+    *loss = INFINITY;
+    for (int64_t band = line; band <= image / 2 + line &&
+                              window_input_rows(window, band) * row_bytes <= machine->l2_bytes / 2;
+         band += line * (1 + band / line / 64)) {
+        double cycles = band_loss(window, band, feeding_cycles, all_cycles);
+        if (cycles < *loss) {
+            *loss = cycles;
+            best = band;
+        }
+    }
+    return best;
+}
+
+static bool can_feed(const Stage *producer, const Stage *reader)
+{
+    const Node *node = reader->anchor;
+    if (!node || (node->op != IR_CONV && node->op != IR_POOL) || node->in[0] != producer->value ||
+        node->params.window.rank == 0 || reader->squares.size > 0 ||
+        (reader->kind == STAGE_PRODUCT && node->params.groups > 1))
+        return false;
+    const Shape *image = &producer->value->shape, *result = &node->out[0]->shape;
+    Dim channels = image->dims[image->rank - 1];
+    return dim_is_static(shape_product(image, 1, image->rank)) &&
+           dim_is_static(shape_product(result, 1, result->rank)) &&
+           dim_range(line_axis(reader)->pad_before).high < line_axis(reader)->size &&
+           dim_equal(producer->columns, channels) && dim_equal(producer->period, producer->rows) &&
+           dim_equal(producer->target->offset,
+                     dim_add(dim_mul(producer->row, channels), producer->column));
+}
+
+bool feeding_pays(const Machine *machine, const Stage *producer, const Stage *reader)
+{
+    int64_t bytes = producer->expected.rows * stage_row_bytes(producer);
+    if (bytes <= machine->l2_bytes * 3 / 4 || !can_feed(producer, reader))
+        return false;
+    double cycles = whole_stage_cycles(machine, producer), loss = 0;
+    return best_band(machine, reader, cycles, 0, &loss) > 0 &&
+           loss < (double)bytes * ROUND_TRIP_CYCLES_PER_BYTE;
+}
+
+int64_t choose_window_band(const Machine *machine, const Kernel *kernel)
+{
+    double feeding_cycles = 0, all_cycles = 0, loss = 0;
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        all_cycles += whole_stage_cycles(machine, stage);
+        feeding_cycles += stage->is_feeding ? whole_stage_cycles(machine, stage) : 0;
+    }
+    return best_band(machine, kernel->window, feeding_cycles, all_cycles, &loss);
+}
+
+/* The first row of the input's line that tap `tap` of row `row` reads, plus `more` lines. */
+static Dim input_row(const Stage *window, Dim row, int64_t tap, int more)
+{
+    const Shape *input = input_shape(window);
+    Dim image = window_image_rows(window), lines = input->dims[1];
+    Dim line = dim_div(dim_mod(row, image), dim_of(window_line_rows(window)));
+    line = dim_add(window_position(line_axis(window), line, dim_of(tap)), dim_of(more));
+    line = dim_add(dim_mul(dim_div(row, image), lines), dim_min(dim_max(line, dim_of(0)), lines));
+    return dim_mul(line, dim_of(rows_per_line(input)));
+}
+
+void bound_feed(Kernel *kernel)
+{
+    const Stage *window = kernel->window;
+    kernel->feed[0] = input_row(window, dim_index("first", kernel->rows), 0, 0);
+    kernel->feed[1] =
+        input_row(window, dim_index("last", kernel->rows), line_axis(window)->size - 1, 1);
+}
