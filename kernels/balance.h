@@ -178,12 +178,12 @@ INLINE void balance_matrix(Panels panels, float *sizes, Matrix matrix)
         for (int64_t vector = 0; vector < vectors; vector++)
             sum += vf32_abs(vf32_load(panel_vector(panels, vector, k), LANES));
         float size = vf32_add_lanes(sum) / (float)matrix.columns;
-        sizes[k] = 1 / (size < 0x1p-60F ? 0x1p-60F : size < 0x1p60F ? size : 1);
+        sizes[k] = size == 0 ? 0 : 1 / (size < 0x1p-120F ? 0x1p-120F : size < 0x1p60F ? size : 1);
     }
     for (int64_t vector = 0; vector < vectors; vector++)
         balance_columns(panels, vector, sizes);
     for (int64_t k = 0; k < panels.depth; k++)
-        sizes[k] = 1 / sizes[k];
+        sizes[k] = sizes[k] == 0 ? 0 : 1 / sizes[k];
 }
 
 #endif

@@ -159,6 +159,56 @@ static Value *requantize_in_one_step(Builder *b, const Node *node)
     return bias ? ir_add(b, scaled, ir_div(b, bias, step)) : scaled;
 }
 
+/* If `value` is x plus or minus a byte's value, moves it to x and returns that number. */
+static double strip_zero_point(Value **value, Function function)
+{
+    double zero = 0;
+    if (!value_is_function(*value, function) || (*value)->node->in[1]->shape.rank > 0 ||
+        !value_is_uniform((*value)->node->in[1], &zero) || !is_byte_value(zero))
+        return 0;
+    *value = (*value)->node->in[0];
+    return zero;
+}
+
+/* Such a number is whole, and never NaN. */
+static bool is_rounded_sum(const Value *value)
+{
+    if (!value_is_function(value, FN_ROUND))
+        return false;
+    value = value->node->in[0];
+    if (value_is_function(value, FN_ADD) && all_constant(value->node->in[1], is_finite))
+        value = value->node->in[0];
+    return is_scaled_sum(value);
+}
+
+/* byte(n + z) - z = clamp(n), where nothing else wants the byte. */
+static Value *clamp_instead_of_casting(Builder *b, const Node *node)
+{
+    Value *x = node->params.function == FN_MUL ? node->in[0] : NULL;
+    if (!x || x->type != OM2_F32 || x->uses != 1)
+        return NULL;
+    double zero = strip_zero_point(&x, FN_SUB);
+    if (!is_cast_byte(x) || x->uses != 1 || x->node->in[0]->uses != 1 ||
+        !value_is_function(x->node->in[0], FN_CAST))
+        return NULL;
+    double low = x->node->in[0]->type == OM2_U8 ? 0 : INT8_MIN;
+    x = x->node->in[0]->node->in[0];
+    if (strip_zero_point(&x, FN_ADD) != zero || x->type != OM2_F32 || !is_rounded_sum(x))
+        return NULL;
+    x = ir_max(b, x, ir_scalar(b, OM2_F32, low - zero));
+    return ir_mul(b, ir_min(b, x, ir_scalar(b, OM2_F32, low + UINT8_MAX - zero)), node->in[1]);
+}
+
+/* Adding 0 only clears the sign of a zero, which a cast to an integer does too. */
+static Value *drop_zero_point(Builder *b, const Node *node)
+{
+    Value *x = node->in[0];
+    if (node->params.function != FN_CAST || !type_in(node->out[0]->type, INTEGERS) ||
+        strip_zero_point(&x, FN_ADD) != 0 || x == node->in[0])
+        return NULL;
+    return ir_cast(b, x, node->out[0]->type);
+}
+
 /* The largest of some bytes is the largest still when they are dequantised. */
 static Value *pool_bytes(Builder *b, const Node *pool)
 {
@@ -185,6 +235,8 @@ bool multiply_integers(Graph *graph, GError **error)
         { IR_CONV, sum_in_integers },
         { IR_MATMUL, sum_in_integers },
         { IR_ELEMENTWISE, requantize_in_one_step },
+        { IR_ELEMENTWISE, clamp_instead_of_casting },
+        { IR_ELEMENTWISE, drop_zero_point },
         { IR_POOL, pool_bytes },
         { 0 },
     };

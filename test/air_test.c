@@ -41,8 +41,9 @@ static void assert_results(const Graph *source, const char *name, bool compiles)
     for (guint i = 0; i < first; i++)
         g_ptr_array_add(inputs, graph_output(values, i)->contents);
     g_autoptr(GPtrArray) outputs =
-        compiles ? run_graph(graph, target_name(target_native()), NULL, inputs)
-                 : evaluate_graph(graph, (const Tensor *const *)inputs->pdata, &error);
+        compiles
+            ? run_graph(graph, &(Compilation){ .machine = target_name(target_native()) }, inputs)
+            : evaluate_graph(graph, (const Tensor *const *)inputs->pdata, &error);
     ck_assert_msg(outputs, "%s: %s", name, error ? error->message : "");
     for (guint i = 0; i < outputs->len; i++) {
         g_autofree char *difference =

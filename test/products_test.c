@@ -61,7 +61,8 @@ static Value *convolve(Value *x, Value *weights, int stride, int groups)
     return ir_conv(b, x, weights, &(Window){ 2, { axis, axis } }, groups);
 }
 
-/* The largest relative error of any row. Infinities and NaNs must be just where they are expected. */
+/* The largest relative error of any row. Infinities and NaNs must be just where they are expected.
+ */
 static double row_error(const Tensor *expected, const Tensor *actual)
 {
     int64_t columns = expected->sizes[expected->rank - 1];
@@ -86,7 +87,8 @@ static double worst_error(Compilation compilation, const char *method)
     g_autoptr(GError) error = NULL;
     ck_assert_msg(!b->error, "%s", b->error ? b->error->message : "");
     ck_assert(graph_sort(b->graph, NULL));
-    g_autoptr(GPtrArray) expected = evaluate_graph(b->graph, (const Tensor *const *)inputs->pdata, &error);
+    g_autoptr(GPtrArray) expected =
+        evaluate_graph(b->graph, (const Tensor *const *)inputs->pdata, &error);
     g_autoptr(Graph) graph = run_passes(b->graph, NULL, NULL, &error);
     ck_assert_msg(!error, "%s", error ? error->message : "");
     compilation.expected_kernel = method;
@@ -146,8 +148,11 @@ START_TEST(winograd_spreads_no_infinity)
     Tensor *image = NOISE(OM2_F32, -1, 1, 1, 19, 22, 128);
     tensor_set_float(image, 5000, INFINITY);
     tensor_set_float(image, 40000, NAN);
-    graph_add_output(b->graph, "y", convolve(input(image), constant(NOISE(OM2_F32, -1, 1, 3, 3, 128, 130)), 1, 1));
-    ck_assert_double_le(worst_error((Compilation){ .machine = machine_names[_i] }, _i ? "F(4,3)" : "paired F(4,3)"), 2e-5);
+    graph_add_output(b->graph, "y",
+                     convolve(input(image), constant(NOISE(OM2_F32, -1, 1, 3, 3, 128, 130)), 1, 1));
+    ck_assert_double_le(
+        worst_error((Compilation){ .machine = machine_names[_i] }, _i ? "F(4,3)" : "paired F(4,3)"),
+        2e-5);
 }
 END_TEST
 
@@ -156,8 +161,10 @@ START_TEST(large_maps_pass_by_lines)
     Value *x = input(NOISE(OM2_F32, -1, 1, 2, 61, 70, 8));
     x = convolve(x, constant(NOISE(OM2_F32, -1, 1, 1, 1, 8, 72)), 1, 1);
     x = convolve(x, constant(NOISE(OM2_F32, -1, 1, 3, 3, 1, 72)), 1 + _i, 72);
-    graph_add_output(b->graph, "y", convolve(x, constant(NOISE(OM2_F32, -1, 1, 1, 1, 72, 24)), 1, 1));
-    ck_assert_double_le(worst_error((Compilation){ .machine = machine_names[_i] }, "by lines"), 1e-5);
+    graph_add_output(b->graph, "y",
+                     convolve(x, constant(NOISE(OM2_F32, -1, 1, 1, 1, 72, 24)), 1, 1));
+    ck_assert_double_le(worst_error((Compilation){ .machine = machine_names[_i] }, "by lines"),
+                        1e-5);
 }
 END_TEST
 
@@ -175,7 +182,8 @@ START_TEST(integer_products_are_exact)
         Om2Type left = mix % 2 ? OM2_I8 : OM2_U8, right = mix / 2 ? OM2_U8 : OM2_I8;
         Value *zero = input(NOISE(left, 1, 100, 1));
         Value *x = centred(input(BYTES_OF(left, 13, 301)), zero, OM2_I32);
-        Value *w = centred(constant(BYTES_OF(right, 301, 37)), constant(NOISE(right, 0, 99, 37)), OM2_I32);
+        Value *w =
+            centred(constant(BYTES_OF(right, 301, 37)), constant(NOISE(right, 0, 99, 37)), OM2_I32);
         graph_add_output(b->graph, "y", ir_matmul(b, x, w));
 
         static const int channels[] = { 3, 20, 24, 10 }, groups[] = { 1, 1, 2, 10 };
@@ -183,7 +191,8 @@ START_TEST(integer_products_are_exact)
         w = ir_cast(b, constant(BYTES_OF(right, 3, 3, channels[mix] / groups[mix], 20)), OM2_I32);
         graph_add_output(b->graph, "y", convolve(x, w, 1 + mix % 2, groups[mix]));
     }
-    ck_assert_double_eq(worst_error((Compilation){ .machine = machine_names[_i] }, "i32[13,37], 30"), 0);
+    ck_assert_double_eq(
+        worst_error((Compilation){ .machine = machine_names[_i] }, "i32[13,37], 30"), 0);
 }
 END_TEST
 
@@ -196,20 +205,25 @@ START_TEST(dequantised_operands_are_multiplied_as_integers)
     WindowAxis axis = { 2, 1, 1, dim_of(1), dim_of(0) };
     x = ir_pool(b, FN_MAX, x, &(Window){ 2, { axis, axis } });
     graph_add_output(b->graph, "y", convolve(x, ir_transpose(b, w, PERM(2, 3, 1, 0)), 1, 1));
-    ck_assert_double_le(worst_error((Compilation){ .machine = machine_names[_i] }, "pool to u8"), 1e-6);
+    ck_assert_double_le(
+        worst_error((Compilation){ .machine = machine_names[_i] }, _i ? "to i16" : "pool to u8"),
+        1e-6);
 }
 END_TEST
 
 /* Rounding evenly spread weights to n bits leaves an error of 2^-n, and to f16 one of 2^-12.5. */
 START_TEST(small_weights_lose_only_their_rounding)
 {
-    static const double errors[] = { [WEIGHTS_F16] = 1.8e-4, [WEIGHTS_I8] = 0x1p-8, [WEIGHTS_I4] = 0x1p-4 };
+    static const double errors[] = {
+        [WEIGHTS_F16] = 1.8e-4, [WEIGHTS_I8] = 0x1p-8, [WEIGHTS_I4] = 0x1p-4
+    };
     WeightFormat format = WEIGHTS_F16 + _i % 3;
     for (int rows = 1; rows < 20; rows += 10) {
         Value *x = input(NOISE(OM2_F32, -1, 1, rows, 192));
         graph_add_output(b->graph, "y", ir_matmul(b, x, constant(NOISE(OM2_F32, -1, 1, 192, 250))));
     }
-    double error = worst_error((Compilation){ machine_names[_i / 3], .weight_format = format }, "matmul");
+    double error =
+        worst_error((Compilation){ machine_names[_i / 3], .weight_format = format }, "matmul");
     ck_assert_double_eq_tol(error, errors[format], errors[format] / 3);
 }
 END_TEST
@@ -218,7 +232,8 @@ START_TEST(weights_beyond_f16_are_kept)
 {
     Value *x = input(NOISE(OM2_F32, -1, 1, 3, 64));
     graph_add_output(b->graph, "y", ir_matmul(b, x, constant(NOISE(OM2_F32, -1e5, 1e5, 64, 50))));
-    ck_assert_double_le(worst_error((Compilation){ "x86-64", .weight_format = WEIGHTS_F16 }, "matmul"), 1e-6);
+    ck_assert_double_le(
+        worst_error((Compilation){ "x86-64", .weight_format = WEIGHTS_F16 }, "matmul"), 1e-6);
 }
 END_TEST
 

@@ -8,13 +8,14 @@
 
 #include <math.h>
 
-typedef struct Setup {
-    const char *machine, *compiler;
-} Setup;
-
-static const Setup setups[] = {
-    { "znver4", NULL },    { "x86-64-v3", NULL },    { "x86-64", NULL },  { "x86-64-v4", NULL },
-    { "znver4", "clang" }, { "x86-64-v3", "clang" }, { "aarch64", NULL },
+static const Compilation setups[] = {
+    { .machine = "znver4" },
+    { .machine = "x86-64-v3" },
+    { .machine = "x86-64" },
+    { .machine = "x86-64-v4" },
+    { .machine = "aarch64" },
+    { "znver4", .compiler = "clang" },
+    { "x86-64-v3", .compiler = "clang" },
 };
 
 static int number_from_environment(const char *name, int otherwise)
@@ -37,7 +38,7 @@ static double largest_error(const Tensor *expected, const Tensor *actual)
 START_TEST(generated_code_matches_the_evaluator)
 {
     guint32 seed = _i;
-    const Setup *setup = &setups[seed % G_N_ELEMENTS(setups)];
+    const Compilation *setup = &setups[seed % G_N_ELEMENTS(setups)];
 
     guint32 round = seed / G_N_ELEMENTS(setups);
     /* The emulated harness has no runtime to give a dynamic model its memory. */
@@ -54,7 +55,7 @@ START_TEST(generated_code_matches_the_evaluator)
         !error && optimise ? run_passes(source, NULL, NULL, &error) : graph_ref(source);
     ck_assert_msg(!error, "seed %u: %s", seed, error ? error->message : "");
 
-    g_autoptr(GPtrArray) actual = run_graph(graph, setup->machine, setup->compiler, inputs);
+    g_autoptr(GPtrArray) actual = run_graph(graph, setup, inputs);
     for (guint i = 0; i < expected->len; i++) {
         double difference = largest_error(expected->pdata[i], actual->pdata[i]);
         ck_assert_msg(difference <= 1e-4, "seed %u: output %u is off by %g", seed, i, difference);

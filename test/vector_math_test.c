@@ -53,7 +53,8 @@ START_TEST(functions_are_accurate_and_keep_special_values)
         graph_add_output(graph, "y",
                          ir_unary(&(Builder){ .graph = graph }, functions[i].function, x));
 
-    g_autoptr(GPtrArray) outputs = run_graph(graph, target_name(_i), NULL, inputs);
+    g_autoptr(GPtrArray) outputs =
+        run_graph(graph, &(Compilation){ .machine = target_name(_i) }, inputs);
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
         const float *in = points->data, *out = ((const Tensor *)outputs->pdata[i])->data;
         int j = 0;

@@ -2,18 +2,30 @@
 
 #include "backend/backend.h"
 #include "emit/cc.h"
+#include "emit/describe.h"
 #include "emit/package.h"
 
 #include <check.h>
 
 #define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
 
-static Program *write_package(Graph *graph, const char *target, const char *compiler,
-                              const char *path)
+static void assert_has_kernel(const Program *program, const char *text)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    const Submodel *submodel = program_submodel(program, 0);
+    for (guint i = 0; i < submodel->tasks->len; i++) {
+        g_autofree char *description = describe_kernel(program, submodel_task(submodel, i));
+        g_string_append_printf(all, "%s\n", description);
+    }
+    assert_contains(all->str, text);
+}
+
+static Program *write_package(Graph *graph, const Machine *machine, WeightFormat format,
+                              const char *compiler, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    Program *program = plan_program(graph->inputs, &(Variant){ "", graph, false }, 1,
-                                    machine_for_target(target), WEIGHTS_F32, &error);
+    Program *program =
+        plan_program(graph->inputs, &(Variant){ "", graph, false }, 1, machine, format, &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
@@ -103,19 +115,25 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     return outputs;
 }
 
-GPtrArray *run_graph(Graph *graph, const char *machine, const char *compiler,
-                     const GPtrArray *inputs)
+GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs)
 {
+    const Machine *wanted = machine_for_target(compilation->machine);
+    Machine machine = *wanted;
     Target target = TARGET_X86_64;
-    ck_assert(target_from_name(machine_for_target(machine)->target, &target));
+    ck_assert(target_from_name(machine.target, &target));
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
     g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
     bool is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
     if (!is_emulated && !target_runs_here(target, NULL))
-        machine = target_name(target_native());
+        machine = *machine_for_target(target_name(target_native()));
+    machine.has_spare_adders = wanted->has_spare_adders;
+    const char *compiler = compilation->compiler;
     if (!compiler)
         compiler = is_emulated ? "aarch64-linux-gnu-gcc" : TEST_COMPILER;
-    g_autoptr(Program) program = write_package(graph, machine, compiler, path);
+    g_autoptr(Program) program =
+        write_package(graph, &machine, compilation->weight_format, compiler, path);
+    if (compilation->expected_kernel)
+        assert_has_kernel(program, compilation->expected_kernel);
     if (is_emulated)
         return run_emulated(folder, graph, program, inputs);
 

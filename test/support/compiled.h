@@ -11,13 +11,18 @@
 #define TEST_COMPILER "cc"
 #endif
 
-/* Compiles a sorted graph of primitives, and returns its outputs as Tensors.
- *
- * Inputs set the open sizes. A machine whose instructions this one lacks is replaced by it, except
- * aarch64, which runs under qemu. A NULL compiler is cc, with the sanitisers if the tests have
- * them. Results must be the same at 1 and 3 threads. */
-GPtrArray *run_graph(Graph *graph, const char *machine, const char *compiler,
-                     const GPtrArray *inputs);
+typedef struct Compilation {
+    /* If this CPU lacks its instructions, the best that it has are used, with the same tuning.
+     * aarch64 runs under qemu. */
+    const char *machine;
+    const char *compiler; /* NULL for cc, with the sanitisers if the tests have them */
+    WeightFormat weight_format;
+    const char *expected_kernel; /* NULL, or part of some kernel's description */
+} Compilation;
+
+/* Compiles a sorted graph of primitives, and returns its outputs as Tensors. The inputs set any
+ * open sizes. Results must be the same at 1 and 3 threads. */
+GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs);
 GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads);
 
 #endif
