@@ -129,7 +129,8 @@ struct Node {
      * of a subgraph among its attributes may read the values of enclosing graphs. */
     const char *domain;
     int opset;
-    bool is_unnamed; /* in the model, so that origin.name is its first output's */
+    bool is_unnamed;      /* in the model, so that origin.name is its first output's */
+    bool is_from_pytorch; /* which settles what ONNX leaves in doubt */
     GPtrArray *attrs;
 };
 

@@ -115,8 +115,10 @@ static Value *lower_celu(Builder *b, const Call *op)
 
 static Value *lower_selu(Builder *b, const Call *op)
 {
-    Activation inner = { .alpha = op_float(op, "alpha", 1.67326319F) };
-    return times(b, elu(b, op->in[0], &inner), op_float(op, "gamma", 1.05070102F));
+    bool is_early = op->opset < 6;
+    Activation inner = { .alpha = op_float(op, "alpha", is_early ? 1.6732F : 1.67326319F) };
+    return times(b, elu(b, op->in[0], &inner),
+                 op_float(op, "gamma", is_early ? 1.0507F : 1.05070102F));
 }
 
 static Value *lower_gelu(Builder *b, const Call *op)
@@ -156,6 +158,9 @@ static Value *lower_mish(Builder *b, const Call *op)
 static Value *lower_prelu(Builder *b, const Call *op)
 {
     Value *x = op->in[0], *slope = op->in[1];
+    /* Before opset 7 a vector had one slope for each channel. */
+    if (op->opset < 7 && slope->shape.rank == 1 && x->shape.rank > 1)
+        slope = align_at(b, slope, 1, x->shape.rank);
     op_require_broadcast(op, 1, slope, &x->shape);
     return if_negative(b, x, ir_mul(b, x, slope));
 }

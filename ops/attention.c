@@ -1,6 +1,7 @@
 /* Attention and rotary position embedding. Inside, tensors are [batch, heads, sequence, size]. */
-#include "ops/call.h"
+#include "ops/body.h"
 #include "ops/compose.h"
+#include "ops/heads.h"
 
 #include <math.h>
 
@@ -16,36 +17,17 @@ static Value *split_heads(const Call *op, int position, const char *heads_attrib
                         op_input_text(op, position));
         return x;
     }
-    Dim heads = dim_of(op_count(op, heads_attribute, 0));
-    Dim size = op_divide(op, size_of(x, 2), heads, "the hidden size");
-    return move_axis(op->b, split_axis(op->b, x, 2, heads, size), 2, 1);
+    return op_split_heads(op, x, dim_of(op_count(op, heads_attribute, 0)));
 }
 
-/* Back to the form of the first input. */
-static Value *join_heads(const Call *op, Value *x)
+static Value *like_first_input(const Call *op, Value *x)
 {
-    return op->in[0]->shape.rank == 4 ? x : merge_axes(op->b, move_axis(op->b, x, 1, 2), 2, 4);
+    return op->in[0]->shape.rank == 4 ? x : join_heads(op->b, x);
 }
 
 static Value *after_past(const Call *op, int past, Value *x)
 {
     return op->in[past] ? ir_concat(op->b, 2, (Value *[]){ op->in[past], x }, 2) : x;
-}
-
-/* The query heads that share a key or value head become rows of one product. */
-static Value *grouped_product(const Call *op, Value *x, Value *y)
-{
-    Builder *b = op->b;
-    Dim sharing = op_divide(op, size_of(x, 1), size_of(y, 1), "the number of query heads");
-    Dim rows = dim_mul(sharing, size_of(x, 2));
-    Value *grouped = ir_reshape(b, x, SHAPE(size_of(x, 0), size_of(y, 1), rows, size_of(x, 3)));
-    return ir_reshape(b, ir_matmul(b, grouped, y),
-                      SHAPE(size_of(x, 0), size_of(x, 1), size_of(x, 2), size_of(y, 3)));
-}
-
-static Value *keep_where(Builder *b, Value *scores, Value *allowed)
-{
-    return ir_where(b, allowed, scores, like(b, scores, -INFINITY));
 }
 
 static Value *apply_mask(const Call *op, Value *scores)
@@ -82,47 +64,50 @@ static Value *mask_scores(const Call *op, Value *scores)
     return scores;
 }
 
-static void check_heads(const Call *op, const Value *q, const Value *k, const Value *v)
-{
-    Builder *b = op->b;
-    if (!op->in[IN_PAST_KEY] != !op->in[IN_PAST_VALUE])
-        op_invalid(op, "past_key and past_value must be given together");
-    if (!ir_require_equal(b, size_of(q, 0), size_of(k, 0)) ||
-        !ir_require_equal(b, size_of(q, 3), size_of(k, 3)))
-        op_mismatch(op, "the queries and the keys differ in batch size or head size");
-    for (int axis = 0; axis < 3; axis++) {
-        if (!ir_require_equal(b, size_of(k, axis), size_of(v, axis)))
-            op_mismatch(op, "the keys and the values differ in batch size, heads or length");
-    }
-}
-
 static Value *lower_attention(Builder *b, const Call *op)
 {
     Value *q = split_heads(op, IN_Q, "q_num_heads");
     Value *k = op->out[1] = after_past(op, IN_PAST_KEY, split_heads(op, IN_K, "kv_num_heads"));
     Value *v = op->out[2] = after_past(op, IN_PAST_VALUE, split_heads(op, IN_V, "kv_num_heads"));
-    check_heads(op, q, k, v);
-    Value *root = ir_unary(b, FN_SQRT, dim_as(b, size_of(q, 3), OM2_F64));
-    Value *scale = op_has(op, "scale") ? like(b, q, op_float(op, "scale", 1))
-                                       : ir_cast(b, reciprocal(b, root), q->type);
-    double cap = op_float(op, "softcap", 0);
+    if (!op->in[IN_PAST_KEY] != !op->in[IN_PAST_VALUE])
+        op_invalid(op, "past_key and past_value must be given together");
+    op_check_heads(op, q, k, v);
     int64_t shown = op_int(op, "qk_matmul_output_mode", 0);
     if (shown < 0 || shown > 3)
         return op_invalid(op, "attribute qk_matmul_output_mode must be from 0 to 3");
 
     Value *stages[4];
-    stages[0] = grouped_product(op, q, move_axis(b, k, 2, 3));
-    stages[0] = stages[1] = ir_mul(b, stages[0], scale);
-    if (cap > 0) {
-        Value *limit = like(b, q, cap);
-        stages[1] = ir_mul(b, ir_unary(b, FN_TANH, ir_div(b, stages[0], limit)), limit);
-    }
+    stages[0] = op_scores(op, q, k);
+    stages[1] = op_cap_scores(op, stages[0]);
     stages[2] = mask_scores(op, stages[1]);
     bool precise = op_element_type(op, "softmax_precision", OM2_F32, FLOATS) == OM2_F64;
     Value *logits = precise ? ir_cast(b, stages[2], OM2_F64) : stages[2];
     stages[3] = ir_cast(b, softmax(b, logits, AXIS_BIT(3)), q->type);
     op->out[3] = stages[shown];
-    return join_heads(op, grouped_product(op, stages[3], v));
+    return like_first_input(op, op_grouped_product(op, stages[3], v));
+}
+
+static Value *modified(const Call *op, const char *name, Value *x)
+{
+    const Graph *graph = op_has(op, name) ? op_subgraph(op, name, 1, 1) : NULL;
+    Value *y = x;
+    if (graph)
+        op_inline(op, graph, &x, &y);
+    bool fits = y->kind == VALUE_TENSOR && y->type == x->type && y->shape.rank == x->shape.rank;
+    for (int axis = 0; fits && axis < x->shape.rank; axis++)
+        fits = ir_require_equal(op->b, size_of(y, axis), size_of(x, axis));
+    return fits ? y : op_mismatch(op, "%s must keep the type and the shape of its input", name);
+}
+
+static Value *lower_flex_attention(Builder *b, const Call *op)
+{
+    Value *q = op->in[IN_Q], *k = op->in[IN_K], *v = op->in[IN_V];
+    op_check_heads(op, q, k, v);
+    Om2Type type = op_element_type(op, "softmax_precision", q->type, FLOATS);
+    Value *scores = modified(op, "score_mod", ir_cast(b, op_scores(op, q, k), type));
+    Value *weights = softmax(b, ir_cast(b, scores, type == OM2_F64 ? type : OM2_F32), AXIS_BIT(3));
+    weights = modified(op, "prob_mod", ir_cast(b, weights, type));
+    return op_grouped_product(op, ir_cast(b, weights, v->type), v);
 }
 
 /* A cache's entries for each position of `x`, as [batch, 1, sequence, pairs]. */
@@ -142,30 +127,15 @@ static Value *rotation_table(const Call *op, int cache, const Value *x, Dim pair
 
 static Value *lower_rotary_embedding(Builder *b, const Call *op)
 {
+    (void)b;
     Value *x = split_heads(op, 0, "num_heads");
-    Dim size = size_of(x, 3), two = dim_of(2);
     Dim turned = op_int(op, "rotary_embedding_dim", 0) == 0
-                     ? size
+                     ? size_of(x, 3)
                      : dim_of(op_count(op, "rotary_embedding_dim", 0));
-    Dim rest = dim_sub(size, turned), pairs = op_divide(op, turned, two, "the rotated size");
-    if (dim_range(rest).high < 0)
-        return op_mismatch(op, "rotary_embedding_dim is larger than the head size, %s",
-                           op_dim_text(op, size));
+    Dim pairs = op_divide(op, turned, dim_of(2), "the rotated size");
     Value *cosines = rotation_table(op, 1, x, pairs), *sines = rotation_table(op, 2, x, pairs);
-
-    int pair_axis = op_flag(op, "interleaved", false) ? 4 : 3;
-    Value *front = ir_slice(b, x, 3, dim_of(0), turned, 1);
-    front = split_axis(b, front, 3, pair_axis == 4 ? pairs : two, pair_axis == 4 ? two : pairs);
-    Value *halves[2];
-    for (int i = 0; i < 2; i++) {
-        Value *own = ir_mul(b, pick(b, front, pair_axis, dim_of(i)), cosines);
-        Value *other = ir_mul(b, pick(b, front, pair_axis, dim_of(1 - i)), sines);
-        halves[i] = insert_axis(b, ir_binary(b, i == 0 ? FN_SUB : FN_ADD, own, other), pair_axis);
-    }
-    Value *y = merge_axes(b, ir_concat(b, 2, halves, pair_axis), 3, 5);
-    if (!dim_is(rest, 0))
-        y = ir_concat(b, 2, (Value *[]){ y, ir_slice(b, x, 3, turned, rest, 1) }, 3);
-    return join_heads(op, y);
+    return like_first_input(op,
+                            op_rotate(op, x, cosines, sines, op_flag(op, "interleaved", false)));
 }
 
 const OpDef attention_ops[] = {
@@ -178,5 +148,11 @@ const OpDef attention_ops[] = {
       .outputs = "Y present_key? present_value? qk_matmul_output?" },
     { "RotaryEmbedding", 23, FLOATS, "X[3..4] cos_cache sin_cache position_ids?:index[2]",
       lower_rotary_embedding, .attrs = "interleaved? num_heads? rotary_embedding_dim?" },
+    { 0 },
+};
+
+const OpDef preview_attention_ops[] = {
+    { "FlexAttention", 1, FLOATS, "Q[4] K[4] V[4]", lower_flex_attention,
+      .attrs = "prob_mod? scale? score_mod? softmax_precision?" },
     { 0 },
 };

@@ -54,6 +54,11 @@ bool op_has(const Call *op, const char *name)
     return attrs_find(op->node->attrs, name) || find_input(op, name) >= 0;
 }
 
+bool op_follows_onnx_tests(const Call *op, int since)
+{
+    return op->opset >= since && !op->node->is_from_pytorch;
+}
+
 const Attr *op_attr(const Call *op, const char *name, AttrKind kind, bool is_list)
 {
     static const char *const kinds[][2] = {
@@ -311,6 +316,13 @@ Dim op_divide(const Call *op, Dim dim, Dim divisor, const char *what)
         op_mismatch(op, "%s (%s) is not a multiple of %s", what, op_dim_text(op, dim),
                     op_dim_text(op, divisor));
     return dim_div(dim, divisor);
+}
+
+bool op_require_at_least(const Call *op, Dim x, Dim least, const char *reason)
+{
+    if (!ir_guard_at_least(op->b, x, least, reason))
+        op_mismatch(op, "%s", reason);
+    return !op->b->error;
 }
 
 Value *op_scalar_input(const Call *op, int position)

@@ -17,7 +17,8 @@ struct Call {
     int opset;
     Om2Type type; /* the row's shared type, as the model has it: perhaps f16 */
     int input_count, output_count;
-    Value **in, **out; /* NULL where omitted, and at least MAX_PARAMETERS long */
+    Value **in, **out;   /* NULL where omitted, and at least MAX_PARAMETERS long */
+    Value *const *given; /* the inputs before f16 and bf16 were widened */
     Signature inputs;
     Inliner *inliner;
     GPtrArray *scratch;
@@ -43,6 +44,10 @@ const char *op_input_text(const Call *op, int position);
 bool op_wants(const Call *op, int output);
 /* Whether there is an attribute or an input of this name. */
 bool op_has(const Call *op, const char *name);
+
+/* For the few places where ONNX's tests, written in opset `since`, contradict PyTorch and ONNX
+ * Runtime: whether to side with the tests. */
+bool op_follows_onnx_tests(const Call *op, int since);
 
 /* Attributes. */
 int64_t op_int(const Call *op, const char *name, int64_t absent);
@@ -95,6 +100,9 @@ AxisList op_axes_or_first(const Call *op, int count, int rank);
 int64_t op_static(const Call *op, Dim dim);
 /* `dim` / `divisor`, which must leave no remainder. `what` names the dimension. */
 Dim op_divide(const Call *op, Dim dim, Dim divisor, const char *what);
+
+/* Fails with `reason`, now or when the model runs, unless x >= least. */
+bool op_require_at_least(const Call *op, Dim x, Dim least, const char *reason);
 
 /* An input that has one element, with rank 0. NULL if it is omitted. */
 Value *op_scalar_input(const Call *op, int position);

@@ -98,6 +98,23 @@ Value *reverse_axis(Builder *b, Value *x, int axis)
     return ir_slice(b, x, axis, dim_sub(size, dim_of(1)), size, -1);
 }
 
+Value *slice_of(Builder *b, Value *x, int axis, Dim start, Dim size)
+{
+    return ir_slice(b, x, axis, start, size, 1);
+}
+
+Value *fit_axis(Builder *b, Value *x, int axis, Dim size)
+{
+    Dim kept = dim_min(size_of(x, axis), size), added = dim_sub(size, kept);
+    x = slice_of(b, x, axis, dim_of(0), kept);
+    return dim_is(added, 0) ? x : ir_pad(b, x, like(b, x, 0), axis, dim_of(0), added);
+}
+
+Value *join(Builder *b, Value *x, Value *y, int axis)
+{
+    return ir_concat(b, 2, (Value *[]){ x, y }, axis);
+}
+
 Value *pick(Builder *b, Value *x, int axis, Dim index)
 {
     return replace_axes(b, ir_slice(b, x, axis, index, dim_of(1), 1), axis, axis + 1,
@@ -175,6 +192,18 @@ Value *floor_mod(Builder *b, Value *x, Value *y)
     return ir_where(b, ir_equal(b, rest, zero), rest, moved);
 }
 
+Value *is_within(Builder *b, Value *x, Value *low, Value *high)
+{
+    Value *above = ir_binary(b, FN_LESS_EQUAL, low, x);
+    return ir_binary(b, FN_AND, above, ir_less(b, x, high));
+}
+
+Value *index_within(Builder *b, Value *position, Dim size)
+{
+    Value *index = ir_cast(b, position, OM2_I64), *first = like(b, index, 0);
+    return clamp(b, index, first, ir_dim(b, dim_sub(size, dim_of(1))));
+}
+
 static Value *reduce_all(Builder *b, Function function, Value *x)
 {
     AxisSet all = axis_range(0, x->shape.rank);
@@ -186,9 +215,19 @@ Value *total(Builder *b, Value *x)
     return reduce_all(b, FN_ADD, x);
 }
 
+Value *largest_of(Builder *b, Value *x)
+{
+    return reduce_all(b, FN_MAX, x);
+}
+
 Value *all_true(Builder *b, Value *x)
 {
     return reduce_all(b, FN_MIN, x);
+}
+
+Value *fold_axis(Builder *b, Function function, Value *x, int axis)
+{
+    return drop_axes(b, ir_reduce(b, function, x, AXIS_BIT(axis)), AXIS_BIT(axis));
 }
 
 Value *mean(Builder *b, Value *x, AxisSet axes)
@@ -211,6 +250,13 @@ Value *softmax(Builder *b, Value *x, AxisSet axes)
 {
     Value *e = ir_unary(b, FN_EXP, ir_sub(b, x, ir_reduce(b, FN_MAX, x, axes)));
     return ir_mul(b, e, reciprocal(b, ir_reduce(b, FN_ADD, e, axes)));
+}
+
+Value *log_softmax(Builder *b, Value *x, AxisSet axes)
+{
+    Value *shifted = ir_sub(b, x, ir_reduce(b, FN_MAX, x, axes));
+    Value *sum = ir_reduce(b, FN_ADD, ir_unary(b, FN_EXP, shifted), axes);
+    return ir_sub(b, shifted, ir_unary(b, FN_LOG, sum));
 }
 
 Value *attains(Builder *b, Value *x, Value *extreme)

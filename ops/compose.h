@@ -39,6 +39,10 @@ Value *split_axis(Builder *b, Value *x, int axis, Dim outer, Dim inner);
 Value *with_size(Builder *b, Value *x, int axis, Dim size);
 Value *move_axis(Builder *b, Value *x, int from, int to);
 Value *reverse_axis(Builder *b, Value *x, int axis);
+Value *slice_of(Builder *b, Value *x, int axis, Dim start, Dim size);
+/* Cuts `axis` short, or extends it with zeros. */
+Value *fit_axis(Builder *b, Value *x, int axis, Dim size);
+Value *join(Builder *b, Value *x, Value *y, int axis);
 /* Position `index` of `axis`, without that axis. */
 Value *pick(Builder *b, Value *x, int axis, Dim index);
 /* Shapes `x` so that, broadcast against `rank` axes, its first axis lines up with `axis`. */
@@ -58,13 +62,23 @@ Value *power(Builder *b, Value *x, double exponent);
 /* The integer remainder that has the divisor's sign. */
 Value *floor_mod(Builder *b, Value *x, Value *y);
 
+/* Whether low <= x < high. */
+Value *is_within(Builder *b, Value *x, Value *low, Value *high);
+/* The i64 index of a position on an axis of `size`. Clamps as integers, so that not even a NaN
+ * leaves the axis. */
+Value *index_within(Builder *b, Value *position, Dim size);
+
 /* Over all elements, with rank 0. */
 Value *total(Builder *b, Value *x);
+Value *largest_of(Builder *b, Value *x);
 Value *all_true(Builder *b, Value *x);
+/* Folds one axis away. */
+Value *fold_axis(Builder *b, Function function, Value *x, int axis);
 /* Like ir_reduce(), the first two leave the axes with size 1. */
 Value *mean(Builder *b, Value *x, AxisSet axes);
 Value *lp_norm(Builder *b, Value *x, AxisSet axes, double p);
 Value *softmax(Builder *b, Value *x, AxisSet axes);
+Value *log_softmax(Builder *b, Value *x, AxisSet axes);
 /* Where `x` is its own maximum or minimum `extreme`. A NaN counts as both. */
 Value *attains(Builder *b, Value *x, Value *extreme);
 /* The first or last position of the max or min along `axis`, which stays with size 1. */

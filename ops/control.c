@@ -11,23 +11,6 @@ static Value *lower_identity(Builder *b, const Call *op)
     return op->in[0];
 }
 
-static Value *lower_dropout(Builder *b, const Call *op)
-{
-    Value *x = op->in[0];
-    if (op->in[2]) {
-        Value *trains = op_scalar_input(op, 2);
-        Value *ratio = op->in[1] ? op_scalar_input(op, 1) : ir_scalar(b, OM2_F32, 0.5);
-        Value *drops = ir_binary(b, FN_AND, trains, ir_cast(b, ratio, OM2_BOOL));
-        if (scalar_is(b, drops, 1))
-            return op_unsupported(op, "drops elements at random, as in training\n"
-                                      "  hint: export the model in evaluation mode");
-        if (!scalar_is(b, trains, 0) && !scalar_is(b, ir_cast(b, ratio, OM2_BOOL), 0))
-            op_require(op, ir_unary(b, FN_NOT, drops), "training mode is not supported");
-    }
-    op->out[1] = filled(b, op->opset < 10 ? x->type : OM2_BOOL, 1, &x->shape);
-    return x;
-}
-
 typedef struct Branch {
     const Graph *source;
     Body *body;
@@ -163,8 +146,6 @@ static Value *lower_optional_get_element(Builder *b, const Call *op)
 }
 
 const OpDef control_ops[] = {
-    { "Dropout", 1, FLOATS, "data ratio?:float@12.. training_mode?:bool@12..", lower_dropout,
-      .attrs = "ratio?@..11 seed?@12..", .outputs = "output mask?", .keeps_halves = true },
     { "Identity", 1, ALL_TYPES, "input:value", lower_identity, .keeps_halves = true },
     { "If", 1, BOOLS, "cond", lower_if, .attrs = "then_branch else_branch", .outputs = "outputs*" },
     { "Optional", 15, ALL_TYPES, "input?:value", lower_optional, "type?", .keeps_halves = true },

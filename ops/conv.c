@@ -24,7 +24,7 @@ static bool require_channels(const Call *op, const Value *weights, Dim expected)
     return !op->b->error;
 }
 
-static Value *add_bias(const Call *op, Value *y, int bias)
+Value *op_add_bias(const Call *op, Value *y, int bias)
 {
     if (bias < 0 || !op->in[bias])
         return y;
@@ -45,7 +45,7 @@ Value *op_convolve(const Call *op, Value *x, Value *weights, int bias)
     for (int i = 0; i < perm.rank; i++)
         perm.axes[i] = i < window.rank ? i + 2 : perm.rank - 1 - i;
     weights = ir_transpose(b, weights, &perm);
-    return add_bias(op, ir_conv(b, to_channels_last(b, x), weights, &window, groups), bias);
+    return op_add_bias(op, ir_conv(b, to_channels_last(b, x), weights, &window, groups), bias);
 }
 
 static Value *lower_conv(Builder *b, const Call *op)
@@ -263,7 +263,7 @@ static Value *lower_conv_transpose(Builder *b, const Call *op)
     for (int i = 0; i < perm.rank; i++)
         perm.axes[i] = (i + 2) % perm.rank;
     t.weights = ir_transpose(b, weights, &perm);
-    return to_channels_first(b, add_bias(op, convolve_phases(&t, (int)phases), 2));
+    return to_channels_first(b, op_add_bias(op, convolve_phases(&t, (int)phases), 2));
 }
 
 const OpDef conv_ops[] = {

@@ -8,12 +8,12 @@ enum { MAX_INPUTS_SHOWN = 9 };
 
 static void check_opset(const Call *op)
 {
-    if (op->opset < OLDEST_OPSET || op->opset > NEWEST_OPSET)
+    int newest = domain_find(op->node->domain)->newest_opset;
+    if (op->opset > newest)
         op_unsupported(op,
                        "opset %d is not supported\n"
-                       "  hint: export the model with an opset from %d to %d, or convert it with "
-                       "onnx.version_converter",
-                       op->opset, OLDEST_OPSET, NEWEST_OPSET);
+                       "  hint: export the model with opset %d or earlier",
+                       op->opset, newest);
     else if (op->opset < op->def->since)
         op_invalid(op,
                    "opset %d does not have this operator\n"
@@ -52,8 +52,8 @@ static void refuse_attribute(const Call *op, const Signature *all, const char *n
                         node_is_air(op->node) ? "it is an input" : "in this opset it is an input");
     } else if (position >= 0) {
         Interval opsets = all->items[position].opsets;
-        g_string_printf(hint, "it belongs to opsets %" PRId64 " to %" PRId64,
-                        MAX(opsets.low, OLDEST_OPSET), MIN(opsets.high, NEWEST_OPSET));
+        g_string_printf(hint, "it belongs to opsets %" PRId64 " to %" PRId64, MAX(opsets.low, 1),
+                        MIN(opsets.high, domain_find(op->node->domain)->newest_opset));
     } else {
         Signature known = signature_in_opset(all, op->opset);
         g_string_append(hint, known.count ? "its attributes are" : "it takes no attributes");
@@ -65,6 +65,13 @@ static void refuse_attribute(const Call *op, const Signature *all, const char *n
     g_string_free(hint, true);
 }
 
+/* Until opset 6, many operators could say which inputs they may overwrite. */
+static bool is_inert(const Call *op, const Attr *attr)
+{
+    return air_attr_is_inert(op->node, attr) ||
+           (op->opset < 6 && g_str_equal(attr->name, "consumed_inputs"));
+}
+
 static void check_attributes(const Call *op)
 {
     Signature all = signature_parse(op->def->attrs);
@@ -72,7 +79,7 @@ static void check_attributes(const Call *op)
     const GPtrArray *attrs = op->node->attrs;
     for (guint i = 0; i < attrs->len && !op->b->error; i++) {
         const Attr *attr = attrs->pdata[i];
-        if (signature_find(&known, attr->name) < 0 && !air_attr_is_inert(op->node, attr))
+        if (signature_find(&known, attr->name) < 0 && !is_inert(op, attr))
             refuse_attribute(op, &all, attr->name);
         else if (attrs_find(attrs, attr->name) != attr)
             op_invalid(op, "attribute %s is given twice", attr->name);
@@ -170,8 +177,9 @@ static const char *usual_hint(const Call *op)
 }
 
 /* Adds the inputs as the model has them, whatever layout the failing primitive saw. */
-static void complete_message(const Call *op, Value *const *in)
+static void complete_message(const Call *op)
 {
+    Value *const *in = op->given;
     GError *error = op->b->error;
     const char *hint = strstr(error->message, "\n  hint: ");
     GString *text = g_string_new_len(error->message, hint ? hint - error->message : -1);
@@ -216,6 +224,7 @@ void operator_lower(Builder *b, const Node *node, Value *const *in, Value **out,
         .opset = node->opset,
         .input_count = node->input_count,
         .output_count = node->output_count,
+        .given = in,
         .inputs = signature_of(def->inputs, node->opset),
         .inliner = inliner,
         .scratch = scratch,
@@ -238,7 +247,7 @@ void operator_lower(Builder *b, const Node *node, Value *const *in, Value **out,
     /* A node of an inlined subgraph has completed its own message. */
     if (b->error && b->origin.name == node->origin.name &&
         b->origin.op_type == node->origin.op_type)
-        complete_message(&op, in);
+        complete_message(&op);
     for (int i = 0; i < op.output_count; i++)
         out[i] = op.out[i];
 }

@@ -11,14 +11,26 @@ static Value *lower_unary(Builder *b, const Call *op)
     return ir_unary(b, op->def->function, op->in[0]);
 }
 
+/* Before opset 7 it could line up with any axis of the first. */
+static Value *second_operand(const Call *op)
+{
+    Value *x = op->in[0], *y = op->in[1];
+    if (!op_flag(op, "broadcast", false))
+        return y;
+    if (op_has(op, "axis") && y->shape.rank > 0)
+        y = align_at(op->b, y, op_axis(op, 0, x->shape.rank), x->shape.rank);
+    op_require_broadcast(op, 1, y, &x->shape);
+    return y;
+}
+
 static Value *lower_binary(Builder *b, const Call *op)
 {
-    return ir_binary(b, op->def->function, op->in[0], op->in[1]);
+    return ir_binary(b, op->def->function, op->in[0], second_operand(op));
 }
 
 static Value *lower_swapped(Builder *b, const Call *op)
 {
-    return ir_binary(b, op->def->function, op->in[1], op->in[0]);
+    return ir_binary(b, op->def->function, second_operand(op), op->in[0]);
 }
 
 static Value *lower_variadic(Builder *b, const Call *op)
@@ -74,7 +86,7 @@ static Om2Type power_type(const Value *x, const Value *y)
 static Value *lower_pow(Builder *b, const Call *op)
 {
     Om2Type type = power_type(op->in[0], op->in[1]);
-    Value *base = ir_cast(b, op->in[0], type), *exponent = ir_cast(b, op->in[1], type);
+    Value *base = ir_cast(b, op->in[0], type), *exponent = ir_cast(b, second_operand(op), type);
     return ir_cast(b, ir_binary(b, FN_POW, base, exponent), op->in[0]->type);
 }
 
@@ -144,6 +156,8 @@ static Value *lower_cast(Builder *b, const Call *op)
     return ir_cast(b, op->in[0], type);
 }
 
+#define EARLY_BROADCAST "axis?@..6 broadcast?@..6"
+
 const OpDef elementwise_ops[] = {
     { "Abs", 1, NUMBERS, "X", lower_unary, .function = FN_ABS },
     { "Acos", 7, FLOATS, "X", lower_unary, .function = FN_ACOS },
@@ -174,25 +188,25 @@ const OpDef elementwise_ops[] = {
     { "Reciprocal", 1, FLOATS, "X", .lower = lower_reciprocal },
     { "Sign", 9, NUMBERS, "X", .lower = lower_sign },
 
-    { "Add", 1, NUMBERS, "A B", lower_binary, .function = FN_ADD },
-    { "Div", 1, NUMBERS, "A B", lower_binary, .function = FN_DIV },
-    { "Mul", 1, NUMBERS, "A B", lower_binary, .function = FN_MUL },
-    { "Sub", 1, NUMBERS, "A B", lower_binary, .function = FN_SUB },
+    { "Add", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_ADD },
+    { "Div", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_DIV },
+    { "Mul", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_MUL },
+    { "Sub", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_SUB },
     { "Mod", 10, NUMBERS, "A B", lower_mod, .attrs = "fmod?" },
-    { "Pow", 1, WIDE_NUMBERS, "X Y:number", .lower = lower_pow },
+    { "Pow", 1, WIDE_NUMBERS, "X Y:number", lower_pow, .attrs = EARLY_BROADCAST },
 
-    { "And", 1, BOOLS, "A B", lower_binary, .function = FN_AND },
-    { "Or", 1, BOOLS, "A B", lower_binary, .function = FN_OR },
-    { "Xor", 1, BOOLS, "A B", lower_binary, .function = FN_XOR },
+    { "And", 1, BOOLS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_AND },
+    { "Or", 1, BOOLS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_OR },
+    { "Xor", 1, BOOLS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_XOR },
     { "BitwiseAnd", 18, INTEGERS, "A B", lower_binary, .function = FN_AND },
     { "BitwiseOr", 18, INTEGERS, "A B", lower_binary, .function = FN_OR },
     { "BitwiseXor", 18, INTEGERS, "A B", lower_binary, .function = FN_XOR },
     { "BitShift", 11, UNSIGNED, "X Y", lower_bit_shift, .attrs = "direction" },
 
-    { "Equal", 1, ALL_TYPES, "A B", lower_binary, .function = FN_EQUAL },
-    { "Greater", 1, NUMBERS, "A B", lower_swapped, .function = FN_LESS },
+    { "Equal", 1, ALL_TYPES, "A B", lower_binary, EARLY_BROADCAST, .function = FN_EQUAL },
+    { "Greater", 1, NUMBERS, "A B", lower_swapped, EARLY_BROADCAST, .function = FN_LESS },
     { "GreaterOrEqual", 12, NUMBERS, "A B", lower_swapped, .function = FN_LESS_EQUAL },
-    { "Less", 1, NUMBERS, "A B", lower_binary, .function = FN_LESS },
+    { "Less", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_LESS },
     { "LessOrEqual", 12, NUMBERS, "A B", lower_binary, .function = FN_LESS_EQUAL },
 
     { "Max", 1, NUMBERS, "data*", lower_variadic, .function = FN_MAX },

@@ -79,8 +79,9 @@ static Value *lower_gather_nd(Builder *b, const Call *op)
     return ir_gather(b, merge_axes(b, x, 0, addressed), rows, 0);
 }
 
-/* Applies input 2 to the `rows` of input 0, seen as a matrix whose rows end at axis `addressed`. */
-static Value *scatter_rows(const Call *op, Value *rows, int addressed)
+/* Applies `updates` to the `rows` of input 0, seen as a matrix whose rows end at axis `addressed`.
+ */
+static Value *scatter_rows(const Call *op, Value *rows, Value *updates, int addressed)
 {
     static const Function reductions[] = { FN_COPY, FN_ADD, FN_MUL, FN_MAX, FN_MIN };
     Builder *b = op->b;
@@ -88,7 +89,7 @@ static Value *scatter_rows(const Call *op, Value *rows, int addressed)
     Function function = reductions[op_choice(op, "reduction", "none add mul max min")];
     Dim count = shape_elements(&rows->shape), width = shape_product(shape, addressed, shape->rank);
     Value *matrix = ir_reshape(b, op->in[0], SHAPE(shape_product(shape, 0, addressed), width));
-    Value *updates = ir_reshape(b, op->in[2], SHAPE(count, width));
+    updates = ir_reshape(b, updates, SHAPE(count, width));
     rows = ir_reshape(b, rows, SHAPE(count));
     return ir_reshape(b, ir_scatter(b, function, matrix, rows, updates), shape);
 }
@@ -98,7 +99,7 @@ static Value *lower_scatter_elements(Builder *b, const Call *op)
     const Shape *shape = &op->in[0]->shape;
     int axis = elements_axis(op);
     op_require_shape(op, 2, &op->in[1]->shape);
-    return scatter_rows(op, element_positions(b, shape, op->in[1], axis), shape->rank);
+    return scatter_rows(op, element_positions(b, shape, op->in[1], axis), op->in[2], shape->rank);
 }
 
 static Value *lower_scatter_nd(Builder *b, const Call *op)
@@ -109,7 +110,7 @@ static Value *lower_scatter_nd(Builder *b, const Call *op)
     Shape updates = rows->shape;
     append_dims(b, &updates, shape, addressed, shape->rank);
     op_require_shape(op, 2, &updates);
-    return scatter_rows(op, rows, addressed);
+    return scatter_rows(op, rows, op->in[2], addressed);
 }
 
 static Value *lower_reverse_sequence(Builder *b, const Call *op)
@@ -126,6 +127,28 @@ static Value *lower_reverse_sequence(Builder *b, const Call *op)
     return gather_elements(b, x, ir_broadcast(b, source, &x->shape), time_axis);
 }
 
+static Value *lower_tensor_scatter(Builder *b, const Call *op)
+{
+    Value *cache = op->in[0], *update = op->in[1];
+    int axis = op_axis(op, -2, cache->shape.rank);
+    if (axis == 0)
+        return op_invalid(op, "axis cannot be 0, which is the batch");
+    Shape shape = cache->shape;
+    shape.dims[axis] = size_of(update, axis);
+    op_require_shape(op, 1, &shape);
+    op_require_shape(op, 2, SHAPE(shape.dims[0]));
+    shape.rank = axis + 1;
+    Value *places = positions_along(b, &shape, axis);
+    if (op->in[2])
+        places = ir_add(b, places, align_at(b, ir_cast(b, op->in[2], OM2_I64), 0, shape.rank));
+    if (op_choice(op, "mode", "linear circular"))
+        places = floor_mod(b, places, ir_dim(b, size_of(cache, axis)));
+    Shape leading = cache->shape;
+    leading.rank = shape.rank;
+    Value *rows = element_positions(b, &leading, ir_broadcast(b, places, &shape), axis);
+    return scatter_rows(op, rows, update, shape.rank);
+}
+
 const OpDef indexing_ops[] = {
     { "Gather", 1, ALL_TYPES, "data indices:index", lower_gather, "axis?", .keeps_halves = true },
     { "GatherElements", 11, ALL_TYPES, "data indices:index", lower_gather_elements, "axis?",
@@ -140,5 +163,7 @@ const OpDef indexing_ops[] = {
       .attrs = "axis? reduction?@16.." },
     { "ScatterND", 11, ALL_TYPES, "data[1..] indices:index[1..] updates", lower_scatter_nd,
       .attrs = "reduction?@16.." },
+    { "TensorScatter", 24, ALL_TYPES, "past_cache[2..] update write_indices?:index",
+      lower_tensor_scatter, "axis? mode?", .keeps_halves = true },
     { 0 },
 };

@@ -54,7 +54,7 @@ static Value *lower_gemm(Builder *b, const Call *op)
 
 const OpDef matmul_ops[] = {
     { "Gemm", 1, WIDE_NUMBERS, "A[2] B[2] C?", lower_gemm,
-      .attrs = "alpha? beta? transA? transB?" },
+      .attrs = "alpha? beta? transA? transB? broadcast?@..6" },
     { "MatMul", 1, WIDE_NUMBERS, "A[1..] B[1..]", .lower = lower_matmul },
     { 0 },
 };

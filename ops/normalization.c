@@ -46,15 +46,33 @@ static Value *scale_channels(const Call *op, Value *x)
     return ir_add(b, scaled, align_at(b, op->in[2], 1, x->shape.rank));
 }
 
+/* Replaces the recorded mean and variance by the batch's own, and gives out their updates. */
+static void train_statistics(const Call *op, Value **statistics)
+{
+    Builder *b = op->b;
+    Value *x = op->in[0];
+    AxisSet axes = AXIS_BIT(0) | axis_range(1 + statistics[0]->shape.rank, x->shape.rank);
+    Value *center = mean(b, x, axes), *d = ir_sub(b, x, center);
+    Value *own[] = { center, mean(b, ir_mul(b, d, d), axes) };
+    double momentum = op_float(op, "momentum", 0.9F);
+    for (int i = 0; i < 2; i++) {
+        Value *kept = times(b, statistics[i], momentum);
+        statistics[i] = op->out[3 + i] = drop_axes(b, own[i], axes);
+        op->out[1 + i] = ir_cast(b, ir_add(b, kept, times(b, statistics[i], 1 - momentum)),
+                                 op->given[3 + i]->type);
+    }
+}
+
 static Value *lower_batch_norm(Builder *b, const Call *op)
 {
     Value *x = op->in[0], *in[5] = { x };
-    bool trains = op_flag(op, "training_mode", false);
+    bool gives_statistics = false;
     for (int i = 1; i < op->output_count; i++)
-        trains |= op_wants(op, i);
-    if (trains)
-        return op_unsupported(op, "updates its statistics, as in training\n"
-                                  "  hint: export the model in evaluation mode");
+        gives_statistics |= op_wants(op, i);
+    bool trains = op->opset < 14 ? gives_statistics && !op_flag(op, "is_test", false)
+                                 : op_flag(op, "training_mode", false);
+    if (gives_statistics && !trains)
+        return op_invalid(op, "has outputs for statistics, but is not in training mode");
 
     Shape shape = { 0 };
     append_dims(b, &shape, &x->shape, 1, op_flag(op, "spatial", true) ? 2 : x->shape.rank);
@@ -62,6 +80,8 @@ static Value *lower_batch_norm(Builder *b, const Call *op)
         op_require_shape(op, i, &shape);
         in[i] = ir_cast(b, op->in[i], x->type);
     }
+    if (trains)
+        train_statistics(op, &in[3]);
     Value *factor = ir_mul(b, in[1], inverse_deviation(op, in[4]));
     Value *offset = ir_sub(b, in[2], ir_mul(b, in[3], factor));
     Value *scaled = ir_mul(b, x, align_at(b, factor, 1, x->shape.rank));
@@ -174,10 +194,7 @@ static Value *lower_softmax(Builder *b, const Call *op)
 
 static Value *lower_log_softmax(Builder *b, const Call *op)
 {
-    AxisSet axes = softmax_axes(op);
-    Value *shifted = ir_sub(b, op->in[0], ir_reduce(b, FN_MAX, op->in[0], axes));
-    Value *sum = ir_reduce(b, FN_ADD, ir_unary(b, FN_EXP, shifted), axes);
-    return ir_sub(b, shifted, ir_unary(b, FN_LOG, sum));
+    return log_softmax(b, op->in[0], softmax_axes(op));
 }
 
 static Value *lower_hardmax(Builder *b, const Call *op)
@@ -194,8 +211,8 @@ static Value *lower_hardmax(Builder *b, const Call *op)
 
 const OpDef normalization_ops[] = {
     { "BatchNormalization", 1, FLOATS, "X[2..] scale:float B:float mean:float var:float",
-      lower_batch_norm, "epsilon? momentum? spatial?@..8 training_mode?@14..",
-      .outputs = "Y mean? var? saved_mean?@..13 saved_var?@..13" },
+      lower_batch_norm, "epsilon? momentum? is_test?@..6 spatial?@..8 training_mode?@14..",
+      .outputs = "Y mean?:float var?:float saved_mean?@..13 saved_var?@..13" },
     { "GroupNormalization", 18, FLOATS, "X[2..] scale bias", lower_group_norm,
       .attrs = "epsilon? num_groups stash_type?@21.." },
     { "InstanceNormalization", 1, FLOATS, "input[3..] scale B", lower_instance_norm,

@@ -136,6 +136,14 @@ Value *wrap_axis(Builder *b, Value *axis, int rank)
     return ir_binary(b, FN_WRAP_INDEX, axis, ir_dim(b, dim_of(rank)));
 }
 
+Shape shape_around(Builder *b, const Shape *shape, Value *axis)
+{
+    Value *sides = ir_sub(b, ir_iota(b, dim_of(shape->rank)), axis), *one = like(b, sides, 1);
+    sides = plus(b, clamp(b, sides, like(b, sides, -1), one), 1);
+    Value *belongs = ir_equal(b, insert_axis(b, ir_iota(b, dim_of(3)), 1), sides);
+    return measure_shape(b, fold_axis(b, FN_MUL, ir_where(b, belongs, ir_dims(b, shape), one), 1));
+}
+
 Value *op_axis_mask(const Call *op, int rank)
 {
     Builder *b = op->b;

@@ -38,6 +38,8 @@ Value *op_optional_content(const Call *op, Value *x);
 
 /* An i64 scalar, from [-rank, rank) to [0, rank). */
 Value *wrap_axis(Builder *b, Value *axis, int rank);
+/* For such an axis: the elements before it, its size, and the elements after it. */
+Shape shape_around(Builder *b, const Shape *shape, Value *axis);
 /* The list "axes" as bool[rank]: which axes it names. */
 Value *op_axis_mask(const Call *op, int rank);
 /* The length of the list "axes", or if it is empty the least of `count` and `rank`. */

@@ -3,30 +3,38 @@
 
 #include "ops/air.h"
 
-static const OpDef *const families[] = {
-    activation_ops, attention_ops,     constant_ops,    control_ops,  conv_ops,
-    einsum_ops,     elementwise_ops,   grid_sample_ops, indexing_ops, iteration_ops,
-    matmul_ops,     normalization_ops, pad_ops,         pool_ops,     quantize_ops,
-    random_ops,     recurrent_ops,     reduce_ops,      reshape_ops,  resize_ops,
-    selection_ops,  sequence_ops,      slice_ops,       split_ops,
+#define FAMILIES(...) ((const OpDef *const[]){ __VA_ARGS__, NULL })
+
+const Domain operator_domains[] = {
+    { "", NEWEST_OPSET,
+      FAMILIES(activation_ops, attention_ops, constant_ops, control_ops, conv_ops, determinant_ops,
+               einsum_ops, elementwise_ops, fourier_ops, grid_sample_ops, indexing_ops,
+               iteration_ops, linear_attention_ops, loss_ops, matmul_ops, normalization_ops,
+               pad_ops, pool_ops, quantize_ops, random_ops, recurrent_ops, reduce_ops, region_ops,
+               reshape_ops, resize_ops, selection_ops, sequence_ops, signal_ops, slice_ops,
+               split_ops, unpool_ops) },
+    { "ai.onnx.preview", 1, FAMILIES(preview_attention_ops) },
+    { "ai.onnx.preview.training", 1, FAMILIES(optimizer_ops) },
+    { AIR_DOMAIN, INT_MAX,
+      FAMILIES(air_control_ops, air_image_ops, air_index_ops, air_math_ops, air_shape_ops) },
+    { 0 },
 };
 
-static const OpDef *const air_families[] = {
-    air_control_ops, air_image_ops, air_index_ops, air_math_ops, air_shape_ops,
-};
-
-typedef struct Domain {
-    const OpDef *const *families;
-    size_t count;
-    GOnce once;
-} Domain;
+const Domain *domain_find(const char *name)
+{
+    for (const Domain *domain = operator_domains; domain->name; domain++) {
+        if (g_str_equal(domain->name, name ? name : ""))
+            return domain;
+    }
+    return NULL;
+}
 
 static void *index_by_name(void *pointer)
 {
     const Domain *domain = pointer;
     GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < domain->count; i++) {
-        for (const OpDef *def = domain->families[i]; def->name; def++)
+    for (const OpDef *const *family = domain->families; *family; family++) {
+        for (const OpDef *def = *family; def->name; def++)
             g_hash_table_insert(table, (char *)def->name, (OpDef *)def);
     }
     return table;
@@ -35,10 +43,11 @@ static void *index_by_name(void *pointer)
 /* NULL for a domain that has no built-in operators. */
 static GHashTable *operators(const char *name)
 {
-    static Domain onnx = { families, G_N_ELEMENTS(families), G_ONCE_INIT };
-    static Domain air = { air_families, G_N_ELEMENTS(air_families), G_ONCE_INIT };
-    Domain *domain = !name || !*name ? &onnx : g_str_equal(name, AIR_DOMAIN) ? &air : NULL;
-    return domain ? g_once(&domain->once, index_by_name, domain) : NULL;
+    static GOnce indices[G_N_ELEMENTS(operator_domains)];
+    const Domain *domain = domain_find(name);
+    if (!domain)
+        return NULL;
+    return g_once(&indices[domain - operator_domains], index_by_name, (void *)domain);
 }
 
 const OpDef *operator_find(const char *domain, const char *name)

@@ -13,7 +13,7 @@
 
 #include "graph/builder.h"
 
-enum { OLDEST_OPSET = 7, NEWEST_OPSET = 27 };
+enum { NEWEST_OPSET = 27 };
 
 /* The types that ONNX allows in most sums of products. */
 enum {
@@ -45,11 +45,22 @@ extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_op
     einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
     matmul_ops[], normalization_ops[], pool_ops[], quantize_ops[], random_ops[], recurrent_ops[],
     reduce_ops[], reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], slice_ops[],
-    split_ops[], pad_ops[];
+    split_ops[], pad_ops[], determinant_ops[], fourier_ops[], linear_attention_ops[], loss_ops[],
+    optimizer_ops[], preview_attention_ops[], region_ops[], signal_ops[], unpool_ops[];
 
-/* NULL if unsupported. ONNX's own domain is "". */
+typedef struct Domain {
+    const char *name; /* "" for ONNX's own */
+    int newest_opset;
+    const OpDef *const *families; /* ends with NULL */
+} Domain;
+
+/* Ends with one that has no name. */
+extern const Domain operator_domains[];
+
+/* These two give NULL for what is not built in. */
+const Domain *domain_find(const char *name);
 const OpDef *operator_find(const char *domain, const char *name);
-/* Every OpDef of "" or of AIR_DOMAIN, sorted by name. The caller frees the array. */
+/* Every OpDef of a built-in domain, sorted by name. The caller frees the array. */
 GPtrArray *operator_list(const char *domain);
 
 /* The If nodes of which only one branch can be compiled. When lowering fails after such a guess,

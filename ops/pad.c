@@ -68,8 +68,9 @@ static Value *lower_pad(Builder *b, const Call *op)
     Value *x = op->in[0], *none = ir_dim(b, dim_of(0));
     int rank = x->shape.rank, count = op_axis_count(op, rank, rank);
     PadMode mode = (PadMode)op_choice(op, "mode", "constant reflect edge wrap");
-    ScalarList pads = op_scalars(op, "pads", OM2_I64);
-    if (!op_require_count(op, "pads", pads.count, 2 * count))
+    const char *name = op->opset < 2 ? "paddings" : "pads";
+    ScalarList pads = op_scalars(op, name, OM2_I64);
+    if (!op_require_count(op, name, pads.count, 2 * count))
         return NULL;
     Value *fill = op->in[2] ? op_scalar_input(op, 2) : like(b, x, op_float(op, "value", 0));
     Margin margins[MAX_RANK][2];
@@ -101,7 +102,7 @@ static Value *lower_center_crop_pad(Builder *b, const Call *op)
 const OpDef pad_ops[] = {
     { "CenterCropPad", 18, ALL_TYPES, "input_data shape:index", lower_center_crop_pad, "axes?",
       .keeps_halves = true },
-    { "Pad", 2, ALL_TYPES, "data pads:index@11.. constant_value?@11.. axes?:index@18..", lower_pad,
-      "mode? pads@..10 value?@..10", .keeps_halves = true },
+    { "Pad", 1, ALL_TYPES, "data pads:index@11.. constant_value?@11.. axes?:index@18..", lower_pad,
+      "mode? paddings@..1 pads@2..10 value?@..10", .keeps_halves = true },
     { 0 },
 };

@@ -2,13 +2,6 @@
 #include "ops/compose.h"
 #include "ops/window.h"
 
-static Dim output_size(const WindowAxis *axis, Dim size)
-{
-    Dim stride = dim_of(axis->stride);
-    Dim slack = dim_sub(window_padded(axis, size), window_span(axis));
-    return dim_add(dim_div(slack, stride), dim_of(1));
-}
-
 /* With ceil_mode the padding grows to hold a last, partial window, unless that would start past
  * the input. */
 static Window pool_window(const Call *op)
@@ -61,10 +54,18 @@ static Value *lower_average_pool(Builder *b, const Call *op)
     return to_channels_first(b, ir_mul(b, sums, reciprocal(b, window_counts(op, window))));
 }
 
+static double read_exponent(const Call *op)
+{
+    double p = op->opset < 2 ? op_float(op, "p", 2) : (double)op_count(op, "p", 2);
+    if (!(p > 0))
+        op_invalid(op, "attribute p must be positive");
+    return p;
+}
+
 static Value *lower_lp_pool(Builder *b, const Call *op)
 {
     Window window = pool_window(op);
-    double p = (double)op_count(op, "p", 2);
+    double p = read_exponent(op);
     Value *terms = power(b, ir_unary(b, FN_ABS, to_channels_last(b, op->in[0])), p);
     return to_channels_first(b, power(b, ir_pool(b, FN_ADD, terms, &window), 1 / p));
 }
@@ -74,7 +75,7 @@ static Value *unfold(Builder *b, Value *x, Value *fill, const Window *window)
 {
     for (int i = window->rank - 1; i >= 0; i--) {
         const WindowAxis *axis = &window->axes[i];
-        Shape grid = *SHAPE(output_size(axis, size_of(x, 2 + i)), dim_of(axis->size));
+        Shape grid = *SHAPE(window_count(axis, size_of(x, 2 + i)), dim_of(axis->size));
         Value *starts = positions_along(b, &grid, 0), *taps = positions_along(b, &grid, 1);
         starts = ir_mul(b, starts, ir_dim(b, dim_of(axis->stride)));
         taps = ir_mul(b, taps, ir_dim(b, dim_of(axis->dilation)));
@@ -141,7 +142,7 @@ static Value *lower_global_max_pool(Builder *b, const Call *op)
 
 static Value *lower_global_lp_pool(Builder *b, const Call *op)
 {
-    return lp_norm(b, op->in[0], spatial_axes(op), (double)op_count(op, "p", 2));
+    return lp_norm(b, op->in[0], spatial_axes(op), read_exponent(op));
 }
 
 #define POOL_ATTRS "auto_pad? kernel_shape pads? strides? "
@@ -149,13 +150,13 @@ static Value *lower_global_lp_pool(Builder *b, const Call *op)
 const OpDef pool_ops[] = {
     { "AveragePool", 1, FLOATS, "X[3..5]", lower_average_pool,
       .attrs = POOL_ATTRS "count_include_pad? ceil_mode?@10.. dilations?@19.." },
-    { "LpPool", 2, FLOATS, "X[3..5]", lower_lp_pool,
+    { "LpPool", 1, FLOATS, "X[3..5]", lower_lp_pool,
       .attrs = POOL_ATTRS "p? ceil_mode?@18.. dilations?@18.." },
     { "MaxPool", 1, FLOATS | BYTES, "X[3..5]", lower_max_pool,
       POOL_ATTRS "storage_order?@8.. ceil_mode?@10.. dilations?@10..",
       .outputs = "Y Indices?@8.." },
     { "GlobalAveragePool", 1, FLOATS, "X[2..]", .lower = lower_global_average_pool },
-    { "GlobalLpPool", 2, FLOATS, "X[2..]", lower_global_lp_pool, .attrs = "p?" },
+    { "GlobalLpPool", 1, FLOATS, "X[2..]", lower_global_lp_pool, .attrs = "p?" },
     { "GlobalMaxPool", 1, FLOATS, "X[2..]", .lower = lower_global_max_pool },
     { 0 },
 };

@@ -11,5 +11,7 @@ Value *op_matmul(const Call *op, Value *x, Value *y);
 /* Takes the model's layout and the call's attributes, and gives a channels-last result. Adds
  * `bias`, if that input is present. */
 Value *op_convolve(const Call *op, Value *x, Value *weights, int bias);
+/* Adds input `bias`, if it is present, along the last axis. */
+Value *op_add_bias(const Call *op, Value *y, int bias);
 
 #endif

@@ -90,8 +90,47 @@ static Value *lower_bernoulli(Builder *b, const Call *op)
     return ir_cast(b, hits, op_element_type(op, "dtype", op->type, ALL_TYPES));
 }
 
+/* Each sample is the first class at which the running sum of probabilities passes a draw. */
+static Value *lower_multinomial(Builder *b, const Call *op)
+{
+    Value *x = op->in[0];
+    Dim classes = size_of(x, 1), samples = dim_of(op_count(op, "sample_size", 1));
+    op_require_at_least(op, classes, dim_of(1), "there must be a class to draw");
+    Value *sums = insert_axis(b, ir_scan(b, FN_ADD, softmax(b, x, AXIS_BIT(1)), 1), 1);
+    Value *draws = fraction(b, random_bits(op, SHAPE(size_of(x, 0), samples, dim_of(1))), 0);
+    draws = ir_mul(b, ir_cast(b, draws, x->type), ir_reduce(b, FN_MAX, sums, AXIS_BIT(2)));
+    Value *passed = ir_cast(b, ir_binary(b, FN_LESS_EQUAL, sums, draws), OM2_I64);
+    Value *chosen = drop_axes(b, ir_reduce(b, FN_ADD, passed, AXIS_BIT(2)), AXIS_BIT(2));
+    TypeSet allowed = TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64);
+    return ir_cast(b, chosen, op_element_type(op, "dtype", OM2_I32, allowed));
+}
+
+static Value *lower_dropout(Builder *b, const Call *op)
+{
+    Value *x = op->in[0], *kept = filled(b, OM2_BOOL, 1, &x->shape);
+    Value *trains = op->in[2]
+                        ? op_scalar_input(op, 2)
+                        : ir_scalar(b, OM2_BOOL, op->opset < 7 && !op_flag(op, "is_test", false));
+    if (!scalar_is(b, trains, 0)) {
+        Om2Type type = x->type == OM2_F64 ? OM2_F64 : OM2_F32;
+        Value *ratio = op->in[1] ? ir_cast(b, op_scalar_input(op, 1), type)
+                                 : ir_scalar(b, type, op_float(op, "ratio", 0.5));
+        Value *zero = like(b, ratio, 0), *draws = fraction(b, bits_of_result(op), 0);
+        ratio = ir_where(b, trains, ratio, zero);
+        kept = ir_binary(b, FN_LESS_EQUAL, ratio, ir_cast(b, draws, type));
+        Value *scaled = ir_div(b, ir_cast(b, x, type), ir_sub(b, like(b, ratio, 1), ratio));
+        x = ir_cast(b, ir_where(b, kept, scaled, zero), x->type);
+    }
+    op->out[1] = ir_cast(b, kept, op->opset < 10 ? x->type : OM2_BOOL);
+    return x;
+}
+
 const OpDef random_ops[] = {
     { "Bernoulli", 15, FLOATS, "input", lower_bernoulli, "dtype? seed?", .keeps_halves = true },
+    { "Dropout", 1, FLOATS, "data ratio?:float@12.. training_mode?:bool@12..", lower_dropout,
+      "is_test?@..6 ratio?@..11 seed?@12..", "output mask?", .keeps_halves = true },
+    { "Multinomial", 7, FLOATS, "input[2]", lower_multinomial,
+      .attrs = "dtype? sample_size? seed?" },
     { "RandomNormal", 1, FLOATS, "", lower_normal, .attrs = "dtype? mean? scale? seed? shape" },
     { "RandomNormalLike", 1, ALL_TYPES, "input", lower_normal, "dtype? mean? scale? seed?",
       .keeps_halves = true },

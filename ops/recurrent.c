@@ -358,8 +358,9 @@ static Value *lower_lstm(Builder *b, const Call *op)
 }
 
 #define LAYER_INPUTS "X[3] W R[3] B? sequence_lens?:index initial_h?"
-#define LAYER_ATTRS \
-    "activation_alpha? activation_beta? activations? clip? direction? hidden_size? layout?@14.."
+#define LAYER_ATTRS                                                                               \
+    "activation_alpha? activation_beta? activations? clip? direction? hidden_size? layout?@14.. " \
+    "output_sequence?@..6"
 
 const OpDef recurrent_ops[] = {
     { "GRU", 1, FLOATS, LAYER_INPUTS, lower_gru, LAYER_ATTRS " linear_before_reset?",

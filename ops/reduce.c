@@ -143,12 +143,7 @@ static Value *lower_cumulative(Builder *b, const Call *op)
     if (op_is_known(op, "axis"))
         return accumulate(op, x, op_axis(op, 0, rank));
     Value *axis = wrap_axis(b, ir_cast(b, op_scalar_input(op, 1), OM2_I64), rank);
-    /* Each axis goes to one of three: those before the chosen one, itself, and those after. */
-    Value *sides = ir_sub(b, ir_iota(b, dim_of(rank)), axis), *one = like(b, sides, 1);
-    sides = plus(b, clamp(b, sides, like(b, sides, -1), one), 1);
-    Value *belongs = ir_equal(b, insert_axis(b, ir_iota(b, dim_of(3)), 1), sides);
-    Value *factors = ir_where(b, belongs, ir_dims(b, &x->shape), one);
-    Shape three = measure_shape(b, merge_axes(b, product(b, factors, AXIS_BIT(1)), 0, 2));
+    Shape three = shape_around(b, &x->shape, axis);
     return ir_reshape(b, accumulate(op, ir_reshape(b, x, &three), 1), &x->shape);
 }
 

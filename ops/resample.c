@@ -29,13 +29,6 @@ static Value *filter_weight(Builder *b, const Filter *filter, Value *t)
     return ir_where(b, ir_less(b, one, t), far, near);
 }
 
-/* Clamps as integers, so that not even a NaN leaves the axis. */
-static Value *index_within(Builder *b, Value *position, Dim size)
-{
-    Value *index = ir_cast(b, position, OM2_I64), *first = like(b, index, 0);
-    return clamp(b, index, first, ir_dim(b, dim_sub(size, dim_of(1))));
-}
-
 /* `indices` and `weights` are [taps, outputs]. */
 static Value *weighted_sum(Builder *b, Value *x, int axis, Value *indices, Value *weights)
 {

@@ -165,10 +165,22 @@ static Value *lower_expand(Builder *b, const Call *op)
     return ir_broadcast(b, op->in[0], &shape);
 }
 
+/* Before opset 6 it repeated just one axis. */
+static Shape read_repeats(const Call *op)
+{
+    if (op->opset >= 6)
+        return op_shape(op, "repeats");
+    Shape repeats = { .rank = op->in[0]->shape.rank };
+    for (int i = 0; i < repeats.rank; i++)
+        repeats.dims[i] = dim_of(1);
+    repeats.dims[op_axis(op, 0, repeats.rank)] = op_size(op, "tiles");
+    return repeats;
+}
+
 static Value *lower_tile(Builder *b, const Call *op)
 {
     Value *x = op->in[0];
-    Shape repeats = op_shape(op, "repeats");
+    Shape repeats = read_repeats(op);
     op_require_count(op, "repeats", repeats.rank, x->shape.rank);
     for (int axis = 0; axis < repeats.rank; axis++) {
         if (dim_is(repeats.dims[axis], 1))
@@ -211,13 +223,14 @@ const OpDef reshape_ops[] = {
       .keeps_halves = true },
     { "Expand", 8, ALL_TYPES, "input shape:index", lower_expand, .keeps_halves = true },
     { "Flatten", 1, ALL_TYPES, "input", lower_flatten, "axis?", .keeps_halves = true },
-    { "Reshape", 5, ALL_TYPES, "data shape:index", lower_reshape, "allowzero?@14..",
+    { "Reshape", 1, ALL_TYPES, "data shape:index@5..", lower_reshape, "shape@..4 allowzero?@14..",
       .keeps_halves = true },
     { "SpaceToDepth", 1, ALL_TYPES, "input[4]", lower_space_to_depth, "blocksize",
       .keeps_halves = true },
     { "Squeeze", 1, ALL_TYPES, "data axes?:index@13..", lower_squeeze, "axes?@..12",
       .keeps_halves = true },
-    { "Tile", 6, ALL_TYPES, "input repeats:index", lower_tile, .keeps_halves = true },
+    { "Tile", 1, ALL_TYPES, "input tiles:number@..5 axis:number@..5 repeats:index@6..", lower_tile,
+      .keeps_halves = true },
     { "Transpose", 1, ALL_TYPES, "data", lower_transpose, "perm?", .keeps_halves = true },
     { "Unsqueeze", 1, ALL_TYPES, "data axes:index@13..", lower_unsqueeze, "axes@..12",
       .keeps_halves = true },

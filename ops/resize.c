@@ -74,7 +74,6 @@ static Value *source_positions(Builder *b, Mapping mapping, const AxisResize *r)
     case PYTORCH_HALF_PIXEL:
         return unless_single(b, r, plus(b, centres, -0.5), zero);
     case ALIGN_CORNERS:
-        /* With the fractional extent, as in ONNX's reference code and its tests. */
         x = ir_mul(b, x, plus(b, from, -1));
         return unless_single(b, r, ir_div(b, x, plus(b, r->extent, -1)), zero);
     case ASYMMETRIC:
@@ -102,6 +101,8 @@ static Mapping read_mapping(const Call *op)
 
 static Interpolation read_interpolation(const Call *op)
 {
+    if (op->opset < 7)
+        return (Interpolation)op_choice(op, "mode", "nearest bilinear");
     return (Interpolation)op_choice(op, "mode",
                                     is_early_form(op) ? "nearest linear" : "nearest linear cubic");
 }
@@ -162,10 +163,21 @@ static void apply_sizes(const Call *op, AxisResize *resizes, const Shape *sizes)
         apply_scale(op, &resizes[i], common, 0.5);
 }
 
+static ScalarList read_scales(const Call *op)
+{
+    if (op->opset >= 7)
+        return op_scalars(op, "scales", OM2_F32);
+    double numbers[] = { 1, 1, op_float(op, "height_scale", 1), op_float(op, "width_scale", 1) };
+    ScalarList scales = { G_N_ELEMENTS(numbers), op_new(op, Value *, G_N_ELEMENTS(numbers)) };
+    for (int i = 0; i < scales.count; i++)
+        scales.items[i] = ir_scalar(op->b, OM2_F32, numbers[i]);
+    return scales;
+}
+
 static void read_geometry(const Call *op, const AxisList *axes, AxisResize *resizes)
 {
     Builder *b = op->b;
-    ScalarList scales = op_scalars(op, "scales", OM2_F32), roi = { 0 };
+    ScalarList scales = read_scales(op), roi = { 0 };
     Shape sizes = op_shape(op, "sizes");
     if (read_mapping(op) == CROP_AND_RESIZE)
         roi = op_scalars(op, "roi", OM2_F32);
@@ -195,7 +207,7 @@ static bool changes_axis(const AxisResize *r)
 }
 
 /* Narrows `*inside` to the outputs that a crop does not take from beyond the input. */
-static Value *resize_axis(const Call *op, Value *x, const AxisResize *r, Value **inside)
+static Value *resize_axis(const Call *op, Value *x, AxisResize *r, Value **inside)
 {
     Builder *b = op->b;
     const char *reason = "an axis of more than 2^24 elements cannot be resized";
@@ -206,6 +218,8 @@ static Value *resize_axis(const Call *op, Value *x, const AxisResize *r, Value *
     if (dim_is(r->from, 0))
         return op_mismatch(op, "axis %d is empty, so there is nothing to resize", r->axis);
     Mapping mapping = read_mapping(op);
+    if (mapping == ALIGN_CORNERS && !op_follows_onnx_tests(op, 19))
+        r->extent = as_float(b, r->to);
     Filter filter = read_filter(op, r->scale);
     Value *positions = source_positions(b, mapping, r);
     if (is_early_form(op) && filter.interpolation == NEAREST) {
@@ -247,7 +261,7 @@ const OpDef resize_ops[] = {
       .attrs = "mode? coordinate_transformation_mode?@11.. cubic_coeff_a?@11.. "
                "exclude_outside?@11.. extrapolation_value?@11.. nearest_mode?@11.. "
                "antialias?@18.. axes?@18.. keep_aspect_ratio_policy?@18.." },
-    { "Upsample", 7, ALL_TYPES, "X[1..] scales:float@9..", lower_resize,
-      .attrs = "mode? scales@..8" },
+    { "Upsample", 1, ALL_TYPES, "X[1..] scales:float@9..", lower_resize,
+      .attrs = "mode? scales@7..8 height_scale@..6 width_scale@..6" },
     { 0 },
 };

@@ -5,7 +5,7 @@
 #include "graph/dim.h"
 #include "graph/types.h"
 
-enum { MAX_PARAMETERS = 12, MAX_PARAMETER_NAME = 32 };
+enum { MAX_PARAMETERS = 24, MAX_PARAMETER_NAME = 32 };
 
 typedef struct Parameter {
     char name[MAX_PARAMETER_NAME];

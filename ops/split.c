@@ -55,12 +55,12 @@ static Value *lower_split(Builder *b, const Call *op)
 
 static Value *lower_concat(Builder *b, const Call *op)
 {
-    return ir_concat(b, op->input_count, op->in, op_axis(op, 0, op->in[0]->shape.rank));
+    return ir_concat(b, op->input_count, op->in, op_axis(op, 1, op->in[0]->shape.rank));
 }
 
 const OpDef split_ops[] = {
-    { "Concat", 4, ALL_TYPES, "inputs*", lower_concat, "axis", .keeps_halves = true },
-    { "Split", 2, ALL_TYPES, "input split?:index@13..", lower_split,
+    { "Concat", 1, ALL_TYPES, "inputs*", lower_concat, "axis?@..3 axis@4..", .keeps_halves = true },
+    { "Split", 1, ALL_TYPES, "input split?:number@..1 split?:index@13..", lower_split,
       "axis? split?@..12 num_outputs?@18..", "outputs*", .keeps_halves = true },
     { 0 },
 };

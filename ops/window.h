@@ -27,6 +27,13 @@ static inline Dim window_padded(const WindowAxis *axis, Dim size)
     return dim_add(size, dim_add(axis->pad_before, axis->pad_after));
 }
 
+/* How many windows fit an axis of `size`. */
+static inline Dim window_count(const WindowAxis *axis, Dim size)
+{
+    Dim slack = dim_sub(window_padded(axis, size), window_span(axis));
+    return dim_add(dim_div(slack, dim_of(axis->stride)), dim_of(1));
+}
+
 /* Shares `total` between the two ends. Only SAME_UPPER gives the odd element to the far one. */
 void window_share_padding(WindowAxis *axis, Dim total, AutoPad mode);
 

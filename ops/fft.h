@@ -1,0 +1,11 @@
+/* The discrete Fourier transform of any length, in primitives. */
+#ifndef OPS_FFT_H
+#define OPS_FFT_H
+
+#include "graph/builder.h"
+
+/* From x[rows, parts, n], where parts is 1 for real numbers and 2 for complex ones, to
+ * [rows, 2, n]. The inverse is not divided by n. */
+Value *fft(Builder *b, Value *x, bool is_inverse);
+
+#endif
