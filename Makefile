@@ -35,6 +35,9 @@ $(BUILD)/obj/%.o: %.c | $(PROTO_SOURCES)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+# Generated headers count as the system's, which -MMD does not track.
+$(call objects,$(wildcard frontend/*.c)): $(PROTO_SOURCES)
+
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 	$(COMPILE) -c $< -o $@
 

@@ -83,9 +83,14 @@ static void append_operators(GString *text, const char *domain)
 char *atc_describe_operators(void)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "ONNX, opsets %d to %d:\n", OLDEST_OPSET, NEWEST_OPSET);
-    append_operators(text, "");
-    g_string_append(text, "\nAIR:\n");
-    append_operators(text, AIR_DOMAIN);
+    for (const Domain *domain = operator_domains; domain->name; domain++) {
+        g_string_append(text, text->len ? "\n" : "");
+        if (g_str_equal(domain->name, AIR_DOMAIN))
+            g_string_append(text, "AIR:\n");
+        else
+            g_string_append_printf(text, "%s, to opset %d:\n",
+                                   *domain->name ? domain->name : "ONNX", domain->newest_opset);
+        append_operators(text, domain->name);
+    }
     return g_string_free(text, FALSE);
 }

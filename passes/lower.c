@@ -63,7 +63,7 @@ static gboolean describe_unsupported(void *name, void *value, void *text)
         g_string_append_printf(text, "\n  %s: 1 use, at %s", escaped, example);
     else
         g_string_append_printf(text, "\n  %s: %d uses, such as %s", escaped, entry->count, example);
-    g_autoptr(GPtrArray) operators = operator_list(node_is_air(node) ? AIR_DOMAIN : "");
+    g_autoptr(GPtrArray) operators = operator_list(domain_find(node->domain) ? node->domain : "");
     for (guint i = 0; i < operators->len; i++) {
         const char *known = ((const OpDef *)operators->pdata[i])->name;
         if (g_ascii_strcasecmp(known, node->origin.op_type) == 0 &&

@@ -89,7 +89,7 @@ static const Example faults[] = {
     { "ReduceSum", { "[[1, 2]]", "[1, -1]" }, { "only once" } },
     { "Squeeze", { "[[1, 2]]", "[1]" }, { "only a size of 1" } },
     { "Resize", { "[1, 2]", "~", "[0.0]" }, { "positive" } },
-    { "Dropout", { "[1.0]", "0.5", "{type: bool, data: 1}" }, { "training" } },
+    { "STFT", { "[[[1.0]]]", "1", "~", "2" }, { "as long as a frame" } },
     { "- {out: s, op: SequenceConstruct, in: [a, a]}\n"
       "- {out: y0, op: SequenceAt, in: [s, b]}",
       { "[1]", "2" },

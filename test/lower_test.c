@@ -114,7 +114,7 @@ END_TEST
 
 /* In place of an output, each has a part of its message. */
 static const Example refusals[] = {
-    { "Relu, opset: 6", { F32(1) }, { "opset 6 is not supported" } },
+    { "FlexAttention, domain: ai.onnx.preview, opset: 2", { F32(1) }, { "opset 2 is not" } },
     { "Gelu, opset: 19", { F32(1) }, { "opset 20 or later" } },
     { "Add", { F32(1) }, { "input 1 (B) is missing" } },
     { "Relu", { F32(1), F32(1) }, { "has 2 inputs, but takes at most 1" } },
@@ -156,7 +156,7 @@ static const Example refusals[] = {
     { "TopK, opset: 9, k: 5", { F32(4) }, { "output 1 (Indices) is missing" } },
     { "RNN, activations: [Gelu]", { F32(1, 1, 1), F32(1, 1, 1), F32(1, 1, 1) }, { "\"Gelu\"" } },
     { "LSTM", { F32(1, 1, 2), F32(1, 3, 2), F32(1, 4, 1) }, { "but must be [1,4,2]" } },
-    { "Dropout", { F32(1), "0.5", "{type: bool, data: 1}" }, { "evaluation mode" } },
+    { "BatchNormalization", { F32(1, 1), F32(1), F32(1), F32(1), F32(2) }, { "but must be [1]" } },
     { "If, then_branch: {outputs: [a]}, "
       "else_branch: {nodes: [{out: s, op: Squeeze, in: [a]}], outputs: [s]}",
       { INPUT(bool, 1) },

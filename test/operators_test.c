@@ -1,4 +1,5 @@
 /* What each operator computes. */
+#include "graph/air_names.h"
 #include "ops/operators.h"
 #include "test/support/examples.h"
 #include "test/support/suite.h"
@@ -305,6 +306,104 @@ static const Example examples[] = {
       { "[[[[1.0, 2, 3]]]]", "[[1.0], [0]]", "[[0.0], [1]]", "[[1]]" },
       { "[[[[-2.0, 1, 3]]]]" } },
 
+    /* Early opsets. */
+    { "Add, opset: 6, broadcast: 1, axis: 0",
+      { "[[1, 2], [3, 4]]", "[10, 20]" },
+      { "[[11, 12], [23, 24]]" } },
+    { "Greater, opset: 1, broadcast: 1", { "[[1.0, 3]]", "2.0" }, { BOOL([ 0, 1 ]) } },
+    { "PRelu, opset: 1, consumed_inputs: [0]",
+      { "[[[-1.0, -2], [-1, -2]]]", "[2.0, 3]" },
+      { "[[[-2.0, -4], [-3, -6]]]" } },
+    { "Concat, opset: 1", { "[[1]]", "[[2]]" }, { "[[1, 2]]" } },
+    { "Pad, opset: 1, paddings: [1, 0]", { "[2.0]" }, { "[0.0, 2]" } },
+    { "Reshape, opset: 1, shape: [2, 1]", { "[1, 2]" }, { "[[1], [2]]" } },
+    { "Split, opset: 1", { "[1.0, 2, 3]", "[1.0, 2]" }, { "[1.0]", "[2.0, 3]" } },
+    { "Upsample, opset: 1, height_scale: 1, width_scale: 2",
+      { "[[[[1.0, 2]]]]" },
+      { "[[[[1.0, 1, 2, 2]]]]" } },
+    { "Resize, opset: 18, mode: linear, coordinate_transformation_mode: align_corners",
+      { "[0.0, 6]", "~", "[2.25]" },
+      { "[0.0, 2, 4, 6]" } },
+
+    /* Signals. */
+    { "DFT, axis: 1, opset: 17",
+      { "[[[1.0], [2], [3], [4]]]" },
+      { "[[[10.0, 0], [-2, 2], [-2, 0], [-2, -2]]]" } },
+    { "DFT, inverse: 1",
+      { "[[4.0, 0], [0, 4]]", "4", "0" },
+      { "[[1.0, 1], [0, 0], [1, -1], [2, 0]]" } },
+    { "DFT, inverse: 1, onesided: 1",
+      { "[[10.0, 0], [-2, 2], [-2, 0]]" },
+      { "[[1.0], [2], [3], [4]]" } },
+    { "STFT",
+      { "[[[1.0], [2], [3], [5], [9]]]", "2", "[1.0, 2]" },
+      { "[[[[5.0, 0], [-3, 0]], [[13, 0], [-7, 0]]]]" } },
+    { "HannWindow", { "4" }, { "[0.0, 0.5, 1, 0.5]" } },
+    { "HammingWindow, periodic: 0", { "3" }, { "[0.08696, 1, 0.08696]" } },
+    { "BlackmanWindow", { "4" }, { "[0.0, 0.34, 1, 0.34]" } },
+    { "MelWeightMatrix", { "1", "8", "90", "0.0", "70.0" }, { "[[0.0], [0.5], [1], [0.5], [0]]" } },
+
+    /* Regions and windows. */
+    { "AffineGrid, align_corners: 1",
+      { "[[[2.0, 0, 1], [0, 3, 0]]]", "[1, 1, 2, 2]" },
+      { "[[[[-1.0, -3], [3, -3]], [[-1, 3], [3, 3]]]]" } },
+    { "DeformConv",
+      { "[[[1.0, 2, 4]]]", "[[[1.0, 10]]]", "[[[0.5, 0], [0, 0.5]]]", "[100.0]",
+        "[[[1.0, 2], [1, 1]]]" },
+      { "[[[121.5, 124]]]" } },
+    { "RoiAlign, output_width: 2",
+      { "[[[[1.0, 2, 4, 8]]]]", "[[0.0, 0, 4, 1], [1, 0, 3, 1]]", "[0, 0]" },
+      { "[[[[1.5, 6]]], [[[2, 4]]]]" } },
+    { "MaxRoiPool, pooled_shape: [1, 2]",
+      { "[[[[-1.0, -2, -4]]]]", "[[0.0, 1, 0, 4, 0], [0, 0, 0, 1, 0]]" },
+      { "[[[[-2.0, 0]]], [[[-1, -2]]]]" } },
+    { "Col2Im, pads: [1, 0]",
+      { "[[[1, 2, 3], [10, 20, 30]]]", "[3]", "[2]" },
+      { "[[[12, 23, 30]]]" } },
+    { "MaxUnpool, opset: 11, kernel_shape: [2], strides: [2]",
+      { "[[[5.0], [6]]]", "[[[1], [3]]]", "[1, 2, 3]" },
+      { "[[[0.0, 5, 0], [6, 0, 0]]]" } },
+    { "Det",
+      { "[[[0.0, 2, 0], [3, 1, 1], [1, 0, 4]], [[0, 1, 2], [0, 3, 4], [0, 5, 7]]]" },
+      { "[-22.0, 0]" } },
+
+    /* States that pass from token to token. */
+    { "TensorScatter, axis: 1, mode: circular",
+      { "[[1, 2, 3], [4, 5, 6]]", "[[7, 8], [9, 0]]", "[0, 2]" },
+      { "[[7, 8, 3], [0, 5, 9]]" } },
+    { "CausalConvWithState",
+      { "[[[1.0, 2]]]", "[[[10.0, 1]]]", "[0.5]", "[[[3.0]]]" },
+      { "[[[31.5, 12.5]]]", "[[[2.0]]]" } },
+    { "LinearAttention, q_num_heads: 1, kv_num_heads: 1",
+      { "[[[1.0], [2]]]", "[[[1.0], [1]]]", "[[[4.0], [8]]]", "~", "[[[0.0], [0.69315]]]",
+        "[[[0.5], [0.5]]]" },
+      { "[[[2.0], [12]]]", "[[[[6.0]]]]" } },
+    { "FlexAttention, domain: ai.onnx.preview, score_mod: {inputs: {s: {}}, nodes: [{out: t, op: "
+      "Neg, in: [s]}], outputs: [t]}",
+      { "[[[[1.0]]]]", "[[[[0.0], [1.09861]]]]", "[[[[4.0], [8]]]]" },
+      { "[[[[5.0]]]]" } },
+
+    /* Training. */
+    { "BatchNormalization, training_mode: 1, momentum: 0.5, epsilon: 0",
+      { "[[1.0], [5]]", "[2.0]", "[1.0]", "[1.0]", "[2.0]" },
+      { "[[-1.0], [3]]", "[2.0]", "[3.0]" } },
+    { "NegativeLogLikelihoodLoss, ignore_index: 9",
+      { "[[1.0, 2], [3, 4], [5, 6]]", "[1, 9, 0]", "[1.0, 3]" },
+      { "-2.75" } },
+    { "SoftmaxCrossEntropyLoss, reduction: none",
+      { "[[0.0, 1.09861]]", "[0]" },
+      { "[1.38629]", "[[-1.38629, -0.28768]]" } },
+    { "Adagrad, domain: ai.onnx.preview.training, decay_factor: 1",
+      { "10.0", "1", "[1.0]", "[3.0]", "[16.0]" },
+      { "[-2.0]", "[25.0]" } },
+    { "Adam, domain: ai.onnx.preview.training, alpha: 0.5, beta: 0.75",
+      { "1.0", "1", "[3.0]", "[2.0]", "[4.0]", "[4.0]" },
+      { "[1.5]", "[3.0]", "[4.0]" } },
+    { "Momentum, domain: ai.onnx.preview.training, alpha: 0.5, beta: 2, mode: nesterov, "
+      "norm_coefficient: 1",
+      { "0.5", "1", "[1.0]", "[2.0]", "[4.0]" },
+      { "[-2.5]", "[8.0]" } },
+
     /* Sizes that depend on data. */
     { "NonZero", { "[[0, 5], [7, 0]]" }, { "[[0, 1], [1, 0]]" } },
     { "NonZero", { "[0.0, 0]" }, { "{type: i64, shape: [1, 0], data: []}" } },
@@ -319,6 +418,14 @@ static const Example examples[] = {
       { "[[0, 0, 1], [0, 0, 2]]" } },
 
     /* Draws that have only one outcome. */
+    { "Multinomial, sample_size: 2, dtype: i64",
+      { "[[-.inf, 0, -.inf], [0, -.inf, -.inf]]" },
+      { "[[1, 1], [0, 0]]" } },
+    { "- {out: [x, kept], op: Dropout, in: [a, b, c]}\n"
+      "- {out: y0, op: ReduceMax, in: [x]}\n"
+      "- {out: y1, op: ReduceMin, in: [x]}",
+      { "[1.0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1]", "0.5", "{type: bool, data: 1}" },
+      { "[2.0]", "[0.0]" } },
     { "Bernoulli", { "[0.0, 1]" }, { "[0.0, 1]" } },
     { "RandomNormal, shape: [2], mean: 3, scale: 0", { NULL }, { "[3.0, 3]" } },
     { "RandomNormalLike, dtype: f32, mean: 3, scale: 0", { "[7]" }, { "[3.0]" } },
@@ -397,7 +504,11 @@ START_TEST(every_operator_has_an_example)
     g_autoptr(GString) shown = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++)
         g_string_append_printf(shown, "op: %s,", examples[i].op);
-    g_autoptr(GPtrArray) operators = operator_list("");
+    g_autoptr(GPtrArray) operators = g_ptr_array_new();
+    for (const Domain *domain = operator_domains; domain->name; domain++) {
+        if (!g_str_equal(domain->name, AIR_DOMAIN))
+            g_ptr_array_extend_and_steal(operators, operator_list(domain->name));
+    }
     for (guint i = 0; i < operators->len; i++) {
         const OpDef *def = operators->pdata[i];
         g_autofree char *key = g_strdup_printf("op: %s,", def->name);
