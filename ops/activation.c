@@ -121,10 +121,10 @@ static Value *lower_selu(Builder *b, const Call *op)
                  op_float(op, "gamma", is_early ? 1.0507F : 1.05070102F));
 }
 
-static Value *lower_gelu(Builder *b, const Call *op)
+Value *gelu(Builder *b, Value *x, bool uses_tanh)
 {
-    Value *x = op->in[0], *curve = NULL;
-    if (op_choice(op, "approximate", "none tanh")) {
+    Value *curve = NULL;
+    if (uses_tanh) {
         Activation cubic = { .alpha = 0.044715 * sqrt(2 / G_PI), .beta = sqrt(2 / G_PI) };
         curve = ir_unary(b, FN_TANH, ir_mul(b, x, affine(b, ir_mul(b, x, x), &cubic)));
     } else {
@@ -132,6 +132,11 @@ static Value *lower_gelu(Builder *b, const Call *op)
     }
     Value *half = times(b, x, 0.5);
     return ir_mul(b, half, plus(b, curve, 1));
+}
+
+static Value *lower_gelu(Builder *b, const Call *op)
+{
+    return gelu(b, op->in[0], op_choice(op, "approximate", "none tanh"));
 }
 
 static Value *lower_hard_swish(Builder *b, const Call *op)

@@ -1,4 +1,4 @@
-/* The activations that recurrent operators choose by name. */
+/* The activations that other operators apply. */
 #ifndef OPS_ACTIVATION_H
 #define OPS_ACTIVATION_H
 
@@ -14,5 +14,7 @@ struct Activation {
 
 /* With ONNX's default parameters. Case does not matter. NULL if unknown. */
 const Activation *activation_find(const char *name);
+
+Value *gelu(Builder *b, Value *x, bool uses_tanh);
 
 #endif

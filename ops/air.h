@@ -9,6 +9,7 @@
 
 #include "graph/air_names.h"
 #include "ops/compose.h"
+#include "ops/delegate.h"
 #include "ops/operands.h"
 
 extern const OpDef air_control_ops[], air_image_ops[], air_index_ops[], air_math_ops[],
@@ -20,21 +21,6 @@ bool air_attr_is_inert(const Node *node, const Attr *attr);
  * row's order and returns true. */
 bool air_lower_by_names(Builder *b, const Node *node, Value *const *in, Value **out,
                         Inliner *inliner);
-
-/* Lowers ONNX's operator `type`, of the newest opset. Takes over `attrs`, which may be NULL. As the
- * builder's functions do, it gives placeholders after a failure. */
-void as_onnx_into(const Call *op, const char *type, GPtrArray *attrs, int input_count,
-                  Value *const *in, int output_count, Value **out);
-Value *as_onnx(const Call *op, const char *type, GPtrArray *attrs, int input_count,
-               Value *const *in);
-#define AS_ONNX(op, type, attrs, ...) \
-    as_onnx(op, type, attrs, COUNT_OF(Value *, __VA_ARGS__), (Value *[]){ __VA_ARGS__ })
-
-/* These add to `attrs`, or start a list if it is NULL, and return the list. */
-GPtrArray *with_int(GPtrArray *attrs, const char *name, int64_t value);
-GPtrArray *with_ints(GPtrArray *attrs, const char *name, int count, const int64_t *values);
-GPtrArray *with_float(GPtrArray *attrs, const char *name, double value);
-GPtrArray *with_string(GPtrArray *attrs, const char *name, const char *value);
 
 /* An input or an attribute as an i64 vector. Empty if absent. */
 Value *air_vector(const Call *op, const char *name);

@@ -53,8 +53,7 @@ static Value *mask_scores(const Call *op, Value *scores)
         scores = apply_mask(op, scores);
     if (op_flag(op, "is_causal", false)) {
         Value *past = ir_dim(b, op->in[IN_PAST_KEY] ? size_of(op->in[IN_PAST_KEY], 2) : dim_of(0));
-        Value *queries = ir_add(b, positions_along(b, &scores->shape, 2), past);
-        scores = keep_where(b, scores, ir_binary(b, FN_LESS_EQUAL, keys, queries));
+        scores = keep_causal(b, scores, past);
     }
     if (op->in[IN_LENGTHS]) {
         op_require_shape(op, IN_LENGTHS, SHAPE(size_of(scores, 0)));

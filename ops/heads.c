@@ -52,6 +52,13 @@ Value *keep_where(Builder *b, Value *scores, Value *allowed)
     return ir_where(b, allowed, scores, like(b, scores, -INFINITY));
 }
 
+Value *keep_causal(Builder *b, Value *scores, Value *first)
+{
+    Value *keys = positions_along(b, &scores->shape, 3);
+    Value *queries = ir_add(b, positions_along(b, &scores->shape, 2), first);
+    return keep_where(b, scores, ir_binary(b, FN_LESS_EQUAL, keys, queries));
+}
+
 Value *op_scores(const Call *op, Value *q, Value *k)
 {
     Value *products = op_grouped_product(op, q, move_axis(op->b, k, 2, 3));

@@ -19,6 +19,8 @@ Value *op_scores(const Call *op, Value *q, Value *k);
 Value *op_cap_scores(const Call *op, Value *scores);
 /* Minus infinity elsewhere. */
 Value *keep_where(Builder *b, Value *scores, Value *allowed);
+/* Hides the keys after each query's own, which for the first is key `first`. */
+Value *keep_causal(Builder *b, Value *scores, Value *first);
 
 /* Turns the first pairs of each head, by tables that broadcast to [batch, heads, sequence, pairs].
  */

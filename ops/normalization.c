@@ -1,28 +1,37 @@
 /* Operators that rescale a tensor by its own statistics, or by recorded ones. */
-#include "ops/call.h"
+#include "ops/normalization.h"
+
 #include "ops/compose.h"
 
 #include <inttypes.h>
 
-static Value *inverse_deviation(const Call *op, Value *variance)
+static const double usual_epsilon = 1e-5F;
+
+static Value *inverse_deviation(const Call *op, Value *variance, double epsilon)
 {
     Builder *b = op->b;
-    Value *epsilon = like(b, variance, op_float(op, "epsilon", 1e-5F));
-    return reciprocal(b, ir_unary(b, FN_SQRT, ir_add(b, variance, epsilon)));
+    return reciprocal(b, ir_unary(b, FN_SQRT, plus(b, variance, op_float(op, "epsilon", epsilon))));
 }
 
-typedef struct Standardized {
-    Value *result, *mean, *inverse_deviation;
-} Standardized;
-
-/* Two passes, since E[x^2] - E[x]^2 cancels badly. */
-static Standardized standardize(const Call *op, Value *x, AxisSet axes)
+Standardized op_rescale(const Call *op, Value *x, AxisSet axes, double epsilon)
 {
     Builder *b = op->b;
-    Value *center = mean(b, x, axes);
-    Value *d = ir_sub(b, x, center);
-    Value *factor = inverse_deviation(op, mean(b, ir_mul(b, d, d), axes));
-    return (Standardized){ ir_mul(b, d, factor), center, factor };
+    Value *factor = inverse_deviation(op, mean(b, ir_mul(b, x, x), axes), epsilon);
+    return (Standardized){ ir_mul(b, x, factor), filled(b, x->type, 0, &factor->shape), factor };
+}
+
+/* Two passes, since E[x^2] - E[x]^2 cancels badly. */
+Standardized op_standardize(const Call *op, Value *x, AxisSet axes, double epsilon)
+{
+    Value *center = mean(op->b, x, axes);
+    Standardized result = op_rescale(op, ir_sub(op->b, x, center), axes, epsilon);
+    result.mean = center;
+    return result;
+}
+
+static Standardized standardize(const Call *op, Value *x, AxisSet axes)
+{
+    return op_standardize(op, x, axes, usual_epsilon);
 }
 
 static Om2Type stash_type(const Call *op)
@@ -82,7 +91,7 @@ static Value *lower_batch_norm(Builder *b, const Call *op)
     }
     if (trains)
         train_statistics(op, &in[3]);
-    Value *factor = ir_mul(b, in[1], inverse_deviation(op, in[4]));
+    Value *factor = ir_mul(b, in[1], inverse_deviation(op, in[4], usual_epsilon));
     Value *offset = ir_sub(b, in[2], ir_mul(b, in[3], factor));
     Value *scaled = ir_mul(b, x, align_at(b, factor, 1, x->shape.rank));
     return ir_add(b, scaled, align_at(b, offset, 1, x->shape.rank));
@@ -134,9 +143,9 @@ static Value *lower_layer_norm(Builder *b, const Call *op)
 
 static Value *lower_rms_norm(Builder *b, const Call *op)
 {
-    Value *x = stashed_input(op);
-    Value *factor = inverse_deviation(op, mean(b, ir_mul(b, x, x), axes_from_axis(op, -1)));
-    return scale_and_shift(op, ir_mul(b, x, factor));
+    Standardized x = op_rescale(op, stashed_input(op), axes_from_axis(op, -1), usual_epsilon);
+    op->out[1] = ir_cast(b, x.inverse_deviation, stash_type(op));
+    return scale_and_shift(op, x.result);
 }
 
 static Value *lower_lp_norm(Builder *b, const Call *op)
@@ -224,6 +233,9 @@ const OpDef normalization_ops[] = {
     { "MeanVarianceNormalization", 9, FLOATS, "X", lower_mean_variance_norm, .attrs = "axes?" },
     { "RMSNormalization", 23, FLOATS, "X:float scale", lower_rms_norm,
       .attrs = "axis? epsilon? stash_type?" },
+    /* ONNX Runtime's, which it writes without a domain. */
+    { "SimplifiedLayerNormalization", 1, FLOATS, "X:float scale", lower_rms_norm,
+      "axis? epsilon? stash_type?", .outputs = "Y inv_std_var?:float" },
     { "Hardmax", 1, FLOATS, "input", lower_hardmax, .attrs = "axis?" },
     { "LogSoftmax", 1, FLOATS, "input", lower_log_softmax, .attrs = "axis?" },
     { "Softmax", 1, FLOATS, "input", lower_softmax, .attrs = "axis?" },

@@ -15,6 +15,8 @@ const Domain operator_domains[] = {
                split_ops, unpool_ops) },
     { "ai.onnx.preview", 1, FAMILIES(preview_attention_ops) },
     { "ai.onnx.preview.training", 1, FAMILIES(optimizer_ops) },
+    { "com.microsoft", 1,
+      FAMILIES(fused_attention_ops, fused_layer_ops, fused_product_ops, grouped_attention_ops) },
     { AIR_DOMAIN, INT_MAX,
       FAMILIES(air_control_ops, air_image_ops, air_index_ops, air_math_ops, air_shape_ops) },
     { 0 },

@@ -9,7 +9,7 @@ typedef struct Example {
     /* "Gemm", or with other keys of a node: "Gemm, transB: 1". Or else whole nodes, each on a line
      * that starts with "- ", which give y0, y1, ... */
     const char *op;
-    const char *inputs[9]; /* "~" leaves one out */
+    const char *inputs[18]; /* "~" leaves one out */
     const char *outputs[4];
 } Example;
 
