@@ -2,26 +2,43 @@
 
 enum { MAX_LISTED_PORTS = 6 };
 
+static guint count_ports(const GArray *ports)
+{
+    guint count = 0;
+    while (count < ports->len && !g_array_index(ports, ModelPort, count).is_further_part)
+        count++;
+    return count;
+}
+
+static Om2Type port_type(const ModelPort *port)
+{
+    return port->form.type != OM2_NO_TYPE ? port->form.type : port->type;
+}
+
 static void append_ports(GString *text, const char *label, const GArray *ports)
 {
-    for (guint i = 0; i < MIN(ports->len, MAX_LISTED_PORTS); i++) {
+    guint count = count_ports(ports);
+    for (guint i = 0; i < MIN(count, MAX_LISTED_PORTS); i++) {
         const ModelPort *port = &g_array_index(ports, ModelPort, i);
         g_autofree char *name = g_utf8_make_valid(port->name, -1);
         for (char *next = name; *next; next++)
             *next = g_ascii_iscntrl(*next) ? '?' : *next;
         g_autofree char *shape = shape_to_string(&port->shape);
-        g_string_append_printf(text, "  %-8s %s: %s%s\n", i ? "" : label, name,
-                               om2_type_name(port->type), shape);
+        g_string_append_printf(text, "  %-8s %s: %s%s%s\n", i ? "" : label, name,
+                               port->form.is_optional ? "optional " : "",
+                               om2_type_name(port_type(port)),
+                               port->form.is_sequence ? " sequence" : shape);
     }
-    if (ports->len > MAX_LISTED_PORTS)
-        g_string_append_printf(text, "  %-8s and %u more\n", "", ports->len - MAX_LISTED_PORTS);
+    if (count > MAX_LISTED_PORTS)
+        g_string_append_printf(text, "  %-8s and %u more\n", "", count - MAX_LISTED_PORTS);
 }
 
 static void describe_ports(AtcPort *records, const GArray *ports)
 {
-    for (guint i = 0; i < ports->len; i++) {
+    for (guint i = 0, count = count_ports(ports); i < count; i++) {
         const ModelPort *port = &g_array_index(ports, ModelPort, i);
-        records[i] = (AtcPort){ intern_text(port->name), port->type, .rank = port->shape.rank };
+        records[i] =
+            (AtcPort){ intern_text(port->name), port_type(port), .rank = port->shape.rank };
         for (int axis = 0; axis < port->shape.rank; axis++) {
             Dim size = port->shape.dims[axis];
             records[i].shape[axis] = dim_is_static(size) ? dim_value(size) : OM2_OPEN;
@@ -39,7 +56,7 @@ static int64_t arena_bytes(const Program *program)
 
 AtcGraphSummary *summarize(const Program *program, const Sources *sources, double seconds)
 {
-    guint inputs = program->inputs->len, outputs = program->outputs->len;
+    guint inputs = count_ports(program->inputs), outputs = count_ports(program->outputs);
     AtcGraphSummary *summary = g_malloc(sizeof *summary + (inputs + outputs) * sizeof(AtcPort));
     AtcPort *ports = (AtcPort *)(summary + 1);
     describe_ports(ports, program->inputs);

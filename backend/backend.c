@@ -24,7 +24,7 @@ static void describe_inputs(Program *program, const GPtrArray *inputs, GArray *t
 {
     for (guint i = 0; i < inputs->len; i++) {
         const Value *input = inputs->pdata[i];
-        ModelPort port = { input->name, input->type, input->shape };
+        ModelPort port = { input->name, input->type, .shape = input->shape };
         g_array_append_val(program->inputs, port);
         for (int axis = 0; axis < input->shape.rank; axis++)
             dim_collect_symbols(input->shape.dims[axis], program->symbols);
@@ -38,7 +38,7 @@ static bool describe_outputs(Program *program, const Variant *variant, GError **
     const Graph *graph = variant->graph;
     for (guint i = 0; i < graph->outputs->len; i++) {
         const Value *output = graph_output(graph, i);
-        ModelPort port = { graph->output_names->pdata[i], output->type, output->shape };
+        ModelPort port = { graph->output_names->pdata[i], output->type, .shape = output->shape };
         if (i == program->outputs->len)
             g_array_append_val(program->outputs, port);
         Shape *known = &port_at(program->outputs, i)->shape;
@@ -58,6 +58,25 @@ static bool describe_outputs(Program *program, const Variant *variant, GError **
         }
     }
     return true;
+}
+
+/* Variants may differ in the shapes of a sequence's elements. */
+static void describe_forms(GArray *ports, const GArray *forms, bool has_variants)
+{
+    for (guint i = 0; forms && i < ports->len; i++) {
+        ModelPort *port = port_at(ports, i);
+        port->is_further_part = i >= forms->len;
+        port->form = i < forms->len ? g_array_index(forms, Form, i) : (Form){ 0 };
+        Shape *shape = &port->form.shape;
+        for (int axis = 0; has_variants && !has_any_rank(shape) && axis < shape->rank; axis++)
+            shape->dims[axis] = VARYING;
+    }
+}
+
+static bool is_plain(const ModelPort *port)
+{
+    return !port->is_further_part && !port->form.is_optional && !port->form.is_sequence &&
+           port->form.type != OM2_STRING;
 }
 
 static bool is_read_by_control_flow(const Graph *graph, const Value *value)
@@ -99,7 +118,8 @@ static void find_caches(Program *program, const Variant *variants, guint count)
                 other_axis != axis)
                 input = -1;
         }
-        if (input < 0 || taken[input])
+        if (input < 0 || taken[input] || !is_plain(port_at(program->inputs, input)) ||
+            !is_plain(port_at(program->outputs, output)))
             continue;
         taken[input] = true;
         /* Their range keeps them apart from any symbol that a model can name. */
@@ -183,11 +203,20 @@ Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint co
     g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
     program->weight_format = weight_format;
     program->name = variants[0].graph->name;
-    describe_inputs(program, inputs, typical_sizes);
+    const Graph *first = variants[0].graph;
+    if (first->input_forms && variants[0].is_gear) {
+        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
+                    "a model that takes strings, sequences or optionals cannot have gears\n"
+                    "  hint: leave its sizes open instead");
+        return NULL;
+    }
+    describe_inputs(program, first->input_forms ? first->inputs : inputs, typical_sizes);
     for (guint i = 0; i < count; i++) {
         if (!describe_outputs(program, &variants[i], error))
             return NULL;
     }
+    describe_forms(program->inputs, first->input_forms, false);
+    describe_forms(program->outputs, first->output_forms, count > 1);
     program->is_dynamic = count > 1 || program->symbols->len > 0 || is_dynamic(variants[0].graph);
     program->cell_count += (int)program->outputs->len;
     find_caches(program, variants, count);

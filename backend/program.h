@@ -54,6 +54,9 @@ typedef struct ModelPort {
     const char *name;
     Om2Type type;
     Shape shape;
+    /* See ops/boundary.h. A form's type is OM2_NO_TYPE unless the list has a port with parts. */
+    Form form;
+    bool is_further_part;
 } ModelPort;
 
 /* An output that extends an input along `axis`. The symbols are the room that each has there. */

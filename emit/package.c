@@ -59,6 +59,36 @@ static const Om2Port *port_records(Program *program, const GArray *ports)
     return records;
 }
 
+static void apply_form(Om2Port *record, const Form *form)
+{
+    record->type = form->type;
+    record->is_optional = form->is_optional;
+    if (!form->is_sequence)
+        return;
+    record->kind = OM2_KIND_SEQUENCE;
+    record->rank = has_any_rank(&form->shape) ? OM2_ANY_RANK : form->shape.rank;
+    for (int axis = 0; axis < record->rank; axis++) {
+        Dim size = form->shape.dims[axis];
+        record->shape[axis] = dim_is_static(size) ? dim_value(size) : OM2_OPEN;
+        record->open[axis] = (Om2Dimension){ .label = "?", .symbol = -1 };
+    }
+}
+
+/* Where some of `ports` are parts, moves them all to `parts`, and leaves what callers see. */
+static void join_parts(Program *program, const GArray *ports, const Om2Port **records,
+                       size_t *count, PartList *parts)
+{
+    if (*count == 0 || !g_array_index(ports, ModelPort, *count - 1).is_further_part)
+        return;
+    *parts = (PartList){ *records, *count };
+    Om2Port *joined = NEW_RECORDS(program, Om2Port, *count);
+    for (*count = 0; !g_array_index(ports, ModelPort, *count).is_further_part; ++*count) {
+        joined[*count] = parts->ports[*count];
+        apply_form(&joined[*count], &g_array_index(ports, ModelPort, *count).form);
+    }
+    *records = joined;
+}
+
 static TaskRecord task_record(Program *program, const Kernel *kernel, const char *name)
 {
     g_autoptr(GPtrArray) origins = kernel_origins(kernel);
@@ -214,6 +244,9 @@ bool emit_package(const char *path, Program *program, const Sources *sources, GB
         .library = library,
         .weights = weight_records(program),
     };
+    ModelMeta *meta = &contents.meta;
+    join_parts(program, program->inputs, &meta->inputs, &meta->input_count, &meta->input_parts);
+    join_parts(program, program->outputs, &meta->outputs, &meta->output_count, &meta->output_parts);
     if (program->is_dynamic) {
         add_dynamic_records(program, &contents);
     } else {

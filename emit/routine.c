@@ -11,7 +11,9 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
                                                       function_info(function)->name);
     if (node->op == IR_SUPPRESS)
         return;
-    if (node->op == IR_SORT)
+    if (node->op == IR_PRINT || node->op == IR_PARSE)
+        text_line(text, "#include \"kernels/numerals.h\"");
+    else if (node->op == IR_SORT)
         text_line(text, "DEFINE_SORT(%s, %s)", name, c_type(type));
     else
         text_line(text, "DEFINE_%s(%s, %s, %s)", node->op == IR_SCAN ? "SCAN" : "SCATTER", name,
@@ -35,6 +37,16 @@ void print_routine_call(Printer *printer, const char *name)
         const Dim *sizes = node->out[0]->shape.dims;
         text_line(text, "suppress_boxes(%s, %s, %s, %s);", arguments, c_dim(text, sizes[0]),
                   c_dim(text, sizes[1]), c_dim(text, sizes[2]));
+        return;
+    }
+    if (node->op == IR_PRINT) {
+        text_line(text, "print_all_%s(%s, %s);", c_type(node->in[0]->type), arguments,
+                  c_dim(text, shape->dims[0]));
+        return;
+    }
+    if (node->op == IR_PARSE) {
+        text_line(text, "parse_all_%s(%s, %s, %s);", c_type(node->params.type), arguments,
+                  c_dim(text, shape->dims[0]), c_dim(text, shape->dims[1]));
         return;
     }
     if (node->op == IR_SCATTER) {

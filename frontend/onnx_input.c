@@ -41,7 +41,13 @@ bool onnx_type_input(Value *input, const Onnx__ValueType *type, bool is_required
         const Onnx__ContainerType *container =
             type->sequence_type ? type->sequence_type : type->optional_type;
         input->kind = type->sequence_type ? VALUE_SEQUENCE : VALUE_OPTIONAL;
-        tensor = container->elem_type ? container->elem_type->tensor_type : NULL;
+        const Onnx__ElementType *element = container->elem_type;
+        tensor = element ? element->tensor_type : NULL;
+        if (type->optional_type && element && element->sequence_type) {
+            const Onnx__InnermostType *innermost = element->sequence_type->elem_type;
+            input->kind = VALUE_OPTIONAL_SEQUENCE;
+            tensor = innermost ? innermost->tensor_type : NULL;
+        }
         is_required = false;
     }
     bool is_declared = tensor && tensor->elem_type != OM2_NO_TYPE;

@@ -1,7 +1,6 @@
 #include "frontend/onnx_tensor.h"
 
 #include "frontend/common.h"
-#include "frontend/onnx.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -151,11 +150,31 @@ static GBytes *typed_bytes(const Onnx__Tensor *proto, size_t bytes, GError **err
     return g_bytes_new_take(data, bytes);
 }
 
+static Tensor *take_strings(const Onnx__Tensor *proto, size_t count, GError **error)
+{
+    if (!check_amount(proto, "string_data", "elements", proto->n_string_data, count, error))
+        return NULL;
+    g_autoptr(Tensor) tensor = tensor_new(OM2_STRING, (int)proto->n_dims, proto->dims, error);
+    for (size_t i = 0; tensor && i < count; i++) {
+        OnnxText bytes = proto->string_data[i];
+        g_autofree char *string = g_strndup(bytes.len ? (const char *)bytes.data : "", bytes.len);
+        if (strlen(string) < bytes.len) {
+            g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
+                        "string %zu has a NUL in it\n  hint: pass binary data as u8", i);
+            return NULL;
+        }
+        ((const char **)tensor->data)[i] = intern_text(string);
+    }
+    return g_steal_pointer(&tensor);
+}
+
 Tensor *onnx_take_tensor(Onnx__Tensor *proto, SideFiles *files, GError **error)
 {
     size_t bytes = 0;
     if (!check_size(proto, &bytes, error))
         return NULL;
+    if (proto->data_type == OM2_STRING)
+        return take_strings(proto, bytes / sizeof(char *), error);
     if (!type_in(proto->data_type, ALL_TYPES))
         return tensor_from_bytes(proto->data_type, (int)proto->n_dims, proto->dims, NULL);
 
@@ -226,45 +245,4 @@ Tensor *onnx_take_sparse_tensor(Onnx__SparseTensor *proto, SideFiles *files, GEr
     g_autoptr(Tensor) dense =
         indices ? tensor_new(values->type, (int)proto->n_dims, proto->dims, error) : NULL;
     return dense && fill_sparse(dense, values, indices, error) ? tensor_ref(dense) : NULL;
-}
-
-Tensor *onnx_read_tensor(const char *path, char **name, GError **error)
-{
-    g_autoptr(Onnx__Tensor) proto = onnx_unpack_file(path, &onnx__tensor__descriptor, error);
-    if (!proto)
-        return NULL;
-    g_autoptr(SideFiles) files = side_files_new(path);
-    Tensor *tensor = onnx_take_tensor(proto, files, error);
-    if (tensor && name)
-        *name = g_strdup(onnx_text(proto->name));
-    return tensor;
-}
-
-bool onnx_write_tensor(const char *path, const char *name, const Tensor *tensor, GError **error)
-{
-    g_autoptr(Tensor) dense = tensor->data ? tensor_dense(tensor, error) : NULL;
-    if (!tensor->data)
-        return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                             "tensors of %s cannot be written\n  hint: cast it in the model",
-                             om2_type_name(tensor->type));
-    if (!dense)
-        return false;
-
-    Onnx__Tensor proto = ONNX__TENSOR__INIT;
-    proto.n_dims = dense->rank;
-    proto.dims = dense->sizes;
-    proto.has_data_type = proto.has_raw_data = true;
-    proto.data_type = dense->type;
-    proto.raw_data = (OnnxText){ tensor_elements(dense) * om2_type_size(dense->type), dense->data };
-    proto.has_name = name != NULL;
-    proto.name = (OnnxText){ name ? strlen(name) : 0, (uint8_t *)name };
-
-    size_t size = onnx__tensor__get_packed_size(&proto);
-    if (size > INT_MAX)
-        return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                             "the tensor is larger than the 2 GiB that a .pb file can hold\n"
-                             "  hint: write it as .npy or .bin");
-    g_autofree uint8_t *packed = g_malloc(size);
-    onnx__tensor__pack(&proto, packed);
-    return g_file_set_contents(path, (const char *)packed, (gssize)size, error);
 }

@@ -1,8 +1,10 @@
 #include "frontend/yaml_form.h"
 
-const char *const yaml_kind_names[] = {
-    [VALUE_TENSOR] = "tensor", [VALUE_SEQUENCE] = "sequence", [VALUE_OPTIONAL] = "optional", NULL
-};
+const char *const yaml_kind_names[] = { [VALUE_TENSOR] = "tensor",
+                                        [VALUE_SEQUENCE] = "sequence",
+                                        [VALUE_OPTIONAL] = "optional",
+                                        [VALUE_OPTIONAL_SEQUENCE] = "optional_sequence",
+                                        NULL };
 
 bool yaml_is_node_key(const char *name)
 {

@@ -322,3 +322,13 @@ Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Va
 {
     return make(b, IR_SUPPRESS, NULL, 4, (Value *[]){ boxes, candidates, limit, overlap });
 }
+
+Value *ir_print(Builder *b, Value *x)
+{
+    return make(b, IR_PRINT, NULL, 1, &x);
+}
+
+Value *ir_parse(Builder *b, Value *rows, Om2Type type)
+{
+    return make(b, IR_PARSE, &(Params){ .type = type }, 1, &rows);
+}

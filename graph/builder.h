@@ -125,6 +125,11 @@ Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int inpu
  * which candidates are kept. */
 Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap);
 
+/* A vector of f64, i64 or u64 in decimal: u8[n, width], each row filled up with NULs. */
+Value *ir_print(Builder *b, Value *x);
+/* The number of one of those types with which each row of u8[n, width] starts. */
+Value *ir_parse(Builder *b, Value *rows, Om2Type type);
+
 /* The value of the i64 scalar `x`, as a dimension. If evaluate_dims() knows it, that; otherwise a
  * fresh symbol that an IR_MEASURE node defines (its one result is `x` again). The run fails if the
  * value is outside `range`, which for a fresh symbol is that symbol's own range. */

@@ -96,6 +96,8 @@ static Compute *const computes[OP_COUNT] = {
     [IR_MATMUL] = compute_matmul,
     [IR_CONV] = compute_conv,
     [IR_SUPPRESS] = compute_suppress,
+    [IR_PRINT] = compute_numerals,
+    [IR_PARSE] = compute_numerals,
     [IR_RECURRENCE] = new_result, /* for run_recurrence() to fill */
 };
 

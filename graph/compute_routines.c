@@ -1,6 +1,7 @@
 /* The primitives that kernels/routines.h implements, instantiated for every type. */
 #include "graph/compute.h"
 #include "graph/each_type.h"
+#include "kernels/numerals.h"
 #include "kernels/routines.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
@@ -87,6 +88,26 @@ static void suppress(Call *call)
 Tensor *compute_suppress(const Computation *it)
 {
     return run(it, suppress);
+}
+
+#define NUMERAL_ROUTINE(T)                                               \
+    static void T##_numerals(Call *call)                                 \
+    {                                                                    \
+        const Tensor *x = call->in[0];                                   \
+        if (x->type == OM2_U8)                                           \
+            parse_all_##T(call->out, x->data, x->sizes[0], x->sizes[1]); \
+        else                                                             \
+            print_all_##T(call->out, x->data, x->sizes[0]);              \
+    }
+
+NUMERAL_ROUTINE(f64)
+NUMERAL_ROUTINE(i64)
+NUMERAL_ROUTINE(u64)
+
+Tensor *compute_numerals(const Computation *it)
+{
+    Om2Type type = it->node->op == IR_PARSE ? it->type : it->in[0]->type;
+    return run(it, type == OM2_F64 ? f64_numerals : type == OM2_I64 ? i64_numerals : u64_numerals);
 }
 
 #define SCATTER_ENTRY(type, T, prefix, id, name) [FN_##id][type] = prefix##scatter_##id,

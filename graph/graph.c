@@ -86,6 +86,8 @@ static void graph_clear(void *pointer)
     g_ptr_array_unref(graph->output_names);
     g_ptr_array_unref(graph->nodes);
     g_ptr_array_unref(graph->awaited);
+    g_clear_pointer(&graph->input_forms, g_array_unref);
+    g_clear_pointer(&graph->output_forms, g_array_unref);
     g_array_unref(graph->guards);
     symbol_source_unref(graph->symbol_source);
     g_ptr_array_unref(graph->owned_nodes);

@@ -37,13 +37,37 @@ typedef enum Op {
     IR_CONV,
     IR_RECURRENCE,
     IR_SUPPRESS,
+    IR_PRINT,
+    IR_PARSE,
     IR_MEASURE,
     IR_IF,
     IR_WHILE,
     OP_COUNT
 } Op;
 
-typedef enum ValueKind { VALUE_TENSOR, VALUE_SEQUENCE, VALUE_OPTIONAL } ValueKind;
+typedef enum ValueKind {
+    VALUE_TENSOR,
+    VALUE_SEQUENCE,
+    VALUE_OPTIONAL,
+    VALUE_OPTIONAL_SEQUENCE, /* only a source's input, which has no content yet to tell that by */
+} ValueKind;
+
+/* What a value of any kind is like. See ops/form.h. */
+typedef struct Form {
+    bool is_optional, is_sequence;
+    Om2Type type; /* OM2_NO_TYPE for an optional that is always empty */
+    Shape shape; /* of the tensor or the elements, perhaps VARYING; rank -1 if there never is one */
+} Form;
+
+/* In the shape that a sequence's elements share: a dimension in which they may differ. */
+#define VARYING dim_of(-1)
+/* Each of that shape's MAX_RANK dimensions, if even their ranks may differ. */
+#define ANY_RANK dim_of(-2)
+
+static inline bool has_any_rank(const Shape *shape)
+{
+    return shape->rank == MAX_RANK && dim_equal(shape->dims[0], ANY_RANK);
+}
 
 struct Value {
     int id;           /* below graph->value_count: an index for side tables */
@@ -84,7 +108,7 @@ typedef struct Params {
     Dim symbol;
     union {
         Tensor *tensor;  /* constant; the node holds a reference */
-        Om2Type type;    /* elementwise cast */
+        Om2Type type;    /* elementwise cast, parse */
         Shape shape;     /* reshape, broadcast and iota: the result's. dims: its elements */
         Perm perm;       /* transpose */
         AxisSet axes;    /* reduce */
@@ -152,7 +176,10 @@ struct Graph {
     GPtrArray *output_names; /* const char, one per output */
     GPtrArray *nodes;        /* Node, producers first after graph_sort() */
     GPtrArray *awaited;      /* Value: of the operators that control edges keep, read or not */
-    GArray *guards;          /* Guard */
+    /* Form, for each of the model's own inputs and outputs; NULL if they are all plain tensors.
+     * Otherwise the lists above hold their parts, as ops/boundary.h says. */
+    GArray *input_forms, *output_forms;
+    GArray *guards; /* Guard */
     /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
     bool broadcasts_either_way;
     bool is_body;                /* a primitive holds it */

@@ -2,7 +2,7 @@
 
 #include "graph/symbol_source.h"
 
-typedef enum Form {
+typedef enum FieldForm {
     FORM_INT,
     FORM_INT64,
     FORM_DIM,
@@ -16,7 +16,7 @@ typedef enum Form {
     FORM_AXES,
     FORM_WINDOW_INT64,
     FORM_WINDOW_DIM,
-} Form;
+} FieldForm;
 
 static const struct {
     const char *wanted;
@@ -39,7 +39,7 @@ static const struct {
 
 static const struct {
     const char *name;
-    Form form;
+    FieldForm form;
     size_t offset; /* for a window, of its first axis's member */
 } fields[] = {
     [FIELD_VALUE] = { "value", FORM_TENSOR, offsetof(Params, tensor) },
@@ -134,7 +134,7 @@ Shape field_numbers(Field field, const Params *params)
 
 void field_map_dims(Field field, Params *params, DimMap *map, void *context)
 {
-    Form form = fields[field].form;
+    FieldForm form = fields[field].form;
     int count = forms[form].is_symbolic ? field_numbers(field, params).rank : 0;
     for (int i = 0; i < count; i++) {
         Dim *dim = form == FORM_SHAPE ? &params->shape.dims[i] : member(field, params, i);
@@ -163,7 +163,7 @@ static void add_numbers(GPtrArray *attrs, const char *name, const Shape *numbers
 void field_to_attr(Field field, const Params *params, GPtrArray *attrs)
 {
     const char *name = fields[field].name;
-    Form form = fields[field].form;
+    FieldForm form = fields[field].form;
     Shape numbers = field_numbers(field, params);
     if (form == FORM_FUNCTION)
         attrs_add_string(attrs, name, function_info(params->function)->name);
@@ -218,7 +218,7 @@ static bool store_number(Field field, int position, Dim number, Params *params)
 
 static bool read_numbers(const Graph *graph, Field field, const Attr *attr, Params *params)
 {
-    Form form = fields[field].form;
+    FieldForm form = fields[field].form;
     if (field == FIELD_WINDOW && attr->count <= MAX_WINDOW_RANK)
         params->window.rank = attr->count;
     if ((form == FORM_WINDOW_INT64 || form == FORM_WINDOW_DIM) &&
@@ -256,7 +256,7 @@ static bool read_field(const Graph *graph, Field field, const Attr *attr, Params
 
 void field_from_attr(Builder *b, Field field, const Attr *attr, Params *params)
 {
-    Form form = fields[field].form;
+    FieldForm form = fields[field].form;
     if (!attr || attr->is_list != forms[form].is_list || !read_field(b->graph, field, attr, params))
         ir_fail(b, COMPILE_ERROR_INVALID, "attribute \"%s\" is %s\n  hint: give %s",
                 fields[field].name, attr ? "not valid" : "missing", forms[form].wanted);

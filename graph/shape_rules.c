@@ -3,6 +3,7 @@
 #include "graph/dim_prove.h"
 #include "graph/guards.h"
 #include "graph/shape_checks.h"
+#include "kernels/numerals.h"
 
 #include <inttypes.h>
 
@@ -440,6 +441,25 @@ static bool infer_conv(Inference *it)
                   shown_dim(channels), shown_dim(needed));
 }
 
+enum { NUMERAL_TYPES = TYPE_BIT(OM2_F64) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U64) };
+
+static bool infer_print(Inference *it)
+{
+    it->type = OM2_U8;
+    it->shape = (Shape){ 2, { it->in[0]->shape.dims[0], dim_of(NUMERAL_WIDTH) } };
+    return check_supported(it, "print", it->in[0]->type, NUMERAL_TYPES) &&
+           (it->in[0]->shape.rank == 1 || refuse(it, "the numbers must be a vector" CHECK_SHAPES));
+}
+
+static bool infer_parse(Inference *it)
+{
+    it->type = it->params->type;
+    it->shape = (Shape){ 1, { it->in[0]->shape.dims[0] } };
+    return check_type(it, "a character", it->in[0], OM2_U8) &&
+           check_supported(it, "parse", it->type, NUMERAL_TYPES) &&
+           (it->in[0]->shape.rank == 2 || refuse(it, "the rows must be a matrix" CHECK_SHAPES));
+}
+
 static bool infer_suppress(Inference *it)
 {
     const Shape *boxes = &it->in[0]->shape, *candidates = &it->in[1]->shape;
@@ -487,6 +507,8 @@ static const Primitive primitives[OP_COUNT] = {
                         infer_recurrence,
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
     [IR_SUPPRESS] = { "suppress", 4, infer_suppress, { FIELD_NONE } },
+    [IR_PRINT] = { "print", 1, infer_print, { FIELD_NONE } },
+    [IR_PARSE] = { "parse", 1, infer_parse, { FIELD_TO } },
     [IR_MEASURE] = { "measure", 1, infer_measure, { FIELD_SYMBOL } },
     [IR_IF] = { "if", ANY_INPUTS, infer_if, { FIELD_SYMBOL, FIELD_THEN, FIELD_ELSE } },
     [IR_WHILE] = { "while",

@@ -2,6 +2,7 @@
  *
  * A tensor is a strided view of shared storage, so views of weights cost nothing and a broadcast
  * stays small. Tensors are reference-counted, and immutable once their creator has filled them.
+ * The elements of a tensor of strings are interned.
  */
 #ifndef GRAPH_TENSOR_H
 #define GRAPH_TENSOR_H

@@ -21,8 +21,11 @@ enum {
     INTEGERS = SIGNED | UNSIGNED,
     NUMBERS = FLOATS | INTEGERS,
     BOOLS = TYPE_BIT(OM2_BOOL),
-    /* Everything that a compiled model can hold. */
+    /* Everything that a primitive can hold. */
     ALL_TYPES = NUMBERS | BOOLS,
+    /* Lowering turns these into numbers: see ops/strings.h. */
+    STRINGS = TYPE_BIT(OM2_STRING),
+    MODEL_TYPES = ALL_TYPES | STRINGS,
 };
 
 static inline bool type_in(Om2Type type, TypeSet set)

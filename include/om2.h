@@ -36,11 +36,16 @@ typedef enum Om2Status {
     OM2_OPERATOR_FAILED, /* a custom operator did, or broke its contract */
 } Om2Status;
 
-/* Sequences and optionals are reserved: no model takes or gives them. */
-typedef enum Om2Kind { OM2_KIND_TENSOR, OM2_KIND_SEQUENCE, OM2_KIND_OPTIONAL } Om2Kind;
+typedef enum Om2Kind {
+    OM2_KIND_TENSOR,
+    OM2_KIND_SEQUENCE, /* `data` holds shape[0] Om2Tensors, each a dense tensor */
+    OM2_KIND_NONE,     /* what an optional port takes or gives when it is empty */
+} Om2Kind;
 
 /* In a shape, a size that is not known until a run. */
 #define OM2_OPEN (-1)
+/* The rank of a port whose sequence may hold tensors of any rank. */
+#define OM2_ANY_RANK (-1)
 
 typedef struct Om2Dimension {
     const char *label; /* its name or formula, for people */
@@ -48,15 +53,16 @@ typedef struct Om2Dimension {
     int symbol;        /* inputs' dimensions with the same symbol must be equal; -1 for an output */
 } Om2Dimension;
 
-/* One input or output of a model. */
+/* One input or output of a model. The type and shape of a sequence are those of its elements. */
 typedef struct Om2Port {
     const char *name; /* UTF-8; a byte of the source name that was not is spelt \xNN */
     Om2Kind kind;
     Om2Type type;
     int rank;
     int64_t shape[OM2_MAX_RANK];
-    size_t bytes;                    /* of the dense tensor; 0 if a dimension is open */
+    size_t bytes; /* of the dense tensor; 0 if a dimension is open, and for a sequence */
     Om2Dimension open[OM2_MAX_RANK]; /* describes the axes on which `shape` is OM2_OPEN */
+    int is_optional;
 } Om2Port;
 
 /* An output that is an input with more entries along one axis, such as a decoder's keys. */
@@ -128,6 +134,9 @@ OM2_API Om2Tensor om2_tensor(const Om2Port *port, void *data);
  * `data` may be allocated afterwards; that is 0 if a size is negative or the count is absurd. */
 OM2_API Om2Tensor om2_shaped_tensor(const Om2Port *port, const int64_t *shape, void *data);
 
+/* A sequence of `length` tensors, which the two functions above can make from the same port. */
+OM2_API Om2Tensor om2_sequence(const Om2Port *port, int64_t length, Om2Tensor *elements);
+
 /* An empty tensor for cache `index`, with room for `max_length` entries along its axis. Any other
  * open dimension is `batch`. `capacity` is as above. A decoder then copies nothing for each token:
  *
@@ -177,6 +186,8 @@ OM2_API void om2_context_destroy(Om2Context *context);
  * - That of the input which it extends, if the two are a cache and have the same `data` and
  *   `strides`. Only the new entries are written.
  *
+ * A sequence that is an output is always the context's, and so are the characters of strings.
+ *
  * One thread at a time may use a context. Contexts of one model share its weights and may run
  * concurrently.
  *
@@ -188,7 +199,8 @@ OM2_API void om2_context_destroy(Om2Context *context);
 OM2_API Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs);
 
 /* Fills in each output's type, rank and shape without running the model, with OM2_OPEN where a size
- * depends on the inputs' values. Only the inputs' types and shapes are read. */
+ * depends on the inputs' values. Only the inputs' types and shapes are read, so it gives
+ * OM2_UNSUPPORTED for a model that takes sequences, optionals or strings. */
 OM2_API Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs,
                                     Om2Tensor *outputs);
 

@@ -7,8 +7,9 @@
 
 #define OM2_MAX_RANK 12
 
-/* Numbered as in ONNX. Strings, complex numbers and everything after bf16 are reserved: they have
- * names, for messages, but no model may compute with them. A bool is one byte, 0 or 1. */
+/* Numbered as in ONNX. A bool is one byte, 0 or 1. A string is a `const char *` to UTF-8 that ends
+ * with a NUL. Complex numbers and everything after bf16 are reserved: they have names, for
+ * messages, but no model may compute with them. */
 #define OM2_TYPES(X)                       \
     X(OM2_NO_TYPE, 0, "none", 0)           \
     X(OM2_F32, 1, "f32", 32)               \
@@ -18,7 +19,7 @@
     X(OM2_I16, 5, "i16", 16)               \
     X(OM2_I32, 6, "i32", 32)               \
     X(OM2_I64, 7, "i64", 64)               \
-    X(OM2_STRING, 8, "string", 0)          \
+    X(OM2_STRING, 8, "string", 64)         \
     X(OM2_BOOL, 9, "bool", 8)              \
     X(OM2_F16, 10, "f16", 16)              \
     X(OM2_F64, 11, "f64", 64)              \
@@ -60,7 +61,7 @@ static inline Om2Type om2_type_from_name(const char *name)
     return OM2_NO_TYPE;
 }
 
-/* Bytes per element; 0 for strings and sub-byte types. */
+/* Bytes per element; 0 for sub-byte types. */
 static inline size_t om2_type_size(Om2Type type)
 {
     static const unsigned char bits[] = { OM2_TYPES(OM2_TYPE_BITS) };

@@ -1,6 +1,7 @@
 #include "ops/body.h"
 
 #include "ops/container.h"
+#include "ops/strings.h"
 
 Body *body_new(const Call *outer, const char *name)
 {
@@ -48,8 +49,8 @@ Value *body_pass(Body *body, Value *value)
     Value *inner = g_hash_table_lookup(body->passed, value);
     if (inner)
         return inner;
-    inner = value->kind == VALUE_TENSOR ? ir_import(&body->builder, value)
-                                        : pass_container(body, value);
+    inner = value->kind == VALUE_TENSOR && !holds_strings(value) ? ir_import(&body->builder, value)
+                                                                 : pass_container(body, value);
     inner = inner ? inner : body_add_input(body, value, &value->shape);
     g_hash_table_insert(body->passed, value, inner);
     return inner;

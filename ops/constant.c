@@ -1,6 +1,7 @@
 /* Operators that make a tensor from attributes, shapes or a few numbers. */
 #include "ops/compose.h"
 #include "ops/operands.h"
+#include "ops/strings.h"
 
 static Value *tensor_attribute(const Call *op, const char *name)
 {
@@ -29,7 +30,10 @@ static Value *lower_constant(Builder *b, const Call *op)
         return op_invalid(op, "has %u attributes, but needs exactly one: its value", attrs->len);
     const char *name = ((const Attr *)attrs->pdata[0])->name;
     if (g_str_has_prefix(name, "value_string"))
-        return op_unsupported(op, "holds strings, which are not supported");
+        return op_strings(op, name, g_str_equal(name, "value_strings"));
+    const Attr *attr = attrs->pdata[0];
+    if (attr->kind == ATTR_TENSOR && attr->tensor->type == OM2_STRING)
+        return strings_constant(b, attr->tensor);
     if (g_str_equal(name, "value_float"))
         return ir_scalar(b, OM2_F32, op_float(op, name, 0));
     if (g_str_equal(name, "value_floats"))

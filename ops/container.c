@@ -2,7 +2,7 @@
 
 #include "ops/compose.h"
 
-static Value *container_new(Builder *b, const Value *model, int count, Value *const *parts)
+Value *container_new(Builder *b, const Value *model, int count, Value *const *parts)
 {
     Node *node = graph_add_node(b->graph, IR_OPERATOR, b->origin, count, 1);
     for (int i = 0; i < count; i++)
@@ -52,6 +52,32 @@ Shape shared_shape(Builder *b, const Shape *x, const Shape *y)
     return shared;
 }
 
+Shape any_rank_shape(void)
+{
+    Shape shape = { .rank = MAX_RANK };
+    for (int axis = 0; axis < MAX_RANK; axis++)
+        shape.dims[axis] = ANY_RANK;
+    return shape;
+}
+
+Shape shared_element_shape(Builder *b, const Shape *x, const Shape *y)
+{
+    bool ranks_differ = x->rank != y->rank || has_any_rank(x) || has_any_rank(y);
+    return ranks_differ ? any_rank_shape() : shared_shape(b, x, y);
+}
+
+static Value *widen_table(Builder *b, Value *table, const Shape *shared)
+{
+    Dim missing = dim_sub(dim_of(shared->rank), size_of(table, 1));
+    return dim_is(missing, 0) ? table : ir_pad(b, table, like(b, table, -1), 1, dim_of(0), missing);
+}
+
+void packed_widen(Builder *b, Packed *packed, const Shape *shape)
+{
+    packed->shared = shared_element_shape(b, &packed->shared, shape);
+    packed->table = widen_table(b, packed->table, &packed->shared);
+}
+
 Packed sequence_pack(Builder *b, const Value *sequence, const Shape *if_empty)
 {
     Value *const *parts = sequence->node->in;
@@ -65,10 +91,11 @@ Packed sequence_pack(Builder *b, const Value *sequence, const Shape *if_empty)
     }
     Packed packed = { .shared = parts[0]->shape };
     g_autofree Value **flat = g_new(Value *, count), **shapes = g_new(Value *, count);
+    for (int i = 0; i < count; i++)
+        packed.shared = shared_element_shape(b, &packed.shared, &parts[i]->shape);
     for (int i = 0; i < count; i++) {
-        packed.shared = shared_shape(b, &packed.shared, &parts[i]->shape);
         flat[i] = merge_axes(b, parts[i], 0, parts[i]->shape.rank);
-        shapes[i] = insert_axis(b, ir_dims(b, &parts[i]->shape), 0);
+        shapes[i] = widen_table(b, insert_axis(b, ir_dims(b, &parts[i]->shape), 0), &packed.shared);
     }
     packed.data = ir_concat(b, count, flat, 0);
     packed.table = ir_concat(b, count, shapes, 0);

@@ -8,25 +8,27 @@
 
 #include "graph/builder.h"
 
-/* In the shape that a sequence's elements share: a dimension in which they may differ. */
-#define VARYING dim_of(-1)
-
 /* A sequence whose length is known. Its parts are its elements, of any ranks. */
 Value *list_new(Builder *b, Om2Type type, int count, Value *const *elements);
 bool is_list(const Value *x);
 
-/* Any other sequence. Its elements have one rank, and its own shape is the one that they share. */
+/* Any other sequence. Its own shape is the one that its elements share. */
 typedef struct Packed {
     Value *data;  /* all the elements, flattened and joined */
-    Value *table; /* i64[length, rank]: their shapes */
+    Value *table; /* i64[length, rank]: their shapes, filled up with -1 if they have any rank */
     Shape shared;
 } Packed;
 
 Value *packed_new(Builder *b, const Packed *packed);
 /* Any sequence in that form. An empty list takes the shape `if_empty`. */
 Packed sequence_pack(Builder *b, const Value *sequence, const Shape *if_empty);
+/* Makes room for elements of this shape too. */
+void packed_widen(Builder *b, Packed *packed, const Shape *shape);
 /* The shape that both fit. Fails if the ranks differ. */
 Shape shared_shape(Builder *b, const Shape *x, const Shape *y);
+/* The same for a sequence's elements, whose ranks may differ. */
+Shape shared_element_shape(Builder *b, const Shape *x, const Shape *y);
+Shape any_rank_shape(void);
 Dim sequence_length(const Value *sequence);
 
 /* `flag` is a bool scalar. `content` is a tensor or a sequence, or NULL if it is never there. */
@@ -35,6 +37,8 @@ Value *optional_new(Builder *b, Value *flag, Value *content);
 Value *optional_flag(Builder *b, const Value *x);
 Value *optional_content(Value *x);
 
+/* A container of the kind, type and shape of `model`. */
+Value *container_new(Builder *b, const Value *model, int count, Value *const *parts);
 /* A container like `model`, made of other parts. */
 Value *container_like(Builder *b, const Value *model, Value *const *parts);
 

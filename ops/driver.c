@@ -1,6 +1,7 @@
 /* What happens around every lowering: checking the node against its row, computing half-precision
  * operators in f32, and completing error messages. */
 #include "ops/air.h"
+#include "ops/strings.h"
 
 #include <inttypes.h>
 
@@ -122,7 +123,7 @@ static void check_inputs(Call *op)
             continue;
         const Parameter *parameter = signature_at(&op->inputs, i);
         check_kind(op, i, parameter);
-        if (op->in[i]->kind != VALUE_TENSOR)
+        if (op->in[i]->kind != VALUE_TENSOR && !holds_strings(op->in[i]))
             continue;
         TypeSet allowed = parameter->types ? parameter->types : op->def->types;
         Om2Type type = op->in[i]->type;
@@ -239,10 +240,13 @@ void operator_lower(Builder *b, const Node *node, Value *const *in, Value **out,
     check_attributes(&op);
     check_count(&op, "input", &op.inputs, op.input_count, node->in);
     check_count(&op, "output", &outputs, op.output_count, node->out);
+    Value *words = b->error ? NULL : strings_unwrap_inputs(&op);
     if (!b->error)
         check_inputs(&op);
     if (!b->error)
         run_lowering(&op, &outputs);
+    if (!b->error && words)
+        strings_wrap_outputs(&op, words);
 
     /* A node of an inlined subgraph has completed its own message. */
     if (b->error && b->origin.name == node->origin.name &&

@@ -2,6 +2,7 @@
 #include "graph/evaluate.h"
 #include "ops/call.h"
 #include "ops/compose.h"
+#include "ops/text.h"
 
 #include <float.h>
 #include <math.h>
@@ -152,8 +153,17 @@ static Value *lower_cast(Builder *b, const Call *op)
     /* These two only concern the 8-bit floats, which are refused. */
     op_flag(op, "saturate", true);
     op_choice(op, "round_mode", "up down nearest");
-    Om2Type type = op->in[1] ? op->in[1]->type : op_element_type(op, "to", OM2_NO_TYPE, ALL_TYPES);
-    return ir_cast(b, op->in[0], type);
+    Om2Type type =
+        op->in[1] ? op->in[1]->type : op_element_type(op, "to", OM2_NO_TYPE, MODEL_TYPES);
+    Value *x = op->in[0];
+    if (holds_strings(x))
+        return type == OM2_STRING ? x : op_parse_numbers(op, x, type);
+    return type == OM2_STRING ? strings_from_numbers(b, x) : ir_cast(b, x, type);
+}
+
+static Value *lower_equal(Builder *b, const Call *op)
+{
+    return holds_strings(op->in[0]) ? strings_equal(b, op->in[0], op->in[1]) : lower_binary(b, op);
 }
 
 #define EARLY_BROADCAST "axis?@..6 broadcast?@..6"
@@ -203,7 +213,7 @@ const OpDef elementwise_ops[] = {
     { "BitwiseXor", 18, INTEGERS, "A B", lower_binary, .function = FN_XOR },
     { "BitShift", 11, UNSIGNED, "X Y", lower_bit_shift, .attrs = "direction" },
 
-    { "Equal", 1, ALL_TYPES, "A B", lower_binary, EARLY_BROADCAST, .function = FN_EQUAL },
+    { "Equal", 1, MODEL_TYPES, "A B", lower_equal, EARLY_BROADCAST, .function = FN_EQUAL },
     { "Greater", 1, NUMBERS, "A B", lower_swapped, EARLY_BROADCAST, .function = FN_LESS },
     { "GreaterOrEqual", 12, NUMBERS, "A B", lower_swapped, .function = FN_LESS_EQUAL },
     { "Less", 1, NUMBERS, "A B", lower_binary, EARLY_BROADCAST, .function = FN_LESS },
@@ -216,9 +226,9 @@ const OpDef elementwise_ops[] = {
 
     { "Clip", 1, NUMBERS, "input min?@11.. max?@11..", lower_clip, .attrs = "min?@..10 max?@..10" },
     { "Where", 9, ALL_TYPES, "condition:bool X Y", lower_where, .keeps_halves = true },
-    { "Cast", 1, ALL_TYPES, "input", lower_cast, .attrs = "to saturate?@19.. round_mode?@24..",
+    { "Cast", 1, MODEL_TYPES, "input", lower_cast, .attrs = "to saturate?@19.. round_mode?@24..",
       .keeps_halves = true },
-    { "CastLike", 15, ALL_TYPES, "input target_type:any", lower_cast,
+    { "CastLike", 15, MODEL_TYPES, "input target_type:tensor", lower_cast,
       .attrs = "saturate?@19.. round_mode?@24..", .keeps_halves = true },
     { 0 },
 };

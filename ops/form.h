@@ -1,4 +1,5 @@
-/* How a value of any kind passes through an if or a while, which take only tensors.
+/* How a value of any kind passes through an if, a while or a model's ports, which take only
+ * tensors.
  *
  * A form covers all the values that can arrive at one place: both branches' results, or what a loop
  * carries in every turn. Each of them flattens to tensors of the same types and ranks.
@@ -8,13 +9,8 @@
 
 #include "ops/container.h"
 
-enum { MAX_FORM_PARTS = 3 };
-
-typedef struct Form {
-    bool is_optional, is_sequence;
-    Om2Type type; /* OM2_NO_TYPE for an optional that is always empty */
-    Shape shape; /* of the tensor or the elements, perhaps VARYING; rank -1 if there never is one */
-} Form;
+/* In order: an optional's flag; the tensor, or a sequence's data and table; the strings' words. */
+enum { MAX_FORM_PARTS = 4 };
 
 Form form_of(Builder *b, Value *x);
 /* Makes `form` cover `x` too. True if that changed it. */
@@ -22,6 +18,8 @@ bool form_widen(Builder *b, Form *form, Value *x);
 
 /* These give the number of parts. `form` must cover `x`. */
 int form_flatten(Builder *b, const Form *form, Value *x, Value **parts);
+/* Stores the type of each part, and its shape, which is VARYING where it may change. */
+int form_describe_parts(const Form *form, Om2Type *types, Shape *shapes);
 /* The shapes that a loop's body takes the parts in, with fresh symbols where they may change. */
 int form_part_shapes(Builder *b, const Form *form, Shape *shapes);
 /* Undoes form_flatten(), and moves `*parts` past those that it has used. */

@@ -6,6 +6,7 @@
 #include "ops/compose.h"
 #include "ops/form.h"
 #include "ops/operands.h"
+#include "ops/strings.h"
 
 static bool is_always_true(Builder *b, Value *condition)
 {
@@ -72,6 +73,8 @@ static void add_outputs(Body *body, const Loop *loop, const Form *forms, const T
     for (int i = loop->carried; i < loop->carried + loop->stacked; i++) {
         if (turn->results[i]->kind != VALUE_TENSOR)
             op_invalid(&body->op, "output %d is stacked, so it must be a tensor", i);
+        else if (holds_strings(turn->results[i]))
+            op_unsupported(&body->op, "output %d stacks strings, which is not supported", i);
         graph_add_output(b->graph, NULL, turn->results[i]);
     }
 }

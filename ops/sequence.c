@@ -4,10 +4,13 @@
 #include "ops/loop.h"
 #include "ops/operands.h"
 #include "ops/split.h"
+#include "ops/strings.h"
 
 static Value *lower_empty(Builder *b, const Call *op)
 {
-    return list_new(b, op_element_type(op, "dtype", OM2_F32, ALL_TYPES), 0, NULL);
+    Om2Type type = op_element_type(op, "dtype", OM2_F32, MODEL_TYPES);
+    return type == OM2_STRING ? strings_new(b, list_new(b, OM2_I64, 0, NULL), blank_words(b))
+                              : list_new(b, type, 0, NULL);
 }
 
 static Value *lower_construct(Builder *b, const Call *op)
@@ -62,8 +65,18 @@ static Packed pack_elements(const Call *op, const Value *sequence)
     return sequence_pack(op->b, sequence, &(Shape){ 0 });
 }
 
+static void require_one_rank(Builder *b, const Packed *packed)
+{
+    if (has_any_rank(&packed->shared))
+        ir_fail(b, COMPILE_ERROR_UNSUPPORTED,
+                "the rank of the sequence's elements would be known only when the model runs\n"
+                "  hint: reshape them to one rank or, for an input, give it with --input_shape");
+}
+
 static bool is_uniform(const Packed *packed)
 {
+    if (has_any_rank(&packed->shared))
+        return false;
     for (int axis = 0; axis < packed->shared.rank; axis++) {
         if (dim_equal(packed->shared.dims[axis], VARYING))
             return false;
@@ -79,11 +92,13 @@ static Dim offset_of(Builder *b, const Packed *packed, Dim position)
     if (is_uniform(packed))
         return dim_mul(position, shape_elements(&packed->shared));
     Value *before = ir_slice(b, packed->table, 0, dim_of(0), position, 1);
-    return ir_measure(b, total(b, ir_reduce(b, FN_MUL, before, AXIS_BIT(1))), ANY_SIZE);
+    Value *sizes = ir_unary(b, FN_ABS, ir_reduce(b, FN_MUL, before, AXIS_BIT(1)));
+    return ir_measure(b, total(b, sizes), ANY_SIZE);
 }
 
 static Value *packed_at(Builder *b, const Packed *packed, Value *position)
 {
+    require_one_rank(b, packed);
     Shape shape = packed->shared;
     if (is_uniform(packed)) {
         Shape rows = *SHAPE(size_of(packed->table, 0));
@@ -144,7 +159,10 @@ static Value *splice(const Call *op, const Value *sequence, Value *position, Val
         middle = sequence_pack(b, list_new(b, added->type, 1, &added), NULL);
     Dim first = ir_measure(b, position, ANY_SIZE), last = dim_add(first, dim_of(!added));
     Dim start = offset_of(b, &packed, first), end = added ? start : offset_of(b, &packed, last);
-    packed.shared = shared_shape(b, &packed.shared, &middle.shared);
+    if (added) {
+        packed_widen(b, &packed, &middle.shared);
+        packed_widen(b, &middle, &packed.shared);
+    }
     packed.data = splice_rows(b, packed.data, start, end, middle.data);
     packed.table = splice_rows(b, packed.table, first, last, middle.table);
     return packed_new(b, &packed);
@@ -311,6 +329,9 @@ static Value *lower_concat(Builder *b, const Call *op)
         return NULL;
     if (!list) {
         Packed packed = pack_elements(op, sequence);
+        require_one_rank(b, &packed);
+        if (b->error)
+            return NULL;
         return stacks ? stack_packed(op, &packed, axis) : join_packed(op, &packed, axis);
     }
     Value **parts = op_new(op, Value *, list->input_count);
@@ -342,6 +363,8 @@ static void map_position(const Call *op, const Graph *graph, Value *const *in, V
         Dim length = sequence_length(sequences[i]);
         if (results[i]->kind != VALUE_TENSOR)
             op_invalid(op, "output %d of the body must be a tensor", i);
+        else if (holds_strings(results[i]))
+            op_unsupported(op, "output %d of the body holds strings, which is not supported", i);
         else if (dim_is(length, 0))
             sequences[i] = list_new(b, results[i]->type, 1, &results[i]);
         else
@@ -367,6 +390,9 @@ static Value *lower_map(Builder *b, const Call *op)
     for (int i = 1; i < op->input_count; i++) {
         if (!op->in[i])
             op_invalid(op, "input %d is missing", i);
+        else if (op->in[i]->kind == VALUE_SEQUENCE && holds_strings(op->in[i]))
+            return op_unsupported(op, "input %d is a sequence of strings, which is not supported",
+                                  i);
         else if (op->in[i]->kind == VALUE_SEQUENCE &&
                  !ir_guard_equal(b, sequence_length(op->in[i]), length,
                                  "the sequences must have one length"))

@@ -40,6 +40,7 @@ static TypeSet parse_class(const char **text)
         { "index", TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64) },
         { "integer", INTEGERS },
         { "number", NUMBERS },
+        { "tensor", MODEL_TYPES },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
         if (skip(text, classes[i].name))
@@ -60,7 +61,7 @@ static Parameter parse_parameter(const char **text)
     parameter.takes_any_kind = skip(text, ":value");
     parameter.takes_sequence = skip(text, ":sequence");
     if (parameter.takes_any_kind || parameter.takes_sequence)
-        parameter.types = ALL_TYPES;
+        parameter.types = parameter.takes_any_kind ? MODEL_TYPES : ALL_TYPES;
     else if (skip(text, ":"))
         parameter.types = parse_class(text);
     if (skip(text, "[")) {

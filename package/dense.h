@@ -31,7 +31,13 @@ static inline bool port_is_open(const Om2Port *port)
         if (port->shape[axis] == OM2_OPEN)
             return true;
     }
-    return false;
+    return port->kind == OM2_KIND_SEQUENCE;
+}
+
+/* Neither a sequence, an optional nor strings. */
+static inline bool port_is_plain(const Om2Port *port)
+{
+    return port->kind == OM2_KIND_TENSOR && !port->is_optional && port->type != OM2_STRING;
 }
 
 #endif

@@ -43,16 +43,19 @@ static void append_to(json_t *object, const char *key, json_t *item)
 
 static json_t *port_json(const Om2Port *port, bool is_input)
 {
-    g_assert(port->kind == OM2_KIND_TENSOR);
+    bool is_sequence = port->kind == OM2_KIND_SEQUENCE;
     json_t *json =
-        json_pack("{so ss ss so}", "name", text_json(port->name), "kind", "tensor", "type",
-                  om2_type_name(port->type), "shape", shape_json(port->rank, port->shape));
+        json_pack("{so ss ss so*}", "name", text_json(port->name), "kind",
+                  is_sequence ? "sequence" : "tensor", "type", om2_type_name(port->type), "shape",
+                  port->rank == OM2_ANY_RANK ? NULL : shape_json(port->rank, port->shape));
+    if (port->is_optional)
+        json_object_set_new(json, "optional", json_true());
     for (int axis = 0; axis < port->rank; axis++) {
         if (port->shape[axis] != OM2_OPEN)
             continue;
         json_t *open =
             json_pack("{si so}", "axis", axis, "label", text_json(port->open[axis].label));
-        if (is_input)
+        if (is_input && !is_sequence)
             json_object_set_new(open, "symbol", json_integer(port->open[axis].symbol));
         append_to(json, "open", open);
     }
@@ -151,6 +154,10 @@ GBytes *package_meta_document(const PackageContents *contents)
     json_object_set_new(json, "name", text_json(meta->name));
     json_object_set_new(json, "inputs", ports_json(meta->inputs, meta->input_count, true));
     json_object_set_new(json, "outputs", ports_json(meta->outputs, meta->output_count, false));
+    for (size_t i = 0; i < meta->input_parts.count; i++)
+        append_to(json, "input_parts", port_json(&meta->input_parts.ports[i], true));
+    for (size_t i = 0; i < meta->output_parts.count; i++)
+        append_to(json, "output_parts", port_json(&meta->output_parts.ports[i], false));
     json_object_set_new(json, "arena_bytes", size_json(meta->arena_bytes));
     json_object_set_new(json, "scratch_bytes", size_json(meta->scratch_bytes));
     json_object_set_new(json, "weight_bytes", size_json(meta->weight_bytes));

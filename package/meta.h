@@ -47,6 +47,13 @@ static inline uint64_t total_streams(const StreamCounts *counts)
     return (uint64_t)counts->framework + counts->attached;
 }
 
+/* The tensors that the code takes or gives, if those are not just the ports: see package/parts.h.
+ */
+typedef struct PartList {
+    const Om2Port *ports;
+    size_t count;
+} PartList;
+
 /* Of a port, the writer ignores `bytes` and the ranges, which the reader derives. For each axis
  * that is OM2_OPEN it takes the label and, of an input, the symbol. */
 typedef struct ModelMeta {
@@ -55,6 +62,7 @@ typedef struct ModelMeta {
     size_t input_count;
     const Om2Port *outputs;
     size_t output_count;
+    PartList input_parts, output_parts;
     size_t arena_bytes;   /* what a context starts with; a dynamic model may ask for more */
     size_t scratch_bytes; /* for each thread */
     size_t weight_bytes;

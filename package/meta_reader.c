@@ -2,6 +2,7 @@
 
 #include "package/dense.h"
 #include "package/format.h"
+#include "package/parts.h"
 
 #include <stdlib.h>
 
@@ -58,7 +59,7 @@ static bool read_open_axis(const json_t *json, const ModelMeta *meta, bool is_in
         return false;
     Om2Dimension *open = &port->open[axis];
     *open = (Om2Dimension){ string_member(json, "label"), 0, INT64_MAX, -1 };
-    if (!is_input)
+    if (!is_input || port->kind == OM2_KIND_SEQUENCE)
         return true;
     if (!read_index(json, "symbol", meta->symbol_count, &open->symbol))
         return false;
@@ -74,18 +75,22 @@ static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, 
     const char *type = string_member(json, "type");
     const json_t *shape = json_object_get(json, "shape");
     port->name = string_member(json, "name");
-    if (!port->name || !kind || strcmp(kind, "tensor") != 0 || !type ||
+    bool is_sequence = kind && strcmp(kind, "sequence") == 0;
+    if (!port->name || !kind || (!is_sequence && strcmp(kind, "tensor") != 0) || !type ||
         json_array_size(shape) > OM2_MAX_RANK)
         return false;
 
-    port->kind = OM2_KIND_TENSOR;
+    port->kind = is_sequence ? OM2_KIND_SEQUENCE : OM2_KIND_TENSOR;
+    port->is_optional = json_is_true(json_object_get(json, "optional"));
     port->type = om2_type_from_name(type);
-    port->rank = (int)json_array_size(shape);
-    if (om2_type_size(port->type) == 0 || !read_shape(shape, port->rank, port->shape))
+    port->rank = is_sequence && !shape ? OM2_ANY_RANK : (int)json_array_size(shape);
+    if (om2_type_size(port->type) == 0 ||
+        (port->rank != OM2_ANY_RANK && !read_shape(shape, port->rank, port->shape)))
         return false;
     const json_t *open = json_object_get(json, "open");
     for (size_t i = 0; i < json_array_size(open); i++) {
-        if (!meta->is_dynamic || !read_open_axis(json_array_get(open, i), meta, is_input, port))
+        if (!(meta->is_dynamic || is_sequence) || port->rank == OM2_ANY_RANK ||
+            !read_open_axis(json_array_get(open, i), meta, is_input, port))
             return false;
     }
 
@@ -93,7 +98,7 @@ static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, 
     for (int axis = 0; axis < port->rank; axis++)
         least[axis] =
             port->shape[axis] == OM2_OPEN && port->open[axis].label ? 0 : port->shape[axis];
-    return dense_bytes(port->type, port->rank, least, &port->bytes);
+    return dense_bytes(port->type, port->rank, least, is_sequence ? &(size_t){ 0 } : &port->bytes);
 }
 
 static bool read_gear(const json_t *json, const ModelMeta *meta, GearShape *shapes)
@@ -156,6 +161,14 @@ static bool read_lists(const json_t *json, const ModelMeta *meta)
         valid = read_port(item(json, "inputs", i), meta, true, (Om2Port *)&meta->inputs[i]);
     for (size_t i = 0; valid && i < meta->output_count; i++)
         valid = read_port(item(json, "outputs", i), meta, false, (Om2Port *)&meta->outputs[i]);
+    for (size_t i = 0; valid && i < meta->input_parts.count; i++)
+        valid = read_port(item(json, "input_parts", i), meta, true,
+                          (Om2Port *)&meta->input_parts.ports[i]);
+    for (size_t i = 0; valid && i < meta->output_parts.count; i++)
+        valid = read_port(item(json, "output_parts", i), meta, false,
+                          (Om2Port *)&meta->output_parts.ports[i]);
+    valid = valid && parts_fit(meta->inputs, meta->input_count, meta->input_parts) &&
+            parts_fit(meta->outputs, meta->output_count, meta->output_parts);
     for (size_t i = 0; valid && i < meta->gear_count; i++)
         valid = read_gear(item(json, "gears", i), meta,
                           (GearShape *)&meta->gears[i * meta->input_count]);
@@ -179,6 +192,12 @@ bool meta_read(const json_t *json, ModelMeta *meta, Failure *failure)
                          .is_dynamic = json_is_true(json_object_get(json, "dynamic")) };
     meta->inputs = allocate_list(json, "inputs", sizeof(Om2Port), &meta->input_count);
     meta->outputs = allocate_list(json, "outputs", sizeof(Om2Port), &meta->output_count);
+    meta->input_parts.ports =
+        allocate_list(json, "input_parts", sizeof(Om2Port), &meta->input_parts.count);
+    meta->output_parts.ports =
+        allocate_list(json, "output_parts", sizeof(Om2Port), &meta->output_parts.count);
+    if (!meta->input_parts.ports || !meta->output_parts.ports)
+        return failed_allocation(failure);
     meta->symbols = allocate_list(json, "symbols", sizeof(SymbolRecord), &meta->symbol_count);
     meta->caches = allocate_list(json, "caches", sizeof(CacheRecord), &meta->cache_count);
     meta->gears = allocate_list(json, "gears", (meta->input_count + 1) * sizeof(GearShape),
@@ -204,6 +223,8 @@ void meta_clear(ModelMeta *meta)
 {
     free((void *)meta->inputs);
     free((void *)meta->outputs);
+    free((void *)meta->input_parts.ports);
+    free((void *)meta->output_parts.ports);
     free((void *)meta->symbols);
     free((void *)meta->caches);
     free((void *)meta->gears);

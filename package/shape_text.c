@@ -30,7 +30,12 @@ ShapeText shape_text(Om2Type type, int rank, const int64_t *shape)
 
 ShapeText port_text(const Om2Port *port)
 {
-    return spell(port->type, port->rank, port->shape, port->open);
+    ShapeText tensor = spell(port->type, port->rank, port->shape, port->open), result;
+    snprintf(result.text, sizeof result.text, "%s%s%.*s", port->is_optional ? "optional " : "",
+             port->kind == OM2_KIND_SEQUENCE ? "sequence of " : "",
+             (int)(sizeof result.text - sizeof "optional sequence of "),
+             port->rank == OM2_ANY_RANK ? om2_type_name(port->type) : tensor.text);
+    return result;
 }
 
 ShapeText range_text(const Om2Dimension *dimension)

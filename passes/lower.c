@@ -3,8 +3,8 @@
 
 #include "graph/air_names.h"
 #include "graph/primitives.h"
-#include "ops/operators.h"
-#include "ops/signature.h"
+#include "ops/boundary.h"
+#include "ops/strings.h"
 
 enum { MAX_REVERSED_GUESSES = 32 };
 
@@ -95,31 +95,6 @@ bool check_supported(const Graph *source, GError **error)
                          count, count == 1 ? " is" : "s are", list->str);
 }
 
-/* Whether a value can be an input or output of a compiled model. */
-static bool check_interface(const char *role, const char *name, const Value *value, GError **error)
-{
-    name = escaped_name(name ? name : "");
-    if (value->kind != VALUE_TENSOR)
-        return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                             "%s \"%s\" is %s, which is not supported\n"
-                             "  hint: export the model with plain tensors as its %ss",
-                             role, name,
-                             value->kind == VALUE_SEQUENCE ? "a sequence" : "an optional", role);
-    if (value->type == OM2_NO_TYPE)
-        return compile_error(error, COMPILE_ERROR_INVALID,
-                             "%s \"%s\" has no element type\n  hint: declare one in the model",
-                             role, name);
-    if (!type_in(value->type, ALL_TYPES))
-        return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                             "%s \"%s\" has type %s, which is not supported\n  hint: use one of %s",
-                             role, name, om2_type_name(value->type), type_set_text(ALL_TYPES));
-    if (value->shape.rank < 0)
-        return compile_error(error, COMPILE_ERROR_SHAPE,
-                             "%s \"%s\" has no shape\n  hint: give it one with --input_shape", role,
-                             name);
-    return true;
-}
-
 static Value *lowered(const Inliner *inliner, const Value *source)
 {
     Value *value = g_hash_table_lookup(inliner->lowered, source);
@@ -172,7 +147,9 @@ static void lower_node(Builder *b, Inliner *inliner, const Node *node)
     b->origin = node->origin;
     /* Not through the builder, so that a constant of a reserved type is refused where it is used.
      */
-    if (node->op == IR_CONSTANT)
+    if (node->op == IR_CONSTANT && holds_strings(node->out[0]))
+        out[0] = strings_constant(b, node->params.tensor);
+    else if (node->op == IR_CONSTANT)
         out[0] = graph_add_constant(b->graph, node->out[0]->name, node->params.tensor);
     else if (node->op != IR_OPERATOR || names_primitive(node))
         copy_primitive(b, inliner->guesses, node, in, out);
@@ -208,28 +185,16 @@ static void inline_graph(Builder *b, Inliner *inliner, const Graph *graph, Value
 static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GError **error)
 {
     g_array_append_vals(graph->guards, source->guards->data, source->guards->len);
-    for (guint i = 0; i < source->inputs->len; i++) {
-        const Value *input = graph_input(source, i);
-        if (!check_interface("input", input->name, input, error))
-            return false;
-        graph_add_input(graph, input->name, input->type, &input->shape);
-    }
-
     Builder builder = { .graph = graph };
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Inliner inliner = { inline_graph, values, .guesses = guesses };
+    g_autofree Value **inputs = g_new0(Value *, source->inputs->len + 1);
     g_autofree Value **outputs = g_new0(Value *, source->outputs->len + 1);
-    inline_graph(&builder, &inliner, source, (Value **)graph->inputs->pdata, outputs);
-    if (!builder_finish(&builder, error))
-        return false;
-
-    for (guint i = 0; i < source->outputs->len; i++) {
-        const char *name = source->output_names->pdata[i];
-        if (!check_interface("output", name, outputs[i], error))
-            return false;
-        graph_add_output(graph, name, outputs[i]);
-    }
-    return graph_sort(graph, error);
+    if (boundary_add_inputs(&builder, source, inputs))
+        inline_graph(&builder, &inliner, source, inputs, outputs);
+    if (!builder.error)
+        boundary_add_outputs(&builder, source, outputs);
+    return builder_finish(&builder, error) && graph_sort(graph, error);
 }
 
 Graph *lower_operators(const Graph *source, GError **error)

@@ -1,5 +1,6 @@
 /* A context joins the parts of a run, and is the owner of the services that generated code calls.
  */
+#include "package/parts.h"
 #include "runtime/custom.h"
 #include "runtime/faults.h"
 #include "runtime/last_error.h"
@@ -13,6 +14,8 @@
 struct Om2Context {
     Om2Model *model;
     const ModelMeta *meta;
+    ModelMeta as_parts; /* what `meta` is, if the code's tensors are not just the ports */
+    Parts input_parts, output_parts;
     Bindings bindings;
     Outputs outputs;
     Workspace workspace;
@@ -54,9 +57,31 @@ static void serve_observe(void *owner, int32_t task)
     context->observer(context->observer_data, (size_t)task, context->frame.sizes);
 }
 
-static bool equip(Om2Context *context, int threads, Failure *failure)
+static bool equip_with_parts(Om2Context *context, Failure *failure)
 {
     const ModelMeta *meta = context->meta = &context->model->package.meta;
+    PartList inputs = meta->input_parts, outputs = meta->output_parts;
+    if (inputs.count + outputs.count > 0) {
+        context->meta = &context->as_parts;
+        context->as_parts = *meta;
+    }
+    if (inputs.count > 0) {
+        context->as_parts.inputs = inputs.ports;
+        context->as_parts.input_count = inputs.count;
+    }
+    if (outputs.count > 0) {
+        context->as_parts.outputs = outputs.ports;
+        context->as_parts.output_count = outputs.count;
+    }
+    return parts_init(&context->input_parts, meta->inputs, meta->input_count, inputs, failure) &&
+           parts_init(&context->output_parts, meta->outputs, meta->output_count, outputs, failure);
+}
+
+static bool equip(Om2Context *context, int threads, Failure *failure)
+{
+    if (!equip_with_parts(context, failure))
+        return false;
+    const ModelMeta *meta = context->meta;
     if (!bindings_init(&context->bindings, meta, failure) ||
         !outputs_init(&context->outputs, &context->bindings, failure) ||
         !workspace_init(&context->workspace, meta, threads, failure) ||
@@ -122,6 +147,8 @@ void om2_context_destroy(Om2Context *context)
     outputs_clear(&context->outputs);
     free(context->frame.sizes);
     bindings_clear(&context->bindings);
+    parts_clear(&context->input_parts);
+    parts_clear(&context->output_parts);
     om2_unload(context->model);
     free(context);
 }
@@ -170,28 +197,57 @@ static bool has_arguments(const Om2Context *context, const Om2Tensor *inputs,
            (outputs || context->meta->output_count == 0);
 }
 
+static inline bool run_tensors(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
+{
+    Failure *failure = &context->failure;
+    outputs_begin(&context->outputs, outputs);
+    return bind_shapes(context->meta, inputs, context->frame.sizes, failure) &&
+           bindings_set(&context->bindings, inputs, outputs, context->frame.sizes, failure) &&
+           (context->meta->is_dynamic ? run_dynamic(context) : run_static(context));
+}
+
+static bool run_parts(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
+{
+    Parts *in = &context->input_parts, *out = &context->output_parts;
+    Failure *failure = &context->failure;
+    if ((in->tensors && !parts_split(in, inputs, failure)) ||
+        (out->tensors && !parts_expect(out, outputs, failure)))
+        return false;
+    if (run_tensors(context, in->tensors ? in->tensors : inputs,
+                    out->tensors ? out->tensors : outputs))
+        return !out->tensors || parts_join(out, outputs, failure);
+    if (out->tensors && failure->status == OM2_SMALL_BUFFER)
+        parts_describe(out, outputs);
+    return false;
+}
+
 Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
 {
     if (!has_arguments(context, inputs, outputs))
         return report_null_argument(__func__);
-    Failure *failure = &context->failure;
-    outputs_begin(&context->outputs, outputs);
-    if (bind_shapes(context->meta, inputs, context->frame.sizes, failure) &&
-        bindings_set(&context->bindings, inputs, outputs, context->frame.sizes, failure) &&
-        (context->meta->is_dynamic ? run_dynamic(context) : run_static(context)))
-        return OM2_OK;
-    return report(failure);
+    bool succeeded = context->meta == &context->as_parts ? run_parts(context, inputs, outputs)
+                                                         : run_tensors(context, inputs, outputs);
+    return succeeded ? OM2_OK : report(&context->failure);
 }
 
 Om2Status om2_output_shapes(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs)
 {
     if (!has_arguments(context, inputs, outputs))
         return report_null_argument(__func__);
-    outputs_begin(&context->outputs, outputs);
+    if (context->input_parts.tensors) {
+        failure_set(&context->failure, OM2_UNSUPPORTED,
+                    "the model takes sequences, optionals or strings, so only a run tells the "
+                    "shapes of its outputs");
+        return report(&context->failure);
+    }
+    const Parts *parts = &context->output_parts;
+    outputs_begin(&context->outputs, parts->tensors ? parts->tensors : outputs);
     if (!bind_shapes(context->meta, inputs, context->frame.sizes, &context->failure) ||
         (context->meta->is_dynamic && !call_code(context, true)))
         return report(&context->failure);
     outputs_describe(&context->outputs);
+    if (parts->tensors)
+        parts_describe(parts, outputs);
     return OM2_OK;
 }
 

@@ -5,7 +5,7 @@ Om2Tensor om2_shaped_tensor(const Om2Port *port, const int64_t *shape, void *dat
 {
     if (!port || (!shape && port->rank > 0))
         return (Om2Tensor){ .data = data };
-    Om2Tensor tensor = { .kind = port->kind, .type = port->type, .rank = port->rank, .data = data };
+    Om2Tensor tensor = { .type = port->type, .rank = port->rank, .data = data };
     for (int axis = 0; axis < port->rank; axis++)
         tensor.shape[axis] = shape[axis];
     if (!dense_bytes(tensor.type, tensor.rank, tensor.shape, &tensor.capacity))
@@ -16,6 +16,16 @@ Om2Tensor om2_shaped_tensor(const Om2Port *port, const int64_t *shape, void *dat
 Om2Tensor om2_tensor(const Om2Port *port, void *data)
 {
     return om2_shaped_tensor(port, port ? port->shape : NULL, data);
+}
+
+Om2Tensor om2_sequence(const Om2Port *port, int64_t length, Om2Tensor *elements)
+{
+    return (Om2Tensor){ .kind = OM2_KIND_SEQUENCE,
+                        .type = port ? port->type : OM2_NO_TYPE,
+                        .rank = 1,
+                        .shape = { length },
+                        .data = elements,
+                        .capacity = (size_t)length * sizeof *elements };
 }
 
 Om2Tensor om2_cache_tensor(const Om2Model *model, size_t index, int64_t batch, int64_t max_length,

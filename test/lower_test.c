@@ -90,13 +90,13 @@ START_TEST(all_unsupported_operators_are_listed_at_once)
                "- out: y\n"
                "  op: If\n"
                "  in: [b]\n"
-               "  then_branch: {nodes: [{out: t, op: TfIdfVectorizer, in: [x]}], outputs: [t]}\n"
+               "  then_branch: {nodes: [{out: t, op: ImageDecoder, in: [x]}], outputs: [t]}\n"
                "  else_branch: {outputs: [x]}\n"
                "outputs: [y]\n",
                &error);
     assert_message(error, "2 operators are not supported");
     assert_message(error, "com.example.Relu: 2 uses, such as 3:3: node \"a\"");
-    assert_message(error, "node \"t\" (TfIdfVectorizer)");
+    assert_message(error, "node \"t\" (ImageDecoder)");
 }
 END_TEST
 
@@ -121,10 +121,13 @@ static const Example refusals[] = {
     { "Sum", { F32(1), "~", F32(1) }, { "input 1 (data) is missing" } },
     { "Add", { F32(1), "1" }, { "A (\"a\") is f32, but B (\"b\") is i64" } },
     { "Sqrt", { "4" }, { "has type i64" } },
-    { "Identity", { INPUT(string, 1) }, { "input \"a\" has type string" } },
+    { "Identity", { INPUT(c64, 1) }, { "input \"a\" has type c64" } },
     { "Identity", { "input {type: f32}" }, { "input \"a\" has no shape" } },
-    { "Identity", { "input {type: f32, kind: sequence}" }, { "is a sequence" } },
-    { "Cast, to: 17", { F32(1) }, { "f8e4m3fn" } },
+    { "SequenceAt",
+      { "input {type: f32, kind: sequence}", "0" },
+      { "give it with --input_shape" } },
+    { "Sqrt", { INPUT(string, 1) }, { "has type string" } },
+    { "Cast, to: 14", { F32(1) }, { "c64" } },
     { "Cast, to: 99", { F32(1) }, { "names no element type" } },
     { "Elu, alfa: 1", { F32(1) }, { "its attributes are alpha" } },
     { "Elu, alpha: big", { F32(1) }, { "is a string, but must be a number" } },

@@ -311,7 +311,7 @@ START_TEST(inputs_get_kinds_types_and_symbols)
     assert_has(graph, "  x: {type: f32, shape: [n, 0, \"'x[2]'\", \"'x[3]'\", \"'x[4]'\"]}\n"
                       "  any: {type: i64}\n"
                       "  list: {kind: sequence, type: i32}\n"
-                      "  maybe: {kind: optional}\n");
+                      "  maybe: {kind: optional_sequence}\n");
 }
 END_TEST
 

@@ -79,7 +79,7 @@ void share_input_sizes(const Om2Model *model, Om2Tensor *inputs)
 {
     for (size_t i = 0; i < om2_input_count(model); i++) {
         const Om2Port *port = om2_input(model, i);
-        for (int axis = 0; axis < port->rank; axis++) {
+        for (int axis = 0; port->kind == OM2_KIND_TENSOR && axis < port->rank; axis++) {
             if (port->shape[axis] == OM2_OPEN && inputs[i].shape[axis] != OM2_OPEN)
                 settle_symbol(model, port->open[axis].symbol, inputs[i].shape[axis], inputs);
         }
@@ -134,7 +134,7 @@ char *input_shapes_text(const Om2Model *model, const Om2Tensor *inputs)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < om2_input_count(model); i++) {
         const Om2Port *port = om2_input(model, i);
-        if (!port_is_open(port))
+        if (!port_is_open(port) || inputs[i].kind != OM2_KIND_TENSOR)
             continue;
         g_string_append_printf(text, "%s%s:", text->len ? ";" : "", port->name);
         for (int axis = 0; axis < port->rank; axis++)

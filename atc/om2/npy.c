@@ -3,6 +3,8 @@
 #include "atc/om2/npy.h"
 
 #include "graph/error.h"
+#include "graph/intern.h"
+#include "graph/types.h"
 #include "package/shape_text.h"
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -19,6 +21,8 @@ static const char *const type_codes[OM2_TYPE_COUNT] = {
 
 typedef struct Header {
     Om2Type type;
+    size_t item_size;
+    size_t unit; /* of which an item has one, except that a string has many */
     bool big_endian;
     bool column_major;
     int rank;
@@ -44,14 +48,23 @@ static bool parse_type(const char *description, Header *header, GError **error)
 {
     header->big_endian = description[0] == '>';
     const char *code = description + strspn(description, "<>|=");
-    for (int type = 0; type < OM2_TYPE_COUNT; type++) {
-        if (g_strcmp0(code, type_codes[type]) == 0) {
-            header->type = (Om2Type)type;
+    guint64 length = 0;
+    if ((*code == 'U' || *code == 'S') &&
+        g_ascii_string_to_unsigned(code + 1, 10, 1, G_MAXINT32, &length, NULL)) {
+        header->type = OM2_STRING;
+        header->unit = *code == 'U' ? sizeof(gunichar) : 1;
+        header->item_size = length * header->unit;
+        return true;
+    }
+    Om2Type likely = header->type;
+    for (int i = -1; i < OM2_TYPE_COUNT; i++) {
+        header->type = i < 0 ? likely : (Om2Type)i;
+        header->item_size = header->unit = om2_type_size(header->type);
+        if (g_strcmp0(code, type_codes[header->type]) == 0)
             return true;
-        }
     }
     return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                         "its element type '%s' is not a real number or a bool\n"
+                         "its element type '%s' is not a real number, a bool or a string\n"
                          "  hint: convert the array with astype() before saving it",
                          description);
 }
@@ -116,13 +129,48 @@ static GBytes *swap_byte_order(GBytes *data, size_t element_size)
     return g_bytes_new_take(swapped, size);
 }
 
-Tensor *npy_parse(GBytes *file, GError **error)
+/* An item is filled up with NULs. NULL if one comes earlier, or a character does not exist. */
+static const char *decode_string(const char *item, const Header *header)
 {
-    Header header = { 0 };
-    size_t offset, expected;
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool has_ended = false;
+    for (size_t at = 0; at < header->item_size; at += header->unit) {
+        gunichar character = 0;
+        memcpy(&character, item + at, header->unit);
+        if (character && (has_ended || !g_unichar_validate(character)))
+            return NULL;
+        has_ended = !character;
+        if (header->unit == 1)
+            g_string_append_c(text, (char)character);
+        else
+            g_string_append_unichar(text, character);
+    }
+    return intern_text(text->str);
+}
+
+static Tensor *decode_strings(const char *items, const Header *header, GError **error)
+{
+    g_autoptr(Tensor) tensor = tensor_new(OM2_STRING, header->rank, header->sizes, error);
+    for (int64_t i = 0; tensor && i < tensor_elements(tensor); i++) {
+        const char *string = decode_string(items + i * header->item_size, header);
+        if (!string) {
+            malformed("a string has a NUL in it, or a character that does not exist", error);
+            return NULL;
+        }
+        ((const char **)tensor->data)[i] = string;
+    }
+    return g_steal_pointer(&tensor);
+}
+
+Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error)
+{
+    Header header = { .type = likely };
+    size_t offset, count, expected;
     if (!parse_header(file, &header, &offset, error))
         return NULL;
-    if (!tensor_byte_size(header.type, header.rank, header.sizes, &expected)) {
+    if (!tensor_byte_size(OM2_U8, header.rank, header.sizes, &count) ||
+        !tensor_byte_size(header.type, header.rank, header.sizes, &expected) ||
+        !g_size_checked_mul(&expected, count, header.item_size)) {
         malformed("the shape in its header is too large", error);
         return NULL;
     }
@@ -136,23 +184,25 @@ Tensor *npy_parse(GBytes *file, GError **error)
     }
 
     g_autoptr(GBytes) stored = g_bytes_new_from_bytes(file, offset, present);
-    g_autoptr(GBytes) data = header.big_endian ? swap_byte_order(stored, om2_type_size(header.type))
-                                               : g_bytes_ref(stored);
-    g_autoptr(Tensor) view = tensor_from_bytes(header.type, header.rank, header.sizes, data);
-    if (header.column_major && present > 0) {
+    g_autoptr(GBytes) data =
+        header.big_endian ? swap_byte_order(stored, header.unit) : g_bytes_ref(stored);
+    g_autoptr(Tensor) view = header.type == OM2_STRING
+                                 ? decode_strings(g_bytes_get_data(data, NULL), &header, error)
+                                 : tensor_from_bytes(header.type, header.rank, header.sizes, data);
+    if (view && header.column_major && present > 0) {
         for (int axis = 0; axis < header.rank; axis++)
             view->strides[axis] = axis ? view->strides[axis - 1] * header.sizes[axis - 1] : 1;
     }
-    return tensor_dense(view, error);
+    return view ? tensor_dense(view, error) : NULL;
 }
 
-GString *npy_header(const Tensor *tensor)
+static GString *print_header(const Tensor *tensor, const char *code)
 {
     GString *header = g_string_new(magic);
     g_string_append_len(header, "\1\0\0\0", 4);
     size_t start = header->len;
     g_string_append_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                           om2_type_size(tensor->type) == 1 ? '|' : '<', type_codes[tensor->type]);
+                           om2_type_size(tensor->type) == 1 ? '|' : '<', code);
     for (int axis = 0; axis < tensor->rank; axis++)
         g_string_append_printf(header, "%s%" G_GINT64_FORMAT, axis ? ", " : "",
                                tensor->sizes[axis]);
@@ -164,4 +214,38 @@ GString *npy_header(const Tensor *tensor)
     uint16_t length = (uint16_t)(header->len - start);
     memcpy(header->str + LENGTH_OFFSET, &length, sizeof length);
     return header;
+}
+
+static GString *print_strings(const Tensor *tensor, GError **error)
+{
+    const char *const *strings = tensor->data;
+    int64_t count = tensor_elements(tensor);
+    long width = 1;
+    for (int64_t i = 0; i < count; i++) {
+        if (!g_utf8_validate(strings[i], -1, NULL)) {
+            g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
+                        "string %" G_GINT64_FORMAT " is not UTF-8\n  hint: add --output-format=pb",
+                        i);
+            return NULL;
+        }
+        width = MAX(width, g_utf8_strlen(strings[i], -1));
+    }
+    g_autofree char *code = g_strdup_printf("U%ld", width);
+    GString *file = print_header(tensor, code);
+    for (int64_t i = 0; i < count; i++) {
+        const char *next = strings[i];
+        for (long j = 0; j < width; j++, next = *next ? g_utf8_next_char(next) : next) {
+            gunichar character = g_utf8_get_char(next);
+            g_string_append_len(file, (const char *)&character, sizeof character);
+        }
+    }
+    return file;
+}
+
+GString *npy_print(const Tensor *tensor, GError **error)
+{
+    if (tensor->type == OM2_STRING)
+        return print_strings(tensor, error);
+    return g_string_append_len(print_header(tensor, type_codes[tensor->type]), tensor->data,
+                               tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
 }

@@ -5,11 +5,10 @@
 
 #include "graph/tensor.h"
 
-/* Takes format versions 1 to 3, in either byte order and either memory order. The result is dense.
- */
-Tensor *npy_parse(GBytes *file, GError **error);
+/* Dense. NumPy saves the types that it lacks as bare bytes, which are taken to be `likely`. */
+Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error);
 
-/* What precedes the elements of a dense tensor in its file. */
-GString *npy_header(const Tensor *tensor);
+/* The whole file, for a dense tensor. Fails on a string that is not UTF-8. */
+GString *npy_print(const Tensor *tensor, GError **error);
 
 #endif

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-static bool write_outputs(const Runner *runner, const char *folder, FileFormat format,
+static bool write_outputs(const Runner *runner, const char *folder, FileFormat wanted,
                           GError **error)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0)
@@ -17,14 +17,20 @@ static bool write_outputs(const Runner *runner, const char *folder, FileFormat f
 
     for (size_t i = 0; i < om2_output_count(runner->model); i++) {
         const Om2Port *port = om2_output(runner->model, i);
+        FileFormat format = file_format_for(port, wanted);
         g_autofree char *file = g_strdup_printf("output_%zu.%s", i, file_format_name(format));
         g_autofree char *path = g_build_filename(folder, file, NULL);
-        g_autoptr(Tensor) tensor = buffer_as_tensor(&runner->outputs[i]);
-        if (!tensor_file_write(path, format, port->name, tensor, error))
+        const Om2Tensor *output = &runner->outputs[i];
+        g_auto(OnnxValue) value = buffer_as_value(port, output);
+        if (!value_file_write(path, format, port->name, &value, error))
             return false;
         g_autofree char *name = printable(port->name, false);
-        printf("%s: \"%s\" %s\n", path, name,
-               shape_text(tensor->type, tensor->rank, tensor->sizes).text);
+        printf("%s: \"%s\" ", path, name);
+        if (output->kind == OM2_KIND_SEQUENCE)
+            printf("sequence of %u %s\n", value.tensors->len, om2_type_name(port->type));
+        else
+            puts(value.tensors ? shape_text(output->type, output->rank, output->shape).text
+                               : "empty");
     }
     return true;
 }
@@ -46,7 +52,8 @@ bool command_run(char **arguments, GError **error)
     };
     const Usage usage = {
         .summary = "Runs the model once, and writes DIR/output_N.EXT for each output in order.",
-        .details = "Files without a NAME fill the remaining inputs in order.\n\n"
+        .details = "Files without a NAME fill the remaining inputs in order. Sequences and\n"
+                   "optionals are always .pb files; an optional input without one is empty.\n\n"
                    "Example:\n"
                    "  om2 run model.om2 --input=ids.npy --input=mask=m.npy --output-dir=out\n",
         .options = entries,

@@ -56,6 +56,18 @@ Tensor *buffer_as_tensor(const Om2Tensor *buffer)
     return tensor_from_bytes(buffer->type, buffer->rank, buffer->shape, bytes);
 }
 
+OnnxValue buffer_as_value(const Om2Port *port, const Om2Tensor *buffer)
+{
+    OnnxValue value = { port->is_optional, port->kind == OM2_KIND_SEQUENCE, NULL };
+    if (buffer->kind == OM2_KIND_NONE)
+        return value;
+    value.tensors = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    const Om2Tensor *elements = value.is_sequence ? buffer->data : buffer;
+    for (int64_t i = 0; i < (value.is_sequence ? buffer->shape[0] : 1); i++)
+        g_ptr_array_add(value.tensors, buffer_as_tensor(&elements[i]));
+    return value;
+}
+
 /* Aligned to a cache line, so that no vector access is split over two. */
 static bool allocate_buffer(const Om2Port *port, const int64_t *shape, Om2Tensor *buffer,
                             GError **error)
@@ -77,11 +89,36 @@ static void fill_at_random(const Om2Tensor *buffer, guint32 seed)
     g_autoptr(Tensor) tensor = buffer_as_tensor(buffer);
     int64_t count = tensor_elements(tensor);
     for (int64_t i = 0; i < count; i++) {
-        if (type_in(tensor->type, FLOATS))
+        if (tensor->type == OM2_STRING)
+            ((const char **)tensor->data)[i] = g_rand_boolean(random) ? "1" : "0";
+        else if (type_in(tensor->type, FLOATS))
             tensor_set_float(tensor, i, g_rand_double(random));
         else
             tensor_set_int(tensor, i, g_rand_boolean(random));
     }
+}
+
+static bool allocate_sequence(const Om2Port *port, size_t length, Om2Tensor *buffer, GError **error)
+{
+    *buffer = om2_sequence(port, (int64_t)length, calloc(length + 1, sizeof(Om2Tensor)));
+    return buffer->data ||
+           compile_error(error, COMPILE_ERROR_FILE, "out of memory for \"%s\"", port->name);
+}
+
+static bool fill_from_tensor(Om2Tensor *buffer, Om2Port port, const Tensor *tensor, GError **error)
+{
+    port.rank = tensor->rank;
+    if (!allocate_buffer(&port, tensor->sizes, buffer, error))
+        return false;
+    if (buffer->capacity > 0)
+        memcpy(buffer->data, tensor->data, buffer->capacity);
+    /* A file may spell true as any byte but zero; generated code relies on 1. */
+    if (port.type == OM2_BOOL) {
+        unsigned char *flags = buffer->data;
+        for (size_t i = 0; i < buffer->capacity; i++)
+            flags[i] = flags[i] != 0;
+    }
+    return true;
 }
 
 /* The file must agree with the sizes that `buffer` has so far. */
@@ -89,20 +126,36 @@ static bool fill_from_file(Om2Tensor *buffer, const Om2Port *port, const char *p
 {
     Om2Port wanted = *port;
     memcpy(wanted.shape, buffer->shape, sizeof wanted.shape);
-    g_autoptr(Tensor) tensor = tensor_file_read(path, &wanted, error);
-    if (!tensor) {
+    g_auto(OnnxValue) value = { 0 };
+    if (!value_file_read(path, &wanted, &value, error)) {
         g_prefix_error(error, "input \"%s\": ", port->name);
         return false;
     }
-    if (!allocate_buffer(port, tensor->sizes, buffer, error))
+    buffer->kind = OM2_KIND_NONE;
+    if (!value.tensors)
+        return true;
+    bool is_filled =
+        !value.is_sequence || allocate_sequence(port, value.tensors->len, buffer, error);
+    Om2Tensor *elements = value.is_sequence ? buffer->data : buffer;
+    for (guint i = 0; is_filled && i < value.tensors->len; i++)
+        is_filled = fill_from_tensor(&elements[i], *port, value.tensors->pdata[i], error);
+    return is_filled;
+}
+
+/* `buffer` has the sizes of the tensor, or of a sequence's elements. */
+static bool invent(Om2Tensor *buffer, Om2Port port, guint32 seed, GError **error)
+{
+    enum { INVENTED_LENGTH = 2 };
+    Om2Tensor sizes = *buffer;
+    bool is_sequence = port.kind == OM2_KIND_SEQUENCE;
+    port.rank = MAX(port.rank, 0);
+    if (is_sequence && !allocate_sequence(&port, INVENTED_LENGTH, buffer, error))
         return false;
-    if (buffer->capacity > 0)
-        memcpy(buffer->data, tensor->data, buffer->capacity);
-    /* A file may spell true as any byte but zero; generated code relies on 1. */
-    if (port->type == OM2_BOOL) {
-        unsigned char *flags = buffer->data;
-        for (size_t i = 0; i < buffer->capacity; i++)
-            flags[i] = flags[i] != 0;
+    Om2Tensor *elements = is_sequence ? buffer->data : buffer;
+    for (int i = 0; i < (is_sequence ? INVENTED_LENGTH : 1); i++) {
+        if (!allocate_buffer(&port, sizes.shape, &elements[i], error))
+            return false;
+        fill_at_random(&elements[i], seed + i * G_MAXUINT16);
     }
     return true;
 }
@@ -129,11 +182,10 @@ static bool invent_the_rest(Runner *runner, GError **error)
     runner->chose_sizes = choose_input_sizes(runner->model, runner->inputs);
     for (size_t i = 0; i < om2_input_count(runner->model); i++) {
         Om2Tensor *input = &runner->inputs[i];
-        if (input->data)
+        if (input->data || input->kind == OM2_KIND_NONE)
             continue;
-        if (!allocate_buffer(om2_input(runner->model, i), input->shape, input, error))
+        if (!invent(input, *om2_input(runner->model, i), (guint32)i, error))
             return false;
-        fill_at_random(input, (guint32)i);
         runner->invented = true;
     }
     return true;
@@ -148,13 +200,15 @@ static bool prepare_inputs(Runner *runner, const RunnerOptions *options, GError 
 
     for (size_t i = 0; i < count; i++) {
         const Om2Port *port = om2_input(runner->model, i);
-        if (!paths[i] && !options->invent_inputs)
+        if (!paths[i] && !options->invent_inputs && !port->is_optional)
             return compile_error(error, COMPILE_ERROR_OPTION,
                                  "input \"%s\" (%s) has no file\n"
                                  "  hint: give --input=[NAME=]FILE once for each input; the model "
                                  "has %zu",
                                  port->name, port_text(port).text, count);
         runner->inputs[i] = om2_tensor(port, NULL);
+        if (!paths[i] && !options->invent_inputs)
+            runner->inputs[i].kind = OM2_KIND_NONE;
     }
     return parse_input_shapes(runner->model, options->input_shape, runner->inputs, error) &&
            read_files(runner, paths, error) && invent_the_rest(runner, error);
@@ -187,8 +241,12 @@ Runner *runner_new(const char *package, const RunnerOptions *options, GError **e
 static void free_buffers(Om2Tensor *buffers, size_t count)
 {
     for (size_t i = 0; buffers && i < count; i++) {
-        if (!buffers[i].lent)
-            free(buffers[i].data);
+        if (buffers[i].lent)
+            continue;
+        const Om2Tensor *elements = buffers[i].kind == OM2_KIND_SEQUENCE ? buffers[i].data : NULL;
+        for (int64_t j = 0; elements && j < buffers[i].shape[0]; j++)
+            free(elements[j].data);
+        free(buffers[i].data);
     }
     g_free(buffers);
 }

@@ -2,7 +2,7 @@
 #ifndef ATC_OM2_RUNNER_H
 #define ATC_OM2_RUNNER_H
 
-#include "graph/tensor.h"
+#include "frontend/onnx.h"
 #include "om2.h"
 
 typedef struct RunnerOptions {
@@ -36,7 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 
 bool runner_run(Runner *runner, GError **error);
 
-/* A view that must not outlive the buffer. */
+/* Views that must not outlive the buffer. */
 Tensor *buffer_as_tensor(const Om2Tensor *buffer);
+OnnxValue buffer_as_value(const Om2Port *port, const Om2Tensor *buffer);
 
 #endif

@@ -1,7 +1,6 @@
 #include "atc/om2/tensor_file.h"
 
 #include "atc/om2/npy.h"
-#include "frontend/onnx.h"
 #include "graph/error.h"
 #include "package/dense.h"
 #include "package/shape_text.h"
@@ -71,66 +70,82 @@ static Tensor *parse_raw(GBytes *file, const Om2Port *port, GError **error)
     return NULL;
 }
 
-static Tensor *read_any_shape(const char *path, const Om2Port *port, GError **error)
+static bool read_any_shape(const char *path, const Om2Port *port, OnnxValue *value, GError **error)
 {
     FileFormat format;
-    if (!format_of(path, &format)) {
-        g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE,
-                    "%s: the extension does not tell its format\n"
-                    "  hint: give a .npy file, an ONNX .pb tensor, or raw elements as .bin",
-                    path);
-        return NULL;
-    }
+    if (!format_of(path, &format))
+        return compile_error(
+            error, COMPILE_ERROR_FILE,
+            "%s: the extension does not tell its format\n"
+            "  hint: give a .npy file, an ONNX .pb tensor, or raw elements as .bin",
+            path);
     if (format == FORMAT_PB) {
-        Tensor *tensor = onnx_read_tensor(path, NULL, error);
-        if (!tensor)
+        bool is_read = onnx_read_value(path, value, error);
+        if (!is_read)
             g_prefix_error(error, "%s: ", path);
-        return tensor;
+        return is_read;
     }
+    if (value->is_sequence || (format == FORMAT_BIN && port->type == OM2_STRING))
+        return compile_error(error, COMPILE_ERROR_FILE,
+                             "%s: a .%s file cannot hold %s\n  hint: give an ONNX .pb file", path,
+                             format_names[format], port_text(port).text);
 
     char *contents;
     size_t size;
     if (!g_file_get_contents(path, &contents, &size, error))
-        return NULL;
+        return false;
     g_autoptr(GBytes) file = g_bytes_new_take(contents, size);
-    Tensor *tensor = format == FORMAT_NPY ? npy_parse(file, error) : parse_raw(file, port, error);
+    Tensor *tensor =
+        format == FORMAT_NPY ? npy_parse(file, port->type, error) : parse_raw(file, port, error);
     if (!tensor)
         g_prefix_error(error, "%s: ", path);
-    return tensor;
+    value->tensors = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    g_ptr_array_add(value->tensors, tensor);
+    return tensor != NULL;
 }
 
-Tensor *tensor_file_read(const char *path, const Om2Port *port, GError **error)
+static bool check_tensor(const char *path, const Tensor *tensor, const Om2Port *port,
+                         GError **error)
 {
-    g_autoptr(Tensor) tensor = read_any_shape(path, port, error);
-    if (!tensor)
-        return NULL;
-    bool same_shape = tensor->rank == port->rank;
+    bool same_shape = tensor->rank == port->rank || port->rank == OM2_ANY_RANK;
     for (int axis = 0; same_shape && axis < port->rank; axis++)
         same_shape = port->shape[axis] == OM2_OPEN || port->shape[axis] == tensor->sizes[axis];
-    if (same_shape && tensor->type == port->type)
-        return tensor_dense(tensor, error);
-
-    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
-                "%s holds %s, but the model wants %s\n  hint: %s", path,
-                shape_text(tensor->type, tensor->rank, tensor->sizes).text, port_text(port).text,
-                same_shape ? "convert the elements before saving them, as with NumPy's astype()"
-                           : "`om2 inspect` lists the inputs in order, with their shapes");
-    return NULL;
+    return (same_shape && tensor->type == port->type) ||
+           compile_error(
+               error, COMPILE_ERROR_SHAPE, "%s holds %s, but the model wants %s\n  hint: %s", path,
+               shape_text(tensor->type, tensor->rank, tensor->sizes).text, port_text(port).text,
+               same_shape ? "convert the elements before saving them, as with NumPy's astype()"
+                          : "`om2 inspect` lists the inputs in order, with their shapes");
 }
 
-bool tensor_file_write(const char *path, FileFormat format, const char *name, const Tensor *tensor,
-                       GError **error)
+bool value_file_read(const char *path, const Om2Port *port, OnnxValue *value, GError **error)
 {
-    if (format == FORMAT_PB) {
-        bool written = onnx_write_tensor(path, name, tensor, error);
-        if (!written)
-            g_prefix_error(error, "%s: ", path);
-        return written;
-    }
+    *value = (OnnxValue){ port->is_optional, port->kind == OM2_KIND_SEQUENCE, NULL };
+    bool fits = read_any_shape(path, port, value, error);
+    for (guint i = 0; fits && value->tensors && i < value->tensors->len; i++)
+        fits = check_tensor(path, value->tensors->pdata[i], port, error);
+    return fits;
+}
 
-    g_autoptr(GString) file = format == FORMAT_NPY ? npy_header(tensor) : g_string_new(NULL);
-    g_string_append_len(file, tensor->data,
-                        tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
-    return g_file_set_contents_full(path, file->str, (gssize)file->len,
+FileFormat file_format_for(const Om2Port *port, FileFormat wanted)
+{
+    bool is_container = port->is_optional || port->kind == OM2_KIND_SEQUENCE;
+    return is_container || (port->type == OM2_STRING && wanted == FORMAT_BIN) ? FORMAT_PB : wanted;
+}
+
+bool value_file_write(const char *path, FileFormat format, const char *name, const OnnxValue *value,
+                      GError **error)
+{
+    const Tensor *tensor = format == FORMAT_PB ? NULL : value->tensors->pdata[0];
+    g_autoptr(GString) file = format == FORMAT_NPY ? npy_print(tensor, error) : g_string_new(NULL);
+    if (format == FORMAT_BIN)
+        g_string_append_len(file, tensor->data,
+                            tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
+    if (!file || (format == FORMAT_PB && !onnx_write_value(path, name, value, error))) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    return format == FORMAT_PB ||
+           g_file_set_contents_full(path, file->str, (gssize)file->len,
                                     G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }

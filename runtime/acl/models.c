@@ -1,7 +1,9 @@
 #include "runtime/acl/models.h"
 
 #include "om2_abi.h"
+#include "package/dense.h"
 #include "package/reader.h"
+#include "package/shape_text.h"
 #include "runtime/acl/errors.h"
 
 #include <stdlib.h>
@@ -82,13 +84,29 @@ static aclError read_threads(int *threads)
     return ACL_SUCCESS;
 }
 
+static aclError check_ports(const Om2Model *model)
+{
+    size_t inputs = om2_input_count(model);
+    for (size_t i = 0; i < inputs + om2_output_count(model); i++) {
+        const Om2Port *port = i < inputs ? om2_input(model, i) : om2_output(model, i - inputs);
+        if (!port_is_plain(port))
+            return refuse(ACL_ERROR_FEATURE_UNSUPPORTED,
+                          "\"%s\" is %s, which ACL's buffers cannot hold\n"
+                          "  hint: use om2.h, or leave it out with --out_nodes",
+                          port->name, port_text(port).text);
+    }
+    return ACL_SUCCESS;
+}
+
 /* `status` is that of loading `model->om2`. */
 static aclError finish_loading(Model *model, Om2Status status, uint32_t *id)
 {
     static atomic_uint last_id;
     if (status != OM2_OK)
         return refuse_package(status, om2_last_error());
-    aclError code = read_threads(&model->threads);
+    aclError code = check_ports(model->om2);
+    if (code == ACL_SUCCESS)
+        code = read_threads(&model->threads);
     if (code != ACL_SUCCESS)
         return code;
     pthread_mutex_init(&model->lock, NULL);
