@@ -3,7 +3,8 @@
  * Adding a to b loses the smaller's digits, so each row of the left operand and each column of the
  * right is scaled to a root mean square of 1. Before that, the size of each term's weights moves to
  * the left operand, so that a large input which meets small weights does not set its row's scale.
- * Errors then stay within a small factor of a plain sum's.
+ * Errors then stay within a small factor of a plain sum's, except in sums that come out far smaller
+ * than usual, which paired_sum() looks for.
  *
  * A balanced row or panel has `depth` terms, padded with zeros, and then two more entries: its own
  * sum of pairs, and the factor that undoes its scaling.
@@ -15,6 +16,10 @@
 
 /* The depth is a multiple of PAIRED_TERMS. */
 enum { PAIRED_TERMS = 6, PAIRED_EXTRA_TERMS = 2, BALANCED_ROWS_AT_ONCE = 8 };
+
+/* The sum of pairs of a row or column of zeros. Its factor of 0 gives the result, so this need only
+ * keep paired_sum() from doubting it. */
+#define PAIRS_OF_ZEROS (-0x1p20F)
 
 INLINE vf32 weigh_vector(float *target, const float *source, int64_t stride, const float *sizes,
                          int64_t count, vf32 squares)
@@ -82,7 +87,8 @@ INLINE void balance_row(float *row, int64_t terms, int64_t depth, vf32 squares)
     other = balance_vector(row, k, terms - k, factor, other);
     if (k + LANES < depth)
         balance_vector(row, k + LANES, 0, factor, other);
-    row[depth] = is_tame || is_zero ? vf32_add_lanes(pairs + other) * factor : __builtin_nanf("");
+    float untamed = is_zero ? PAIRS_OF_ZEROS : __builtin_nanf("");
+    row[depth] = is_tame ? vf32_add_lanes(pairs + other) * factor : untamed;
     row[depth + 1] = is_zero ? 0 : size;
 }
 
@@ -162,7 +168,8 @@ INLINE void balance_columns(Panels panels, int64_t vector, const float *factors)
         pairs[0] += terms[0] * terms[1];
         pairs[1] += terms[3] * terms[4];
     }
-    vf32_store(panel_vector(panels, vector, panels.depth), pairs[0] - pairs[1], LANES);
+    vf32_store(panel_vector(panels, vector, panels.depth),
+               vf32_where(size == 0, vf32_splat(PAIRS_OF_ZEROS), pairs[0] - pairs[1]), LANES);
     vf32_store(panel_vector(panels, vector, panels.depth + 1), size, LANES);
 }
 

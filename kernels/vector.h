@@ -190,6 +190,13 @@ VECTOR_FOLD(mul)
 VECTOR_FOLD(max)
 VECTOR_FOLD(min)
 
+#ifndef HAS_VF32_ANY_BELOW
+INLINE bool vf32_any_below(vf32 a, vf32 bound)
+{
+    return vf32_add_lanes(vf32_where(a < bound, vf32_splat(1), (vf32){ 0 })) != 0;
+}
+#endif
+
 #ifndef HAS_VF32_ALL_FINITE
 INLINE bool vf32_all_finite(vf32 a)
 {

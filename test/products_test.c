@@ -121,6 +121,30 @@ START_TEST(pairing_copes_with_any_scale)
 }
 END_TEST
 
+/* Only the columns that the large terms do not reach are kept, so their errors cannot hide. */
+START_TEST(pairing_keeps_large_terms_from_columns_that_ignore_them)
+{
+    enum { ROWS = 50, TERMS = 200, COLUMNS = 300, KEPT = 100 };
+    static const struct {
+        int terms;
+        float input, weight;
+    } large[] = { { 1, 1.7e9F, 1 }, { TERMS / 3, 1e6F, 1 }, { 1, 1, 1e12F } };
+    Tensor *x = NOISE(OM2_F32, -1, 1, ROWS, TERMS), *w = NOISE(OM2_F32, -1, 1, TERMS, COLUMNS);
+    float(*rows)[TERMS] = x->data, (*weights)[COLUMNS] = w->data;
+    for (int k = 0; k < large[_i].terms; k++) {
+        for (int row = 0; row < ROWS; row++)
+            rows[row][k] *= large[_i].input;
+        for (int column = 0; column < COLUMNS; column++)
+            weights[k][column] *= column < KEPT ? 0 : large[_i].weight;
+    }
+    Tensor *mask = NOISE(OM2_F32, 0, 0, 1, COLUMNS);
+    for (int column = 0; column < KEPT; column++)
+        tensor_set_float(mask, column, 1);
+    graph_add_output(b->graph, "y", ir_mul(b, ir_matmul(b, input(x), constant(w)), input(mask)));
+    ck_assert_double_le(worst_error((Compilation){ .machine = "znver4" }, "paired matmul"), 5e-6);
+}
+END_TEST
+
 START_TEST(matrices_that_count_stay_exact)
 {
     Value *x = ir_cast(b, input(NOISE(OM2_I32, 0, 100, 50, 200)), OM2_F32);
@@ -242,6 +266,7 @@ void add_tests(TCase *tests)
     int count = G_N_ELEMENTS(machine_names);
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, pairing_copes_with_any_scale);
+    tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
     tcase_add_loop_test(tests, winograd_spreads_no_infinity, 0, 2);
