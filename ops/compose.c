@@ -198,7 +198,7 @@ Value *is_within(Builder *b, Value *x, Value *low, Value *high)
     return ir_binary(b, FN_AND, above, ir_less(b, x, high));
 }
 
-Value *index_within(Builder *b, Value *position, Dim size)
+Value *clamped_index(Builder *b, Value *position, Dim size)
 {
     Value *index = ir_cast(b, position, OM2_I64), *first = like(b, index, 0);
     return clamp(b, index, first, ir_dim(b, dim_sub(size, dim_of(1))));

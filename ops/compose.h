@@ -66,7 +66,7 @@ Value *floor_mod(Builder *b, Value *x, Value *y);
 Value *is_within(Builder *b, Value *x, Value *low, Value *high);
 /* The i64 index of a position on an axis of `size`. Clamps as integers, so that not even a NaN
  * leaves the axis. */
-Value *index_within(Builder *b, Value *position, Dim size);
+Value *clamped_index(Builder *b, Value *position, Dim size);
 
 /* Over all elements, with rank 0. */
 Value *total(Builder *b, Value *x);

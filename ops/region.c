@@ -87,7 +87,7 @@ static Taps aligned_taps(const Call *op, int axis, bool averages)
     Value *low = ir_unary(b, FN_FLOOR, x), *fraction = ir_sub(b, x, low);
     Value *weights = join(b, ir_sub(b, one, fraction), fraction, 2);
     weights = averages ? ir_div(b, weights, counts) : weights;
-    return (Taps){ index_within(b, join(b, low, plus(b, low, 1), 2), size),
+    return (Taps){ clamped_index(b, join(b, low, plus(b, low, 1), 2), size),
                    ir_where(b, join(b, counted, counted, 2), weights, zero) };
 }
 
@@ -123,7 +123,7 @@ static Taps whole_taps(const Call *op, int axis, Dim bins)
     first = clamp(b, first, zero, limit);
     end = clamp(b, end, zero, limit);
     Value *x = ir_add(b, first, count_along(b, most_taps(b, ir_sub(b, end, first)), 2, type));
-    return (Taps){ index_within(b, ir_min(b, x, plus(b, end, -1)), size),
+    return (Taps){ clamped_index(b, ir_min(b, x, plus(b, end, -1)), size),
                    ir_cast(b, ir_less(b, first, end), type) };
 }
 

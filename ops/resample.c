@@ -54,7 +54,7 @@ Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, Value
     if (filter->interpolation == NEAREST)
         return ir_gather(
             b, x,
-            index_within(b, nearest(b, filter->rounding, ir_cast(b, coordinates, OM2_F64)), size),
+            clamped_index(b, nearest(b, filter->rounding, ir_cast(b, coordinates, OM2_F64)), size),
             axis);
 
     Value *centres = ir_cast(b, coordinates, x->type);
@@ -64,7 +64,7 @@ Value *resample_axis(Builder *b, Value *x, int axis, const Filter *filter, Value
     Value *offsets = ir_cast(b, insert_axis(b, ir_iota(b, dim_add(reach, reach)), 1), x->type);
     offsets = ir_sub(b, plus(b, offsets, 1), radius);
     Value *positions = ir_add(b, ir_unary(b, FN_FLOOR, centres), offsets);
-    Value *indices = index_within(b, positions, size);
+    Value *indices = clamped_index(b, positions, size);
 
     Value *distances = ir_unary(b, FN_ABS, ir_sub(b, positions, centres));
     Value *weights = filter_weight(b, filter, ir_div(b, distances, stretch));
