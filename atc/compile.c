@@ -3,6 +3,7 @@
 #include "atc/output_files.h"
 #include "atc/summary.h"
 #include "atc/variants.h"
+#include "emit/custom.h"
 #include "emit/package.h"
 
 static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
@@ -10,6 +11,15 @@ static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
     if (watcher->progress)
         watcher->progress(phase, watcher->context);
     return !g_cancellable_set_error_if_cancelled(watcher->cancellable, error);
+}
+
+bool refresh_operators(Job *job, const Watcher *watcher, GError **error)
+{
+    g_auto(GStrv) paths = split_list(flags_get(job->flags, "custom_op"), ",");
+    PluginTarget target = { TARGET_X86_64, &job->toolchain, watcher->cancellable };
+    target_from_name(job->machine->target, &target.target);
+    job->custom_ops = stores_refresh(watcher->stores, paths, &target, error);
+    return job->custom_ops != NULL;
 }
 
 static Graph *read_source(const Job *job, GError **error)
@@ -28,7 +38,8 @@ static Program *planned_program(const Job *job, const Watcher *watcher, GPtrArra
     if (!variants || !start_phase(watcher, ATC_PHASE_PLAN, error))
         return NULL;
     return plan_program(source->inputs, (const Variant *)variants->data, variants->len,
-                        job->machine, job->weight_format, error);
+                        job->machine, job->weight_format,
+                        flags_is_on(job->flags, "enable_single_stream"), error);
 }
 
 void blame_model(const Job *job, GError **error)
@@ -49,6 +60,8 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
         blame_model(job, error);
         return NULL;
     }
+    if (!check_plugins(program, error))
+        return NULL;
     g_autoptr(Sources) sources = generate_sources(program);
     if (!start_phase(watcher, ATC_PHASE_CC, error))
         return NULL;

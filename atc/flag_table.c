@@ -42,6 +42,8 @@ static const Flag code_flags[] = {
       "must_keep_origin_dtype (default) or force_fp32. force_fp16, allow_fp32_to_fp16 and "
       "allow_mix_precision store weights as float16" },
     { "weight_type", "int8|int4", "Quantise the weights" },
+    { "custom_op", "FILE,...", "Plugins with custom operators: .so files, or .c files to compile" },
+    { "enable_single_stream", "true|false", "Keep custom device operators on the calling thread" },
     { "jobs", "N", "Run N C compilers at once (default: one per core)" },
     { 0 },
 };
@@ -78,7 +80,6 @@ static const Flag tuning_flags[] = {
     { "disable_reuse_memory", "0|1", "" },
     { "enable_compress_weight", "true|false", "" },
     { "enable_scope_fusion_passes", "PASS,...", "" },
-    { "enable_single_stream", "true|false", "" },
     { "enable_small_channel", "0|1", "" },
     { "exclude_engines", "VALUE", "" },
     { "fusion_switch_file", "FILE", "" },

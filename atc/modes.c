@@ -41,7 +41,7 @@ static bool compile_model(const Job *job, const Watcher *watcher, GError **error
     bool is_debug = g_strcmp0(level, "debug") == 0;
     g_autoptr(GTimer) timer = g_timer_new();
     PhaseLog log = { watcher, job->notes, timer };
-    Watcher logging = { log_phase, &log, watcher->cancellable, watcher->summary };
+    Watcher logging = { log_phase, &log, watcher->cancellable, watcher->summary, watcher->stores };
     if (is_debug)
         log_flags(job);
     if (job->ascend_name)

@@ -4,6 +4,7 @@
 #include "frontend/onnx.h"
 #include "frontend/spelling.h"
 #include "frontend/yaml.h"
+#include "graph/custom_ops.h"
 #include "package/target.h"
 
 #include <errno.h>
@@ -225,7 +226,7 @@ GStrv recorded_options(const Job *job)
     static const char *const names[] = {
         "input_shape",  "input_shape_range", "dynamic_batch_size", "dynamic_image_size",
         "dynamic_dims", "input_format",      "input_fp16_nodes",   "out_nodes",
-        "output_type",  "precision_mode",    "weight_type",
+        "output_type",  "precision_mode",    "weight_type",        "enable_single_stream",
     };
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -242,4 +243,5 @@ GStrv recorded_options(const Job *job)
 void job_clear(Job *job)
 {
     g_clear_pointer(&job->output, g_free);
+    g_clear_pointer(&job->custom_ops, custom_ops_unref);
 }

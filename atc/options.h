@@ -18,7 +18,7 @@ typedef enum Mode {
     MODE_DESCRIBE = 6,
 } Mode;
 
-/* The work on one model. It borrows all that it points to, except `output`. */
+/* The work on one model. It borrows all that it points to, except `output` and `custom_ops`. */
 typedef struct Job {
     const Flags *flags;
     GString *notes; /* lines for the user */
@@ -34,6 +34,7 @@ typedef struct Job {
     const char *ascend_name; /* the --soc_version that `machine` stands in for, or NULL */
     WeightFormat weight_format;
     Toolchain toolchain;
+    CustomOps *custom_ops;
 } Job;
 
 /* Sets `read` for `model`. `framework` is that flag's value, or NULL. */

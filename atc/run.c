@@ -114,6 +114,7 @@ static void run_job(Run *run, const Flags *flags, const char *place)
     g_auto(Job) job = { 0 };
     record_mapped_files(inputs);
     if (job_from_flags(&job, flags, notes, &error) && claim_output(run, &job, &error) &&
+        (!job.read || refresh_operators(&job, run->watcher, &error)) &&
         run_mode(&job, run->watcher, &error))
         add_to_depfile(run, &job, inputs, &error);
     record_mapped_files(NULL);

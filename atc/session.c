@@ -2,12 +2,14 @@
 #include "atc/session.h"
 
 #include "atc/run.h"
+#include "ops/operators.h"
 
 AtcSession *atc_session_new(void)
 {
     AtcSession *session = g_new0(AtcSession, 1);
     session->flags = flags_new();
     session->watcher.cancellable = g_cancellable_new();
+    session->watcher.stores = stores_new();
     session->watcher.summary = &session->figures;
     return session;
 }
@@ -19,6 +21,7 @@ void atc_session_free(AtcSession *session)
     om2_context_destroy(session->context);
     om2_unload(session->model);
     g_hash_table_unref(session->flags);
+    stores_free(session->watcher.stores);
     g_object_unref(session->watcher.cancellable);
     g_clear_error(&session->error);
     g_free(session->summary);
@@ -53,6 +56,26 @@ bool atc_set_arguments(AtcSession *session, int count, const char *const *argume
         return false;
     session->revision = 0;
     return flags_set_arguments(session->flags, count, arguments, &session->error);
+}
+
+bool atc_load_plugin(AtcSession *session, const char *path)
+{
+    if (!SESSION_ENTER(session, path))
+        return false;
+    session->revision = 0;
+    return stores_load(session->watcher.stores, path, &session->error);
+}
+
+bool atc_has_operator(const AtcSession *session, const char *domain, const char *type,
+                      AtcBackend backend)
+{
+    if (!session || !type)
+        return false;
+    if (backend == ATC_BUILT_IN)
+        return operator_find(domain, type) != NULL;
+    g_autoptr(CustomOps) ops = stores_query(session->watcher.stores);
+    return custom_ops_find(ops, domain, type, backend == ATC_HOST ? OM2_OP_HOST : OM2_OP_DEVICE) !=
+           NULL;
 }
 
 void atc_set_progress(AtcSession *session, AtcProgress *progress, void *context)

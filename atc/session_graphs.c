@@ -71,7 +71,8 @@ static bool compile_graph(AtcSession *session, const AtcGraph *graph, const char
     g_autoptr(Flags) flags = flags_for_graph(session, graph, output);
     GString *text = g_string_new(NULL);
     g_auto(Job) job = { 0 };
-    if (check_graph(session, graph) && job_from_flags(&job, flags, text, &session->error)) {
+    if (check_graph(session, graph) && job_from_flags(&job, flags, text, &session->error) &&
+        refresh_operators(&job, &session->watcher, &session->error)) {
         job.check_report = flags_get(flags, "check_report");
         job.in_memory = graph->document->model;
         g_autofree char *summary = compile_job(&job, &session->watcher, &session->error);

@@ -74,7 +74,9 @@ AtcGraphSummary *summarize(const Program *program, const Sources *sources, doubl
         .task_count = program->task_count,
         .weight_bytes = program->weight_bytes,
         .arena_bytes = arena_bytes(program),
-        .stream_count = 1,
+        .stream_count = (int64_t)total_streams(&program->streams),
+        .framework_stream_count = program->streams.framework,
+        .attached_stream_count = program->streams.attached,
         .seconds = seconds,
     };
     return summary;
@@ -98,6 +100,9 @@ char *summary_text(const char *path, const AtcGraphSummary *summary, const Progr
     g_string_append_printf(text, "Wrote %s\n", path);
     append_ports(text, "inputs", program->inputs);
     append_ports(text, "outputs", program->outputs);
+    if (program->custom_tasks->len > 0)
+        g_string_append_printf(text, "  custom   %u tasks\n  streams  %" G_GINT64_FORMAT "\n",
+                               program->custom_tasks->len, summary->stream_count);
     g_string_append_printf(text,
                            "  kernels  %zu, in %zu tasks\n"
                            "  weights  %" G_GINT64_FORMAT " bytes\n"

@@ -97,6 +97,7 @@ static bool add_gears(Optimiser *optimiser, const Job *job, Graph *source, const
 
 bool shape_source(const Job *job, Graph *source, GArray *open, GError **error)
 {
+    source->custom_ops = job->custom_ops;
     /* Ascend's atc does not check the names for AIR, so scripts have wrong ones. */
     ShapeOptions options = { flags_get(job->flags, "input_shape"),
                              flags_get(job->flags, "input_shape_range"),

@@ -2,6 +2,7 @@
 #include "backend/backend.h"
 
 #include "backend/control.h"
+#include "backend/custom.h"
 
 enum { TYPICAL_PICTURE_SIDE = 224 };
 
@@ -196,13 +197,15 @@ static bool is_dynamic(const Graph *graph)
 }
 
 Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
-                      const Machine *machine, WeightFormat weight_format, GError **error)
+                      const Machine *machine, WeightFormat weight_format, bool is_single_stream,
+                      GError **error)
 {
     g_autoptr(Program) program = program_new(machine);
     g_autoptr(Weights) weights = weights_new(program);
     g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
     program->weight_format = weight_format;
     program->name = variants[0].graph->name;
+    program->is_single_stream = is_single_stream;
     const Graph *first = variants[0].graph;
     if (first->input_forms && variants[0].is_gear) {
         g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
@@ -229,5 +232,6 @@ Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint co
         if (!plan_variant(&control, &variants[i], error))
             return NULL;
     }
-    return g_steal_pointer(&program);
+    return count_streams(program->submodels, &program->streams, error) ? g_steal_pointer(&program)
+                                                                       : NULL;
 }

@@ -14,6 +14,7 @@ typedef struct Variant {
 
 /* `inputs` are the model's, as Values whose open dimensions are each one symbol. */
 Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
-                      const Machine *machine, WeightFormat weight_format, GError **error);
+                      const Machine *machine, WeightFormat weight_format, bool is_single_stream,
+                      GError **error);
 
 #endif

@@ -77,20 +77,26 @@ static void report_shapes(Scope *scope)
     add_step(scope->control, (Step){ STEP_SHAPES, .shapes = shapes });
 }
 
+static void limit_size(Control *control, const Value *value, GArray *seen)
+{
+    Dim elements = shape_elements(&value->shape);
+    if (dim_is_static(elements) || find_symbol(seen, elements) >= 0)
+        return;
+    g_array_append_val(seen, elements);
+    Guard guard = { elements, value->node->origin, "its result would be too large to address",
+                    false };
+    add_step(control, (Step){ STEP_LIMIT, .number = register_guard(control, &guard),
+                              .shape = value->shape });
+}
+
 /* Addresses are worked out in 64 bits, so sizes must be known to stay well within that. */
 static void limit_sizes(Control *control, const Graph *segment)
 {
     g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Dim));
     for (guint i = 0; i < segment->nodes->len; i++) {
         const Node *node = graph_node(segment, i);
-        const Shape *shape = &node->out[0]->shape;
-        Dim elements = shape_elements(shape);
-        if (dim_is_static(elements) || find_symbol(seen, elements) >= 0)
-            continue;
-        g_array_append_val(seen, elements);
-        Guard guard = { elements, node->origin, "its result would be too large to address", false };
-        add_step(control,
-                 (Step){ STEP_LIMIT, .number = register_guard(control, &guard), .shape = *shape });
+        for (int port = 0; port < node->output_count; port++)
+            limit_size(control, node->out[port], seen);
     }
 }
 

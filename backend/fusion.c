@@ -98,7 +98,7 @@ static void assign_node(Planner *planner, const Node *node)
     const ValuePlan *plan = plan_of(planner, node->out[0]);
     bool wanted = plan->is_read || (plan->in_memory && plan->is_live);
     if (!wanted || plan->is_weight || node->op == IR_CONCAT || node->op == IR_RECURRENCE ||
-        dim_is(shape_elements(&node->out[0]->shape), 0))
+        (node->op != IR_CUSTOM && dim_is(shape_elements(&node->out[0]->shape), 0)))
         return;
 
     Reading reading = can_join(planner, node) ? plan->reading : start_group(planner, node->out[0]);

@@ -133,6 +133,8 @@ typedef struct Extents {
     int64_t read_per_row, written_per_row; /* elements of its first operand, and of its result */
 } Extents;
 
+typedef struct CustomTask CustomTask;
+
 typedef struct Stage {
     StageKind kind;
     const Value *value; /* what it computes */
@@ -147,8 +149,9 @@ typedef struct Stage {
     GPtrArray *nodes;   /* every Node that it implements, producers first */
     Product product;
     Squares squares;
-    Buffer *workspace; /* scratch of its own, or NULL */
-    Dim sizes_offset;  /* where in its target a matrix balance leaves the sizes of terms */
+    CustomTask *custom; /* of a routine that a plugin has, or NULL */
+    Buffer *workspace;  /* scratch of its own, or NULL */
+    Dim sizes_offset;   /* where in its target a matrix balance leaves the sizes of terms */
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which
      * then stay in L1. 0 for the whole band at once. */
     int64_t sweep;

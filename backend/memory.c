@@ -1,5 +1,5 @@
 /* Gives every buffer its offset: weights in order of use, the arena and scratch by lifetime. */
-#include "backend/planner.h"
+#include "backend/custom.h"
 #include "backend/tiles.h"
 
 typedef struct Gap {
@@ -159,7 +159,7 @@ static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last
         buffer->first_use = (int)first;
         g_ptr_array_add(buffers, buffer);
     }
-    buffer->last_use = (int)last;
+    buffer->last_use = MAX(buffer->last_use, (int)last);
 }
 
 static Dim plan_scratch(const Planner *planner, const Kernel *kernel)
@@ -200,10 +200,12 @@ void plan_memory(Planner *planner)
         if (i == end)
             end = task_group_end(submodel, first = i);
         const Kernel *kernel = submodel_task(submodel, i);
+        const CustomTask *custom = kernel_custom_task(kernel);
+        guint last = MAX(end - 1, custom ? custom->busy_until : 0);
         for (guint j = 0; j < kernel->operands->len; j++) {
             Buffer *buffer = kernel->operands->pdata[j];
             if (buffer->space == SPACE_ARENA)
-                note_use(arena, buffer, first, end - 1);
+                note_use(arena, buffer, first, last);
             else if (buffer->space == SPACE_WEIGHTS)
                 place_weights(planner->program, buffer);
         }

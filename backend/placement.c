@@ -227,8 +227,12 @@ static void place_results(Planner *planner)
         else if (node->op == IR_RECURRENCE)
             place_states(planner, node);
         bool holds_parts = node->op == IR_CONCAT || node->op == IR_RECURRENCE;
-        for (int j = 0; j < node->output_count; j++)
-            plan_of(planner, node->out[j])->in_memory |= holds_parts;
+        for (int j = 0; j < node->output_count; j++) {
+            /* A plugin writes all its results, wanted or not. */
+            ValuePlan *plan = plan_of(planner, node->out[j]);
+            plan->in_memory |= holds_parts || node->op == IR_CUSTOM;
+            plan->is_live |= node->op == IR_CUSTOM;
+        }
         for (int j = 0; j < node->input_count; j++)
             plan_of(planner, node->in[j])->is_live = true;
     }

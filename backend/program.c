@@ -16,6 +16,7 @@ Program *program_new(const Machine *machine)
     program->guards = program_array(program, sizeof(Guard));
     program->variants = program_list(program);
     program->submodels = program_list(program);
+    program->custom_tasks = program_list(program);
     program->weights = program_list(program);
     return program;
 }

@@ -9,10 +9,19 @@
 #define BACKEND_PROGRAM_H
 
 #include "backend/kernel.h"
+#include "kernels/custom.h"
+#include "package/meta.h"
 
 typedef struct Definition {
     Dim symbol, value;
 } Definition;
+
+/* An entry of kernels/custom.h's table. */
+typedef struct PlannedDispatch {
+    DispatchKind kind;
+    guint task, count;
+    const CustomTask *custom;
+} PlannedDispatch;
 
 typedef struct Submodel {
     const char *name, *variant;
@@ -20,6 +29,9 @@ typedef struct Submodel {
     guint first_task; /* in the whole program */
     GArray *offsets;  /* Definition: variables that its arena's addresses use, in order */
     Dim arena_bytes, scratch_bytes;
+    GArray *dispatches; /* PlannedDispatch; NULL unless it has custom tasks */
+    guint stream_count, attached_stream_count;
+    bool reports_streams; /* whether any operator was asked for those */
 } Submodel;
 
 typedef enum StepKind {
@@ -79,6 +91,9 @@ typedef struct Program {
     GPtrArray *variants; /* each a list of Step */
     GPtrArray *submodels;
     guint task_count;
+    GPtrArray *custom_tasks;
+    bool is_single_stream;
+    StreamCounts streams;
     GPtrArray *weights; /* Buffer, by rising position, which is the order of first use */
     int64_t weight_bytes;
     GPtrArray *graphs, *memory, *lists, *arrays; /* what program_free() releases */

@@ -1,5 +1,6 @@
 #include "backend/stage.h"
 
+#include "backend/custom.h"
 #include "backend/index.h"
 #include "backend/packing.h"
 #include "backend/paired.h"
@@ -62,6 +63,8 @@ static void build_routine(StageBuilder *builder)
     }
     stage->target = target_access(builder->planner, node->out[0], &(Shape){ .rank = 0 });
     stage->target->is_scattered = true;
+    if (node->op == IR_CUSTOM)
+        build_custom_task(builder);
 }
 
 /* How many of the stage's sources run along memory as `variable` rises, less those that jump. */

@@ -1,5 +1,5 @@
 /* The order of the steps that plan a sub-model, and the tables that they share. */
-#include "backend/planner.h"
+#include "backend/custom.h"
 
 /* A constant is computed with the model instead of stored, if it is far larger than its sources. */
 enum { ALWAYS_STORED_ELEMENTS = 1 << 14, MAX_STORED_GROWTH = 32 };
@@ -9,7 +9,7 @@ static void classify_constant(Planner *planner, const Value *value, ValuePlan *p
 {
     const Node *node = value->node;
     int64_t elements = dim_value(shape_elements(&value->shape));
-    int64_t sources = node->op == IR_CONSTANT ? elements : 0;
+    int64_t sources = node->op == IR_CONSTANT || node->op == IR_CUSTOM ? elements : 0;
     g_autofree const Value **recipes = g_new(const Value *, node->input_count);
     for (int i = 0; i < node->input_count; i++) {
         const ValuePlan *operand = plan_of(planner, node->in[i]);
@@ -112,7 +112,8 @@ Node *add_stage_node(Planner *planner, const Node *model, Method method, int ope
 bool plan_submodel(Planner *planner, GError **error)
 {
     static void (*const steps[])(Planner *) = {
-        inline_recurrences, legalize_graph, place_values, fuse_nodes, form_kernels, plan_memory,
+        inline_recurrences, legalize_graph, place_values,           fuse_nodes,
+        form_kernels,       assign_streams, count_attached_streams, plan_memory,
     };
 
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);

@@ -213,7 +213,8 @@ void estimate_stage(const Planner *planner, Stage *stage)
     const Product *product = &stage->product;
     int64_t period = expected_rows(planner, stage->period),
             rows = expected_size(planner, stage->rows);
-    Dim read = stage->anchor ? shape_elements(&stage->anchor->in[0]->shape) : dim_of(0);
+    Dim read =
+        stage->anchor && !stage->custom ? shape_elements(&stage->anchor->in[0]->shape) : dim_of(0);
     stage->expected = (Extents){
         .rows = round_up(expected_rows(planner, stage->rows), period),
         .columns = expected_size(planner, stage->columns),

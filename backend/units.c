@@ -187,7 +187,7 @@ static Dim stage_work(const Stage *stage)
     if (stage->kind == STAGE_MATRIX_BALANCE ||
         (stage->product.left && stage->kind != STAGE_ROW_BALANCE))
         return dim_mul(space, stage->product.depth);
-    return stage->anchor ? shape_elements(&stage->anchor->in[0]->shape) : space;
+    return stage->anchor && !stage->custom ? shape_elements(&stage->anchor->in[0]->shape) : space;
 }
 
 /* Open sizes leave it to the run to say whether threads are worth it. */

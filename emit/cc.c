@@ -54,6 +54,11 @@ static bool report_failure(const Build *build, GSubprocess *process, GBytes *out
     g_autofree char *text =
         g_utf8_make_valid(size ? bytes : "", (gssize)MIN(size, MAX_QUOTED_OUTPUT));
     g_strchomp(text);
+    if (build->sources->user_file)
+        return compile_error(error, COMPILE_ERROR_TOOL,
+                             "%s: the C compiler \"%s\" failed (%s)\n%s\n"
+                             "  hint: correct the file, or build it yourself and pass the .so",
+                             build->sources->user_file, build->command, cause->message, text);
     return compile_error(
         error, COMPILE_ERROR_TOOL,
         "the C compiler \"%s\" failed on the generated code (%s)\n%s%s"
@@ -67,6 +72,8 @@ static bool run_compiler(const Build *build, const char *arguments, GError **err
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_auto(GStrv) split = g_strsplit(arguments, " ", -1);
     g_strv_builder_addv(words, (const char **)build->compiler);
+    if (build->sources->user_folder && g_strv_contains((const char *const *)split, "-c"))
+        g_strv_builder_add_many(words, "-iquote", build->sources->user_folder, NULL);
     g_strv_builder_addv(words, (const char **)split);
     g_auto(GStrv) argv = g_strv_builder_end(words);
 

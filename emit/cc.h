@@ -12,5 +12,8 @@ typedef struct Toolchain {
 /* Returns the bytes of the shared library. */
 GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
                         GCancellable *cancellable, GError **error);
+/* emit/plugin.c: the same for `text`, which is the plugin's source at `path`. */
+GBytes *compile_plugin(const char *path, GBytes *text, const char *cc_flag,
+                       const Toolchain *toolchain, GCancellable *cancellable, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "emit/describe.h"
 
+#include "backend/custom.h"
 #include "graph/primitives.h"
 
 #include <inttypes.h>
@@ -42,8 +43,21 @@ char *describe_stage(const Program *program, const Stage *stage)
     return g_string_free(text, FALSE);
 }
 
+static char *describe_custom_task(const CustomTask *task)
+{
+    const CustomCall *call = task->node->params.custom;
+    const char *type = call->op->def->type;
+    if (call->queried_outputs)
+        return g_strdup_printf("the sizes of %s, on the host", type);
+    return custom_is_on_device(call)
+               ? g_strdup_printf("%s on the device, stream %d", type, task->stream)
+               : g_strdup_printf("%s on the host", type);
+}
+
 char *describe_kernel(const Program *program, const Kernel *kernel)
 {
+    if (kernel_custom_task(kernel))
+        return describe_custom_task(kernel_custom_task(kernel));
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < kernel->stages->len; i++) {
         g_autofree char *stage = describe_stage(program, kernel_stage(kernel, i));

@@ -3,6 +3,7 @@
 
 #include "backend/weights.h"
 #include "emit/counts.h"
+#include "emit/custom.h"
 #include "emit/describe.h"
 #include "graph/dim_condition.h"
 
@@ -174,9 +175,11 @@ static const SubModelRecord *submodel_records(Program *program)
     SubModelRecord *records = NEW_RECORDS(program, SubModelRecord, program->submodels->len);
     for (guint i = 0; i < program->submodels->len; i++) {
         const Submodel *submodel = program_submodel(program, i);
-        const char **attributes = NEW_RECORDS(program, const char *, 1);
+        const char **attributes = NEW_RECORDS(program, const char *, 2);
         attributes[0] =
             program_text(program, "scratch_bytes=%s", dim_label(program, submodel->scratch_bytes));
+        attributes[1] = attached_streams_attribute(program, submodel->reports_streams,
+                                                   submodel->attached_stream_count);
         records[i] = (SubModelRecord){ submodel->name,
                                        submodel->variant,
                                        submodel->first_task,
@@ -254,5 +257,7 @@ bool emit_package(const char *path, Program *program, const Sources *sources, GB
         contents.meta.scratch_bytes = dim_value(program_submodel(program, 0)->scratch_bytes);
     }
     target_from_name(program->machine->target, &contents.target);
-    return package_write(path, &contents, cancellable, error);
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    return add_custom_records(program, &contents, kernels, error) &&
+           package_write(path, &contents, cancellable, error);
 }

@@ -1,6 +1,8 @@
 /* A dynamic model's steps are plain C, one function for each variant. */
 #include "emit/root.h"
 
+#include "emit/custom.h"
+
 #include <inttypes.h>
 
 static void print_steps(Text *text, const Program *program, const GPtrArray *steps);
@@ -172,9 +174,12 @@ void print_root(Text *text, const Program *program, const GPtrArray *kernels)
     g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
     text_line(text, "%s", "");
     for (guint i = 0; i < kernels->len; i++) {
-        if (g_hash_table_add(declared, kernels->pdata[i]))
+        if (!g_str_equal(kernels->pdata[i], CUSTOM_KERNEL_NAME) &&
+            g_hash_table_add(declared, kernels->pdata[i]))
             text_line(text, "Om2Work %s;", (const char *)kernels->pdata[i]);
     }
+    if (program->custom_tasks->len > 0)
+        print_custom_nodes(text, program);
     for (guint i = 0; i < program->submodels->len; i++)
         print_submodel(text, program, i, kernels);
     for (guint i = 0; i < program->variants->len && program->is_dynamic; i++)

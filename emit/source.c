@@ -2,6 +2,7 @@
  * files that compile in parallel. How many depends on the model alone, not on the machine. */
 #include "emit/source.h"
 
+#include "emit/custom.h"
 #include "emit/describe.h"
 #include "emit/printer.h"
 #include "emit/root.h"
@@ -26,6 +27,10 @@ static void add_file(Sources *sources, const char *name, const char *text)
 static void print_task(Sources *sources, const Program *program, const Kernel *kernel,
                        GPtrArray *texts, GHashTable *names)
 {
+    if (kernel_custom_task(kernel)) {
+        g_ptr_array_add(sources->task_kernels, CUSTOM_KERNEL_NAME);
+        return;
+    }
     g_autoptr(Text) anonymous = text_new(program->symbols);
     print_kernel(anonymous, program, kernel, "", false);
     char *name = g_hash_table_lookup(names, anonymous->string->str);
@@ -91,6 +96,12 @@ static void add_makefile(Sources *sources)
     add_file(sources, "Makefile", text);
 }
 
+static void add_headers(Sources *sources, const EmbeddedFile *files)
+{
+    for (const EmbeddedFile *file = files; file->name; file++)
+        add_file(sources, file->name, file->text);
+}
+
 Sources *generate_sources(const Program *program)
 {
     Sources *sources = g_new(Sources, 1);
@@ -107,8 +118,9 @@ Sources *generate_sources(const Program *program)
     };
     add_code(sources, program);
     add_makefile(sources);
-    for (const EmbeddedFile *file = embedded_files; file->name; file++)
-        add_file(sources, file->name, file->text);
+    add_headers(sources, embedded_files);
+    if (program->custom_tasks->len > 0)
+        add_headers(sources, embedded_custom_files);
     return sources;
 }
 

@@ -14,6 +14,8 @@ typedef struct Sources {
     GPtrArray *task_kernels; /* the function that each task calls */
     guint kernel_count;
     GStringChunk *names;
+    /* If this is a plugin's C: its path, for messages, and where its own headers are. */
+    const char *user_file, *user_folder;
 } Sources;
 
 Sources *generate_sources(const Program *program);
@@ -25,5 +27,7 @@ typedef struct EmbeddedFile {
     const char *name, *text;
 } EmbeddedFile;
 extern const EmbeddedFile embedded_files[];
+/* Those that only plugins and models with custom tasks do. */
+extern const EmbeddedFile embedded_custom_files[];
 
 #endif

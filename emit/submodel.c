@@ -1,5 +1,6 @@
 /* Prints a sub-model: its tables of operands and tasks, which are constant unless sizes are open.
  */
+#include "emit/custom.h"
 #include "emit/root.h"
 
 #include <inttypes.h>
@@ -28,18 +29,13 @@ static bool has_constant_tables(const Submodel *submodel)
 /* Returns the most that one task has. */
 static guint print_operands(Text *text, const Submodel *submodel, const char *storage)
 {
-    static const char *const spaces[] = { "SPACE_INPUT", "SPACE_OUTPUT", "SPACE_WEIGHTS",
-                                          "SPACE_ARENA" };
     guint most = 1;
     text_line(text, "%s Operand operands[] = {", storage);
     for (guint i = 0; i < submodel->tasks->len; i++) {
         const GPtrArray *operands = submodel_task(submodel, i)->operands;
         g_autoptr(GString) line = g_string_new("   ");
-        for (guint j = 0; j < operands->len; j++) {
-            const Buffer *buffer = operands->pdata[j];
-            g_string_append_printf(line, " { %s, %s },", spaces[buffer->space],
-                                   c_dim(text, buffer->position));
-        }
+        for (guint j = 0; j < operands->len; j++)
+            g_string_append_printf(line, " %s,", c_operand(text, operands->pdata[j]));
         text_line(text, "%s", line->str);
         most = MAX(most, operands->len);
     }
@@ -63,7 +59,9 @@ static void print_tasks(Text *text, const Submodel *submodel, const char *storag
     for (guint i = 0, first_operand = 0; i < submodel->tasks->len; i++) {
         const Kernel *kernel = submodel_task(submodel, i);
         text_line(text, "    { %s, %s, %s, %s, %u, %u, %u, %s },",
-                  (const char *)kernels->pdata[submodel->first_task + i],
+                  kernel_custom_task(kernel)
+                      ? "0"
+                      : (const char *)kernels->pdata[submodel->first_task + i],
                   c_dim(text, kernel_units(kernel)), is_parallel(text, kernel),
                   kernel_stage(kernel, 0)->is_cache_copy ? "true" : "false", first_operand,
                   kernel->operands->len, task_group_end(submodel, i) - i,
@@ -94,8 +92,12 @@ void print_submodel(Text *text, const Program *program, guint number, const GPtr
     const char *storage = has_constant_tables(submodel) ? "static const" : "const";
     guint most_operands = print_operands(text, submodel, storage);
     print_tasks(text, submodel, storage, kernels);
-    text_line(text, "void *addresses[%u];", most_operands);
-    text_line(text, "return run_tasks(services, frame, tasks, %u, %u, operands, addresses);",
-              submodel->first_task, submodel->tasks->len);
+    if (submodel->dispatches) {
+        print_schedule(text, submodel, most_operands);
+    } else {
+        text_line(text, "void *addresses[%u];", most_operands);
+        text_line(text, "return run_tasks(services, frame, tasks, %u, %u, operands, addresses);",
+                  submodel->first_task, submodel->tasks->len);
+    }
     text_close(text);
 }

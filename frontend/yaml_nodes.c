@@ -136,7 +136,9 @@ static bool make_primitive(const YamlScope *scope, YamlNode *node)
     g_autofree Value **in = g_new0(Value *, count + 1);
     if (!read_operands(scope, node, in))
         return false;
-    /* Lowering makes it, once it knows the operand's type and shape. */
+    /* Lowering makes it, once it knows the plugins, or the operand's type and shape. */
+    if (g_str_equal(node->origin.op_type, "custom"))
+        return make_operator(scope, node);
     for (int i = 0; i < count; i++) {
         if (in[i] && (in[i]->type == OM2_NO_TYPE || in[i]->shape.rank < 0))
             return make_operator(scope, node);

@@ -103,3 +103,20 @@ void attrs_add_other(GPtrArray *attrs, const char *name)
 {
     add(attrs, name, ATTR_OTHER, false, 1);
 }
+
+void attrs_add_copy(GPtrArray *attrs, const char *name, const Attr *attr)
+{
+    if (attr->kind == ATTR_INT)
+        attrs_add_ints(attrs, name, attr->count, attr->ints);
+    else if (attr->kind == ATTR_FLOAT)
+        attrs_add_floats(attrs, name, attr->count, attr->floats);
+    else if (attr->kind == ATTR_STRING)
+        attrs_add_strings(attrs, name, attr->count, (const char *const *)attr->strings);
+    else if (attr->kind == ATTR_TENSOR)
+        attrs_add_tensor(attrs, name, attr->tensor);
+    else if (attr->kind == ATTR_GRAPH)
+        attrs_add_graph(attrs, name, attr->graph);
+    else
+        attrs_add_other(attrs, name);
+    ((Attr *)attrs->pdata[attrs->len - 1])->is_list = attr->is_list;
+}

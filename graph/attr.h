@@ -48,6 +48,7 @@ void attrs_add_strings(GPtrArray *attrs, const char *name, int count, const char
 void attrs_add_tensor(GPtrArray *attrs, const char *name, const Tensor *tensor);
 /* Takes a reference. */
 void attrs_add_graph(GPtrArray *attrs, const char *name, Graph *graph);
+void attrs_add_copy(GPtrArray *attrs, const char *name, const Attr *attr);
 void attrs_add_other(GPtrArray *attrs, const char *name);
 
 #endif

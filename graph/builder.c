@@ -1,6 +1,7 @@
 #include "graph/builder.h"
 
 #include "graph/broadcasting.h"
+#include "graph/custom.h"
 #include "graph/evaluate.h"
 #include "graph/shape_rules.h"
 
@@ -45,6 +46,8 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
     node->params = *params;
     if (op == IR_CONSTANT)
         tensor_ref(params->tensor);
+    if (op == IR_CUSTOM)
+        custom_call_ref(params->custom);
     Graph *bodies[MAX_BODIES];
     for (int i = node_bodies(node, bodies); i-- > 0;)
         graph_ref(bodies[i])->is_body = true;

@@ -39,6 +39,8 @@ Graph *ir_new_body(Builder *b, const char *name)
 {
     Graph *body = graph_new(name);
     body->broadcasts_either_way = b->graph->broadcasts_either_way;
+    body->custom_ops = b->graph->custom_ops;
+    body->schedules_on_host = b->graph->schedules_on_host;
     symbol_source_unref(body->symbol_source);
     body->symbol_source = symbol_source_ref(b->graph->symbol_source);
     return body;

@@ -1,6 +1,7 @@
 /* Finds how to compute a node, and computes sources and elementwise nodes. */
 #include "graph/compute.h"
 
+#include "graph/invoke.h"
 #include "graph/rows.h"
 #include "graph/shape_rules.h"
 #include "graph/views.h"
@@ -98,6 +99,7 @@ static Compute *const computes[OP_COUNT] = {
     [IR_SUPPRESS] = compute_suppress,
     [IR_PRINT] = compute_numerals,
     [IR_PARSE] = compute_numerals,
+    [IR_CUSTOM] = new_result,
     [IR_RECURRENCE] = new_result, /* for run_recurrence() to fill */
 };
 
@@ -155,6 +157,8 @@ static bool compute_sized(const Node *node, const Scope *scope, const Tensor *co
     g_autoptr(GError) cause = NULL;
     for (int port = 0; port < node->output_count; port++)
         out[port] = cause ? NULL : compute_result(node, port, in, &cause);
+    if (!cause && node->op == IR_CUSTOM)
+        invoke_execute(node, in, out, &cause);
     if (cause)
         origin_error(error, &node->origin, cause->code, "%s", cause->message);
     else if (node->op != IR_RECURRENCE || run_recurrence(node, scope, in, out, error))

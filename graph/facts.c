@@ -3,6 +3,7 @@
  * Each fact follows from the operands' facts in bounded time, so asking never walks the graph.
  */
 #include "graph/compute.h"
+#include "graph/custom.h"
 #include "graph/evaluate.h"
 #include "graph/evaluate_dims.h"
 #include "graph/views.h"
@@ -36,7 +37,8 @@ static bool is_cheap(const Node *node)
 {
     if (node->op == IR_CONSTANT || is_free_view(node))
         return true;
-    if (node->op == IR_POOL || node->op == IR_CONV || node->op == IR_RECURRENCE)
+    if (node->op == IR_POOL || node->op == IR_CONV || node->op == IR_RECURRENCE ||
+        node->op == IR_CUSTOM)
         return false;
     Dim distinct = dim_of(1);
     bool reads_little = true;
@@ -65,7 +67,7 @@ static Tensor *cheap_contents(const Node *node)
 
 void node_update_facts(const Graph *graph, Node *node)
 {
-    bool is_constant = true;
+    bool is_constant = node->op != IR_CUSTOM || custom_is_foldable(node->params.custom);
     for (int i = 0; i < node->input_count; i++)
         is_constant &= node->in[i]->is_constant;
     is_constant = is_constant && node_is_static(node);

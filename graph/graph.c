@@ -1,6 +1,7 @@
 /* Making and freeing graphs, nodes and values. */
 #include "graph/graph.h"
 
+#include "graph/custom.h"
 #include "graph/symbol_source.h"
 
 static void value_free(void *pointer)
@@ -34,6 +35,8 @@ static void node_free(void *pointer)
     Node *node = pointer;
     if (node->op == IR_CONSTANT)
         tensor_unref(node->params.tensor);
+    if (node->op == IR_CUSTOM)
+        custom_call_unref(node->params.custom);
     Graph *bodies[MAX_BODIES];
     for (int i = node_bodies(node, bodies); i-- > 0;)
         graph_unref(bodies[i]);
@@ -66,6 +69,7 @@ Graph *graph_new_like(const Graph *source)
 {
     Graph *graph = graph_new(source->name);
     graph->broadcasts_either_way = source->broadcasts_either_way;
+    graph->custom_ops = source->custom_ops;
     symbol_source_avoid(graph->symbol_source, source);
     const GArray *declared = symbol_source_declared(source->symbol_source);
     for (guint i = 0; i < declared->len; i++)

@@ -13,6 +13,8 @@
 
 typedef struct Node Node;
 typedef struct Value Value;
+typedef struct CustomCall CustomCall;
+typedef struct CustomOps CustomOps;
 
 /* graph/builder.h says what each primitive computes. */
 typedef enum Op {
@@ -42,6 +44,7 @@ typedef enum Op {
     IR_MEASURE,
     IR_IF,
     IR_WHILE,
+    IR_CUSTOM,
     OP_COUNT
 } Op;
 
@@ -125,6 +128,7 @@ typedef struct Params {
             Graph *body; /* the node holds a reference */
             int states, sequences;
         } recurrence;
+        CustomCall *custom; /* the node holds a reference */
         Graph *branches[2]; /* if: then and else; the node holds references */
         struct {
             Graph *body; /* the node holds a reference */
@@ -183,6 +187,8 @@ struct Graph {
     /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
     bool broadcasts_either_way;
     bool is_body;                /* a primitive holds it */
+    const CustomOps *custom_ops; /* for lowering; may be NULL */
+    bool schedules_on_host;      /* whether small nodes go to HostCPU kernels */
     SymbolSource *symbol_source; /* of fresh names; shared with its bodies */
     int value_count;
     GPtrArray *owned_nodes, *owned_values;

@@ -1,7 +1,7 @@
 /* Primitives by name and attributes, and their comparison. */
 #include "graph/primitives.h"
 
-#include "graph/shape_rules.h"
+#include "graph/custom.h"
 
 /* Larger constants are told apart by address, so that comparing never reads the weights. */
 enum { MAX_COMPARED_ELEMENTS = 4096 };
@@ -41,6 +41,8 @@ GPtrArray *primitive_attrs(const Node *node)
     Primitive primitive = primitive_for(node);
     for (const Field *field = primitive.fields; *field; field++)
         field_to_attr(*field, &node->params, attrs);
+    if (node->op == IR_CUSTOM)
+        custom_to_attrs(node->params.custom, attrs);
     return attrs;
 }
 
@@ -69,6 +71,8 @@ Node *ir_named_node(Builder *b, const char *name, const GPtrArray *attrs, int in
                 "  hint: check the spelling; the names of operators start with a capital");
         return NULL;
     }
+    if (op == IR_CUSTOM)
+        return custom_from_attrs(b, attrs, input_count, in);
     Primitive primitive = primitive_of(op, params.function);
     for (guint i = 0; attrs && i < attrs->len; i++)
         refuse_unknown_attr(b, &primitive, attrs->pdata[i]);
@@ -98,6 +102,8 @@ bool primitive_equal(const Node *a, const Node *b)
         return false;
     if (a->op == IR_CONSTANT)
         return same_constant(a->params.tensor, b->params.tensor);
+    if (a->op == IR_CUSTOM && !custom_equal(a->params.custom, b->params.custom))
+        return false;
     Graph *a_bodies[MAX_BODIES] = { NULL }, *b_bodies[MAX_BODIES] = { NULL };
     node_bodies(a, a_bodies);
     node_bodies(b, b_bodies);

@@ -1,5 +1,6 @@
 #include "graph/shape_rules.h"
 
+#include "graph/custom.h"
 #include "graph/dim_prove.h"
 #include "graph/guards.h"
 #include "graph/shape_checks.h"
@@ -507,6 +508,7 @@ static const Primitive primitives[OP_COUNT] = {
                         infer_recurrence,
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
     [IR_SUPPRESS] = { "suppress", 4, infer_suppress, { FIELD_NONE } },
+    [IR_CUSTOM] = { "custom", ANY_OR_NO_INPUTS, infer_custom, { FIELD_NONE } },
     [IR_PRINT] = { "print", 1, infer_print, { FIELD_NONE } },
     [IR_PARSE] = { "parse", 1, infer_parse, { FIELD_TO } },
     [IR_MEASURE] = { "measure", 1, infer_measure, { FIELD_SYMBOL } },
@@ -530,6 +532,8 @@ Primitive primitive_of(Op op, Function function)
 
 int primitive_output_count(Op op, const Params *params)
 {
+    if (op == IR_CUSTOM)
+        return (int)params->custom->results->len;
     if (op == IR_IF)
         return (int)params->branches[0]->outputs->len;
     if (op == IR_WHILE)
@@ -541,7 +545,7 @@ static bool check_operands(Inference *it, const Primitive *primitive)
 {
     int wanted =
         primitive->input_count == ANY_INPUTS ? MAX(it->input_count, 1) : primitive->input_count;
-    if (it->input_count != wanted)
+    if (it->input_count != wanted && wanted != ANY_OR_NO_INPUTS)
         return refuse(it, "%s takes %d operand%s, but has %d\n  hint: check the node's inputs",
                       primitive->name, wanted, wanted == 1 ? "" : "s", it->input_count);
     for (int i = 0; i < it->input_count; i++) {

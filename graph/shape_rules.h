@@ -15,7 +15,7 @@ typedef struct Inference {
     Shape shape;
 } Inference;
 
-enum { ANY_INPUTS = -1, MAX_FIELDS = 6 };
+enum { ANY_INPUTS = -1, ANY_OR_NO_INPUTS = -2, MAX_FIELDS = 6 };
 
 typedef struct Primitive {
     const char *name;

@@ -28,6 +28,9 @@ enum {
     MODEL_TYPES = ALL_TYPES | STRINGS,
 };
 
+/* "f32, f64", interned. */
+const char *type_set_text(TypeSet types);
+
 static inline bool type_in(Om2Type type, TypeSet set)
 {
     return (unsigned)type < OM2_TYPE_COUNT && (set & TYPE_BIT(type)) != 0;

@@ -1,7 +1,7 @@
 /* libatc: compiles models to OM2 packages. The `atc` command is a thin client of it.
  *
- * One thread at a time may use a session, except for atc_cancel(). Separate sessions are
- * independent. Nothing here prints or exits, and a null argument is an error unless a function
+ * One thread at a time may use a session, except where a function says otherwise. Separate sessions
+ * are independent. Nothing here prints or exits, and a null argument is an error unless a function
  * says what it means. docs/libatc.md is the guide.
  */
 #ifndef ATC_H
@@ -142,6 +142,17 @@ ATC_API bool atc_set_option(AtcSession *session, const char *name, const char *v
 ATC_API bool atc_set_arguments(AtcSession *session, int count, const char *const *arguments);
 ATC_API void atc_set_progress(AtcSession *session, AtcProgress *progress, void *context);
 
+/* Adds a plugin (docs/custom-operators.md) to every later compilation: a .so, which is read now, or
+ * a .c file. Loading a path again replaces the plugin. */
+ATC_API bool atc_load_plugin(AtcSession *session, const char *path);
+
+typedef enum AtcBackend { ATC_BUILT_IN, ATC_HOST, ATC_DEVICE } AtcBackend;
+
+/* Asks the stores as the latest compilation refreshed them. Any thread may call it. A NULL domain
+ * is ONNX's own. */
+ATC_API bool atc_has_operator(const AtcSession *session, const char *domain, const char *type,
+                              AtcBackend backend);
+
 /* Compiles the option "model" to the package "output", with the C compiler in $CC, or `cc`.
  *
  * After a failure, no new file exists and an older package is intact.
@@ -189,9 +200,11 @@ typedef struct AtcGraphSummary {
     bool is_dynamic;
     size_t gear_count, sub_model_count, kernel_count, task_count;
     int64_t weight_bytes;
-    int64_t arena_bytes; /* OM2_OPEN if it grows with the shapes */
-    int64_t stream_count;
-    double seconds; /* that the compilation took */
+    int64_t arena_bytes;            /* OM2_OPEN if it grows with the shapes */
+    int64_t stream_count;           /* the sum of the next two */
+    int64_t framework_stream_count; /* stream_num */
+    int64_t attached_stream_count;  /* eager_custom_op_stream_num, or 0 */
+    double seconds;                 /* that the compilation took */
 } AtcGraphSummary;
 
 /* Of the session's latest compilation, until its next. NULL if there was none, or it failed. */

@@ -143,7 +143,7 @@ __attribute__((visibility("default"))) const Om2OpPlugin *om2_op_plugin(void);
  * return a pointer give NULL after a failure. */
 struct Om2OpApi {
     uint32_t version;
-    int (*fail)(Om2OpContext *, const char *message);
+    int (*set_failure)(Om2OpContext *, const char *message);
     const char *(*node_name)(Om2OpContext *);
     int32_t (*input_count)(Om2OpContext *);
     int32_t (*output_count)(Om2OpContext *);
@@ -170,7 +170,7 @@ struct Om2OpApi {
 /* For `return om2_op_fail(context, "why")`. The first message is the one reported. */
 static inline int om2_op_fail(Om2OpContext *context, const char *message)
 {
-    return context->api->fail(context, message);
+    return context->api->set_failure(context, message);
 }
 
 static inline const char *om2_op_node_name(Om2OpContext *context)

@@ -2,15 +2,19 @@
 all: $(BUILD)/lib/libatc.so $(BUILD)/bin/atc
 
 # Generated code includes these, so atc carries them and needs no installation.
-EMBEDDED_FILES := $(sort $(wildcard kernels/*.h)) include/om2_abi.h
+EMBEDDED_CUSTOM_FILES := kernels/custom.h $(addprefix include/om2_,abi_custom.h op.h types.h)
+EMBEDDED_FILES := $(filter-out $(EMBEDDED_CUSTOM_FILES),$(sort $(wildcard kernels/*.h))) include/om2_abi.h
 COMPILER_OBJECTS += $(BUILD)/gen/embedded_files.o
 
-$(BUILD)/gen/embedded_files.c: $(EMBEDDED_FILES) make/compiler.mk
+# $(call embed,ARRAY,FILES)
+embed = echo 'const EmbeddedFile $(1)[] = {'; for file in $(2); do \
+	echo "{ \"$${file\#include/}\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
+	done; echo '{ 0 } };'
+
+$(BUILD)/gen/embedded_files.c: $(EMBEDDED_FILES) $(EMBEDDED_CUSTOM_FILES) make/compiler.mk
 	@mkdir -p $(@D)
-	@{ echo '#include "emit/source.h"'; echo 'const EmbeddedFile embedded_files[] = {'; \
-	for file in $(EMBEDDED_FILES); do \
-		echo "{ \"$${file#include/}\","; sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo '},'; \
-	done; echo '{ 0 } };'; } > $@
+	@{ echo '#include "emit/source.h"'; $(call embed,embedded_files,$(EMBEDDED_FILES)); \
+	$(call embed,embedded_custom_files,$(EMBEDDED_CUSTOM_FILES)); } > $@
 
 $(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libatc.so -Wl,--whole-archive $< \

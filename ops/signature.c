@@ -110,13 +110,3 @@ const Parameter *signature_at(const Signature *signature, int position)
     bool repeats = signature->count > 0 && signature->items[signature->count - 1].variadic;
     return repeats ? &signature->items[signature->count - 1] : NULL;
 }
-
-const char *type_set_text(TypeSet types)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (Om2Type type = 0; type < OM2_TYPE_COUNT; type++) {
-        if (type_in(type, types))
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", om2_type_name(type));
-    }
-    return g_intern_string(text->str);
-}

@@ -29,9 +29,6 @@ int signature_find(const Signature *signature, const char *name);
 /* The parameter that takes argument `position`, or NULL. */
 const Parameter *signature_at(const Signature *signature, int position);
 
-/* "f32, f64", interned. */
-const char *type_set_text(TypeSet types);
-
 static inline bool interval_holds(Interval interval, int64_t value)
 {
     return interval.low <= value && value <= interval.high;

@@ -4,6 +4,7 @@
 #include "graph/air_names.h"
 #include "graph/primitives.h"
 #include "ops/boundary.h"
+#include "ops/custom.h"
 #include "ops/strings.h"
 
 enum { MAX_REVERSED_GUESSES = 32 };
@@ -34,21 +35,22 @@ static void count_unsupported(GTree *found, const Node *node)
     entry->count++;
 }
 
-static void find_unsupported(GTree *found, const Graph *graph)
+static void find_unsupported(GTree *found, const CustomOps *custom_ops, const Graph *graph)
 {
     for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph_node(graph, i);
         Graph *bodies[MAX_BODIES];
         for (int j = node_bodies(node, bodies); j > 0; j--)
-            find_unsupported(found, bodies[j - 1]);
+            find_unsupported(found, custom_ops, bodies[j - 1]);
         if (node->op != IR_OPERATOR)
             continue;
-        if (!operator_find(node->domain, node->origin.op_type) && !names_primitive(node))
+        if (!operator_find(node->domain, node->origin.op_type) && !names_primitive(node) &&
+            !custom_ops_know(custom_ops, node))
             count_unsupported(found, node);
         for (guint j = 0; j < node->attrs->len; j++) {
             const Attr *attr = node->attrs->pdata[j];
             if (attr->kind == ATTR_GRAPH)
-                find_unsupported(found, attr->graph);
+                find_unsupported(found, custom_ops, attr->graph);
         }
     }
 }
@@ -82,7 +84,7 @@ static int compare_names(const void *a, const void *b, void *unused)
 bool check_supported(const Graph *source, GError **error)
 {
     g_autoptr(GTree) found = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    find_unsupported(found, source);
+    find_unsupported(found, source->custom_ops, source);
     int count = g_tree_nnodes(found);
     if (count == 0)
         return true;
@@ -91,7 +93,7 @@ bool check_supported(const Graph *source, GError **error)
     return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
                          "%d operator%s not supported:%s\n"
                          "  hint: export the model with other standard ONNX operators in their "
-                         "place, or cut it before these nodes",
+                         "place, cut it before these nodes, or add them with --custom_op",
                          count, count == 1 ? " is" : "s are", list->str);
 }
 
@@ -151,6 +153,8 @@ static void lower_node(Builder *b, Inliner *inliner, const Node *node)
         out[0] = strings_constant(b, node->params.tensor);
     else if (node->op == IR_CONSTANT)
         out[0] = graph_add_constant(b->graph, node->out[0]->name, node->params.tensor);
+    else if (node->op == IR_OPERATOR && custom_ops_know(b->graph->custom_ops, node))
+        custom_lower(b, node, in, out, inliner);
     else if (node->op != IR_OPERATOR || names_primitive(node))
         copy_primitive(b, inliner->guesses, node, in, out);
     else
@@ -197,15 +201,13 @@ static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GErr
     return builder_finish(&builder, error) && graph_sort(graph, error);
 }
 
-Graph *lower_operators(const Graph *source, GError **error)
+static Graph *lower_with_guesses(const Graph *source, bool schedules_on_host, GError **error)
 {
-    if (!check_supported(source, error))
-        return NULL;
-
     g_autoptr(GHashTable) reversed = g_hash_table_new(NULL, NULL);
     for (;;) {
         Guesses guesses = { reversed, NULL };
         g_autoptr(Graph) graph = graph_new_like(source);
+        graph->schedules_on_host = schedules_on_host;
         g_autoptr(GError) failure = NULL;
         if (lower_into(graph, source, &guesses, &failure)) {
             g_clear_error(error);
@@ -217,4 +219,16 @@ Graph *lower_operators(const Graph *source, GError **error)
             return NULL;
         g_hash_table_add(reversed, (void *)guesses.latest);
     }
+}
+
+/* Data may decide a size only after the nodes that host scheduling would take, so it starts over.
+ */
+Graph *lower_operators(const Graph *source, GError **error)
+{
+    if (!check_supported(source, error))
+        return NULL;
+    g_autoptr(Graph) graph = lower_with_guesses(source, false, error);
+    if (graph && graph_wants_host_scheduling(graph))
+        return lower_with_guesses(source, true, error);
+    return g_steal_pointer(&graph);
 }

@@ -245,7 +245,7 @@ static int api_declare_stream(Om2OpContext *context, const char *key)
 
 static const Om2OpApi api = {
     .version = OM2_OP_VERSION,
-    .fail = api_fail,
+    .set_failure = api_fail,
     .node_name = api_node_name,
     .input_count = api_input_count,
     .output_count = api_output_count,

@@ -69,15 +69,16 @@ static bool add_stream(Recording *recording, Stream *stream)
 static void *new_block(OpCall *call, uint64_t bytes)
 {
     Recording *recording = (Recording *)call;
-    Block *block = call->has_failed ? NULL : APPEND(recording, blocks);
+    Block *block = APPEND(recording, blocks);
     if (!block)
         return NULL;
     /* Pools take nothing back, so a block that has been outgrown at least doubles. */
+    Failure failure;
     uint64_t doubled = 2 * block->memory.size;
     if (block->memory.size < block_size(bytes) &&
         !pools_take(&recording->device->pools, &recording->reserved,
-                    bytes > doubled ? bytes : doubled, &block->memory, call->failure)) {
-        call->has_failed = true;
+                    bytes > doubled ? bytes : doubled, &block->memory, &failure)) {
+        op_misuse(call, "%s", failure.message);
         recording->blocks.count--;
         return NULL;
     }

@@ -24,8 +24,8 @@ static Program *write_package(Graph *graph, const Machine *machine, WeightFormat
                               const char *compiler, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    Program *program =
-        plan_program(graph->inputs, &(Variant){ "", graph, false }, 1, machine, format, &error);
+    Program *program = plan_program(graph->inputs, &(Variant){ "", graph, false }, 1, machine,
+                                    format, false, &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);

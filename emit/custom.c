@@ -1,0 +1,213 @@
+/* Prints the tables that include/om2_abi_custom.h and kernels/custom.h describe. */
+#include "emit/custom.h"
+
+#include "graph/invoke.h"
+
+#include <inttypes.h>
+
+enum { BYTES_PER_LINE = 64 };
+
+/* Octal escapes end after three digits, and an escaped question mark starts no trigraph. */
+static const char *c_bytes(Text *text, const void *bytes, size_t size)
+{
+    g_autoptr(GString) literal = g_string_new("\"");
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = ((const unsigned char *)bytes)[i];
+        bool is_plain = g_ascii_isalnum(byte) || (byte && strchr(" _-./:", byte));
+        g_string_append_printf(literal, is_plain ? "%c" : "\\%03o", byte);
+        if (i % BYTES_PER_LINE == BYTES_PER_LINE - 1)
+            g_string_append(literal, "\"\n    \"");
+    }
+    return piece(text, "%s\"", literal->str);
+}
+
+static const char *c_string(Text *text, const char *string)
+{
+    return c_bytes(text, string, string ? strlen(string) : 0);
+}
+
+/* C has no empty arrays. */
+static const char *c_array(Text *text, const char *type, GString *items)
+{
+    const char *array = items->len ? piece(text, "(%s[]){ %s}", type, items->str) : "0";
+    g_string_free(items, TRUE);
+    return array;
+}
+
+static const char *c_number(Text *text, Om2Type type, const void *value)
+{
+    return c_literal(text, &(Tensor){ .type = type, .data = (void *)value });
+}
+
+static const char *c_tensor(Text *text, const Tensor *tensor, const char *name)
+{
+    g_autoptr(Tensor) dense = tensor_dense(tensor, NULL);
+    g_assert(dense);
+    int64_t count = tensor_elements(dense);
+    text_line(text, "static const _Alignas(OM2_ALIGNMENT) char %s[] = %s;", name,
+              c_bytes(text, dense->data, count * om2_type_size(dense->type)));
+    GString *sizes = g_string_new(NULL);
+    for (int axis = 0; axis < dense->rank; axis++)
+        g_string_append_printf(sizes, "%" PRId64 ", ", dense->sizes[axis]);
+    return piece(text, "{ %d, %d, %s, %" PRId64 ", (void *)%s }", dense->type, dense->rank,
+                 c_array(text, "const int64_t", sizes), count, name);
+}
+
+/* `name` is for a tensor's elements, which are printed first. */
+static const char *c_attribute(Text *text, const Attr *attr, const char *name)
+{
+    static const char *const types[] = { [OM2_OP_INTS] = "const int64_t",
+                                         [OM2_OP_FLOATS] = "const double",
+                                         [OM2_OP_STRINGS] = "const char *const",
+                                         [OM2_OP_TENSORS] = "const Om2OpTensor" };
+    GString *values = g_string_new(NULL);
+    for (int i = 0; i < attr->count; i++) {
+        g_string_append_printf(values, "%s, ",
+                               attr->kind == ATTR_INT ? c_number(text, OM2_I64, &attr->ints[i])
+                               : attr->kind == ATTR_FLOAT
+                                   ? c_number(text, OM2_F64, &attr->floats[i])
+                               : attr->kind == ATTR_STRING ? c_string(text, attr->strings[i])
+                                                           : c_tensor(text, attr->tensor, name));
+    }
+    Om2OpAttributeKind kind = attribute_kind(attr);
+    return piece(text, "{ %s, %d, %d, %s }", c_string(text, attr->name), kind, attr->count,
+                 c_array(text, types[kind], values));
+}
+
+static const char *c_attributes(Text *text, const CustomTask *task)
+{
+    const GPtrArray *attrs = task->node->params.custom->attrs;
+    GString *items = g_string_new(NULL);
+    for (guint i = 0; i < attrs->len; i++)
+        g_string_append_printf(
+            items, "%s, ",
+            c_attribute(text, attrs->pdata[i], piece(text, "attribute_%d_%u", task->number, i)));
+    return c_array(text, "const Om2OpAttribute", items);
+}
+
+/* NULL for an input that is left out. */
+static const Value *port_value(const CustomTask *task, guint port)
+{
+    guint inputs = task->node->params.custom->is_given->len;
+    return port < inputs ? custom_input(task->node, (int)port) : task->node->out[port - inputs];
+}
+
+bool has_open_ports(const CustomTask *task)
+{
+    bool is_open = false;
+    for (guint i = 0; i < task->ports->len; i++)
+        is_open |= port_value(task, i) && !shape_is_static(&port_value(task, i)->shape);
+    return is_open;
+}
+
+static const char *c_ports(Text *text, const CustomTask *task)
+{
+    GString *items = g_string_new(NULL);
+    for (guint i = 0; i < task->ports->len; i++) {
+        const Value *value = port_value(task, i);
+        const Access *access = task->ports->pdata[i];
+        if (value)
+            g_string_append_printf(
+                items, "{ %d, %d, %d, %d }, ", value->type, value->shape.rank, value->is_constant,
+                access->buffer->space == SPACE_INPUT || access->buffer->space == SPACE_OUTPUT);
+        else
+            g_string_append(items, "{ 0 }, ");
+    }
+    return c_array(text, "const Om2CustomPort", items);
+}
+
+static int operator_index(GPtrArray *operators, const CustomOp *op)
+{
+    guint index = 0;
+    return g_ptr_array_find(operators, op, &index) ? (int)index : -1;
+}
+
+static const char *c_node(Text *text, const CustomTask *task, GPtrArray *operators)
+{
+    const CustomCall *call = task->node->params.custom;
+    GString *awaited = g_string_new(NULL);
+    for (guint i = 0; i < task->awaited->len; i++)
+        g_string_append_printf(awaited, "%d, ", ((CustomTask *)task->awaited->pdata[i])->number);
+    return piece(text,
+                 "{ .name = %s, .operator_index = %d, .sub_model = %d, .stream = %d,\n"
+                 "      .input_count = %u, .output_count = %d, .ports = %s,\n"
+                 "      .is_dynamic = %d, .inference_index = %d, .queried_outputs = %d,\n"
+                 "      .attribute_count = %u, .attributes = %s,\n"
+                 "      .awaited_count = %u, .awaited = %s }",
+                 c_string(text, task->node->origin.name), operator_index(operators, call->op),
+                 task->submodel, task->stream, call->is_given->len, task->node->output_count,
+                 c_ports(text, task), has_open_ports(task),
+                 operator_index(operators, runtime_inferrer(task)), call->queried_outputs,
+                 call->attrs->len, c_attributes(text, task), task->awaited->len,
+                 c_array(text, "const int32_t", awaited));
+}
+
+void print_custom_nodes(Text *text, const Program *program)
+{
+    g_autoptr(GPtrArray) operators = used_operators(program);
+    g_autoptr(GString) nodes = g_string_new(NULL);
+    text_line(text, "\n#include \"kernels/custom.h\"\n");
+    for (guint i = 0; i < program->custom_tasks->len; i++)
+        g_string_append_printf(nodes, "    %s,\n",
+                               c_node(text, program->custom_tasks->pdata[i], operators));
+    text_line(text, "__attribute__((visibility(\"default\")))");
+    text_line(text, "const Om2CustomNode " OM2_CUSTOM_NODES_NAME "[] = {\n%s};", nodes->str);
+}
+
+/* The three tables of a schedule, as they grow. */
+typedef struct Tables {
+    GString *dispatches, *operands, *sizes;
+    guint operand_count, size_count;
+    bool is_constant;
+} Tables;
+
+static void add_ports(Text *text, const CustomTask *task, Tables *tables)
+{
+    for (guint i = 0; i < task->ports->len; i++, tables->operand_count++) {
+        const Access *access = task->ports->pdata[i];
+        const Value *value = port_value(task, i);
+        if (!value) {
+            g_string_append(tables->operands, "        { { SPACE_WEIGHTS, 0 }, 0 },\n");
+            continue;
+        }
+        Dim offset = dim_mul(access->offset, dim_of((int64_t)om2_type_size(value->type)));
+        g_string_append_printf(tables->operands, "        { %s, %s },\n",
+                               c_operand(text, access->buffer), c_dim(text, offset));
+        for (int axis = 0; axis < value->shape.rank; axis++, tables->size_count++)
+            g_string_append_printf(tables->sizes, "%s, ", c_dim(text, value->shape.dims[axis]));
+        tables->is_constant &= dim_is_static(offset) && dim_is_static(access->buffer->position) &&
+                               shape_is_static(&value->shape);
+    }
+}
+
+void print_schedule(Text *text, const Submodel *submodel, guint most_operands)
+{
+    static const char *const kinds[] = { "DISPATCH_KERNELS", "DISPATCH_CUSTOM", "DISPATCH_JOIN" };
+    g_autoptr(GString) dispatches = g_string_new(NULL), operands = g_string_new(NULL),
+                       sizes = g_string_new(NULL);
+    Tables tables = { dispatches, operands, sizes, .is_constant = true };
+    for (guint i = 0; i < submodel->dispatches->len; i++) {
+        const PlannedDispatch *next = &g_array_index(submodel->dispatches, PlannedDispatch, i);
+        bool is_custom = next->kind == DISPATCH_CUSTOM;
+        guint count = is_custom ? next->custom->ports->len : next->count;
+        g_string_append_printf(dispatches, "        { %s, %u, %u, %d, %u, %u },\n",
+                               kinds[next->kind], next->task, count,
+                               next->custom ? next->custom->number : 0, tables.operand_count,
+                               tables.size_count);
+        if (is_custom) {
+            add_ports(text, next->custom, &tables);
+            most_operands = MAX(most_operands, count);
+        }
+    }
+    const char *storage = tables.is_constant ? "static const" : "const";
+    text_line(text, "static const Dispatch dispatches[] = {\n%s    };", dispatches->str);
+    text_line(text, "%s CustomOperand custom_operands[] = {\n%s    };", storage, operands->str);
+    text_line(text, "%s int64_t custom_sizes[] = { %s0 };", storage, sizes->str);
+    text_line(text, "void *addresses[%u];", most_operands);
+    text_line(text,
+              "const Schedule schedule = { dispatches, %u, %s, custom_operands, custom_sizes,",
+              submodel->dispatches->len, submodel->stream_count > 1 ? "true" : "false");
+    text_line(text, "                            tasks, %u, operands, addresses };",
+              submodel->first_task);
+    text_line(text, "return run_schedule(services, frame, &schedule);");
+}

@@ -1,0 +1,277 @@
+/* HostCPU operators: prototypes, inference, folding and host scheduling. */
+#include "test/support/plugins.h"
+#include "test/support/suite.h"
+
+#define assert_lacks(text, part) ck_assert_ptr_null(strstr(text, part))
+
+START_TEST(a_node_runs_between_built_in_kernels_with_views_on_both_sides)
+{
+    compile_graph(
+        "",
+        INPUT_X("[2, 2]") "nodes:\n"
+                          "- {out: t, op: Transpose, in: [x]}\n"
+                          "- {out: r, op: Relu, in: [x]}\n"
+                          "- {out: s, " TEST_OP(
+                              "Sum") ", in: [t, ~, r], bias: 10}\n"
+                                     "- {out: all, " TEST_OP(
+                                         "SumAll") ", in: [s, x, x]}\n"
+                                                   "- {out: y, op: Concat, in: [s, all], axis: 0}\n"
+                                                   "- {out: z, op: Concat, in: [all, s], axis: 1}\n"
+                                                   "outputs: [y, z]");
+    ck_assert_str_eq(run_once("1 -2 3 4"), "12 13 11 18 14 9 17 26; 14 9 12 13 17 26 11 18");
+}
+END_TEST
+
+static const struct {
+    const char *node, *message;
+} misfits[] = {
+    { TEST_OP("Sum") ", in: [x, x, x, x]", "has 4 inputs, but its operator takes at most 3" },
+    { TEST_OP("Sum") ", in: [~, x]", "input 0 (a) is missing" },
+    { TEST_OP("Sum") ", in: [ints]", "input 0 (a) has type i64\n  hint: its operator takes f32" },
+    { TEST_OP("SumAll") ", in: [x, doubles]", "input 1 (parts) is f64, but input 0 is f32" },
+    { TEST_OP("Sum") ", in: [x], beta: 1", "its operator has no attribute \"beta\"" },
+    { TEST_OP("Sum") ", in: [x], bias: [1]", "attribute \"bias\" is not of the kind float" },
+    { TEST_OP("Misinfer") ", in: [x]", "attribute \"how\" is missing" },
+    { TEST_OP("Positives") ", in: [x]", "output 1 (count) is missing" },
+    { TEST_OP("Sum") ", in: [x, three]", "its inputs have the shapes [2] and [3]" },
+    { TEST_OP("WrongType") ", in: [x]", "output 0 would have type f32" },
+    { TEST_OP("Misinfer") ", in: [x], how: message", "infer failed: the moon is wrong" },
+    { TEST_OP("Misinfer") ", in: [x], how: quietly", "infer says nothing of output 0" },
+    { TEST_OP("Unwritable") ", in: [x]", "serialize failed: no kernel today" },
+    { "domain: other, op: Sum, in: [x]", "other.Sum: 1 use" },
+};
+
+START_TEST(a_node_that_does_not_fit_is_refused_by_name)
+{
+    const char *printed =
+        refuse_graph("",
+                     INPUT_X("[2]") "constants: {ints: [1, 2], doubles: {type: f64, data: [1, 2]},"
+                                    " three: [1., 2, 3]}\n"
+                                    "nodes: [{out: y, name: culprit, %s}]\noutputs: [y]",
+                     misfits[_i].node);
+    assert_contains(printed, "node \"culprit\"");
+    assert_contains(printed, misfits[_i].message);
+}
+END_TEST
+
+static const struct {
+    const char *how, *message;
+} misdeeds[] = {
+    { "message", "execute failed: the moon is wrong" },
+    { "code", "execute failed with code 42" },
+    { "shape", "execute gives output 0 as f32[7], but it was planned as f32[2]" },
+    { "null", "om2_op_attribute() was given a null pointer" },
+    { "kind", "attribute how is read as another kind" },
+    { "phase", "om2_op_new_block() cannot be called in execute" },
+    { "memory", "out of memory for a workspace of 18446744073709551605 bytes" },
+};
+
+START_TEST(a_failing_callback_fails_the_compilation_or_the_run_by_name)
+{
+    g_autofree char *message =
+        g_strconcat("node \"culprit\" (Misbehave): ", misdeeds[_i].message, NULL);
+#define CULPRIT \
+    "nodes: [{out: y, name: culprit, " TEST_OP("Misbehave") ", in: [x], how: '%s'}]\noutputs: [y]"
+    assert_contains(refuse_graph("", "constants: {x: [1., 2]}\n" CULPRIT, misdeeds[_i].how),
+                    message);
+    compile_graph("", INPUT_X("[2]") CULPRIT, misdeeds[_i].how);
+    assert_contains(run_once("1 2"), message);
+}
+END_TEST
+
+START_TEST(attributes_reach_the_compiler_and_the_runtime_alike)
+{
+    static const char *const sources[] = { INPUT_X("[6]"),
+                                           "constants: {x: {type: f32, shape: [6], data: 0}}\n" };
+    compile_graph(
+        "",
+        "%snodes: [{out: y, name: 'a\"b', " TEST_OP(
+            "Echo") ", in: [x],"
+                    " ints: [0, 3298534883328], floats: [-.inf], words: [],"
+                    " text: \"\\\"*/\\\\ ?\?/\\n\303\251\", table: {data: [[1., 2], [3.5, 4]]}}]\n"
+                    "outputs: [y]",
+        sources[_i]);
+    ck_assert_str_eq(run_once("0 0 0 0 0 0"), "3 -inf 0 1 3.5 1");
+}
+END_TEST
+
+START_TEST(chains_of_constant_nodes_fold_and_leave_no_plugin)
+{
+    compile_graph(
+        "",
+        INPUT_X(
+            "[2]") "constants: {c: [1., -2, 3], big: {type: f32, shape: [5000], data: 1}}\n"
+                   "nodes:\n"
+                   "- {out: [kept, count], " TEST_OP(
+                       "Positives") ", in: [c]}\n"
+                                    "- {out: square, op: Mul, in: [kept, kept]}\n"
+                                    "- {out: sum, " TEST_OP(
+                                        "Sum") ", in: [square, kept]}\n"
+                                               "- {out: y, op: Mul, in: [x, sum]}\n"
+                                               "- {out: long, " TEST_OP(
+                                                   "Twice") ", in: [big]}\n"
+                                                            "- {out: more, " TEST_OP(
+                                                                "Sum") ", in: [long, long]}\n"
+                                                                       "- {out: total, op: "
+                                                                       "ReduceSum, in: [more]}\n"
+                                                                       "outputs: [y, count, "
+                                                                       "total]");
+    ck_assert_str_eq(run_once("1 2"), "2 24; 2; 20000");
+    assert_lacks(shell_succeeds(folder, "unzip -l m.om"), "custom");
+    shell_succeeds(folder,
+                   "if unzip -p m.om data/model_0/src/model.c | grep -i custom; then false; fi");
+}
+END_TEST
+
+START_TEST(an_impure_operator_is_neither_folded_nor_merged)
+{
+    compile_graph(
+        "", "nodes: [{out: a, " TEST_OP("Count") "}, {out: b, " TEST_OP("Count") "}]\n"
+                                                                                 "outputs: [a, b]");
+    g_auto(Running) running = start_package("m.om", 1);
+    ck_assert_str_eq(run_numbers(&running, ""), "1; 2");
+    ck_assert_str_eq(run_numbers(&running, ""), "3; 4");
+}
+END_TEST
+
+START_TEST(open_sizes_are_copied_computed_or_read_from_data)
+{
+    compile_graph("--dump_graph=dump --input_shape=x:1~4,1~9",
+                  "inputs: {x: {type: f32, shape: [m, n]}, w: {type: f32, shape: [k]}}\n"
+                  "nodes:\n"
+                  "- {out: long, " TEST_OP(
+                      "Twice") ", in: [x]}\n"
+                               "- {out: y, " TEST_OP(
+                                   "Checked") ", in: [long, w]}\n"
+                                              "- {out: [kept, count], " TEST_OP(
+                                                  "Positives") ", in: [y]}\n"
+                                                               "- {out: z, " TEST_OP(
+                                                                   "Sum") ", in: [kept, ~, kept], "
+                                                                          "bias: 0.5}\n"
+                                                                          "outputs: [z, count]");
+    for (int from_dump = 0; from_dump < 2; from_dump++) {
+        g_auto(Running) running = start_package("m.om", 1);
+        ck_assert_str_eq(run_numbers(&running, "1 -2; 0 0 0 5"), "2.5 2.5 6.5; 3");
+        ck_assert_str_eq(run_numbers(&running, "-1; 0 0"), "; 0");
+        assert_contains(run_numbers(&running, "1; 0 0 0"),
+                        "\"y\" (Checked): infer failed: the len");
+        ck_assert_str_eq(run_numbers(&running, "4; 0 1"), "8.5 10.5; 2");
+        shell_succeeds(folder,
+                       "atc --model=$(ls dump/*.yaml | tail -1) --output=m --custom_op=host.so");
+    }
+}
+END_TEST
+
+START_TEST(a_copied_size_needs_no_second_sub_model)
+{
+    compile_graph(
+        "", INPUT_X("[n]") "nodes: [{out: y, " TEST_OP("Checked") ", in: [x, x]}]\noutputs: [y]");
+    assert_contains(inspect_package(), "y: f32[n]");
+    ck_assert_str_eq(run_once("1 2 3"), "2 4 6");
+}
+END_TEST
+
+START_TEST(a_size_that_inference_got_wrong_fails_the_run_before_the_kernel)
+{
+    compile_graph("", INPUT_X("[n]") "nodes: [{out: y, " TEST_OP(
+                          "Twice") ", in: [x], most: 4}]\noutputs: [y]");
+    g_auto(Running) running = start_package("m.om", 1);
+    assert_contains(
+        run_numbers(&running, "1 2 3"),
+        "node \"y\" (Twice): infer gives output 0 as f32[6], but it was planned as f32[4]");
+    ck_assert_str_eq(run_numbers(&running, "1 2"), "1 2 1 2");
+}
+END_TEST
+
+START_TEST(an_elementwise_operator_never_gets_unequal_open_sizes)
+{
+    compile_graph("", "inputs: {x: {type: f32, shape: [n]}, w: {type: f32, shape: [m]}}\n"
+                      "nodes: [{out: y, " TEST_OP("Sum") ", in: [x, w]}]\noutputs: [y]");
+    ck_assert_str_eq(run_once("1 2; 3 4"), "4 6");
+    assert_contains(run_once("1 2; 3"), "node \"y\" (Sum): its inputs must have one shape");
+}
+END_TEST
+
+/* The plugin's Add gives 1000 more than the built-in, and its device's Both gives 1 more. */
+static const struct {
+    const char *flags, *a_shape, *w_shape, *result;
+} schedules[] = {
+    { "", "[2]", "[n]", "1002 1004; 1001 1002" },
+    { "", "[2]", "[1]", "2 4; 2 3" },
+    { "", "[n]", "[m]", "2 4; 2 3" },
+    { "--input_shape=x:1~64", "[n]", "[m]", "1002 1004; 1001 1002" },
+    { "--input_shape=x:1~65", "[n]", "[m]", "2 4; 2 3" },
+    { "--input_shape='x:2;w:-1' --dynamic_batch_size=1,2", "[2]", "[n]", "2 4; 2 3" },
+};
+
+START_TEST(only_small_nodes_of_dynamic_graphs_go_to_the_host)
+{
+    compile_graph(
+        schedules[_i].flags,
+        "inputs: {x: {type: f32, shape: %s}, w: {type: f32, shape: %s}}\n"
+        "nodes: [{out: y, op: Add, in: [x, x]}, {out: z, " TEST_OP("Both") ", in: [x]}]\n"
+                                                                           "outputs: [y, z]",
+        schedules[_i].a_shape, schedules[_i].w_shape);
+    ck_assert_str_eq(run_once("1 2; 0"), schedules[_i].result);
+}
+END_TEST
+
+START_TEST(the_built_in_keeps_what_the_host_kernel_cannot_do)
+{
+    compile_graph(
+        "",
+        INPUT_X("[2]") "constants: {one: [1.]}\nnodes:\n"
+                       "- {out: spread, op: Add, in: [x, one]}\n"
+                       "- {out: i, op: Cast, in: [x], to: i32}\n"
+                       "- {out: ints, op: Add, in: [i, i]}\n"
+                       "- {out: taken, op: Add, in: [x, x]}\n"
+                       "- {out: folded, op: Add, in: [one, one]}\n"
+                       "- {out: [kept, count], " TEST_OP(
+                           "Positives") ", in: [x]}\n"
+                                        "- {out: overridden, op: Neg, in: [x]}\n"
+                                        "outputs: [spread, ints, taken, folded, kept, overridden]");
+    ck_assert_str_eq(run_once("1 2"), "2 3; 2 4; 1002 1004; 1002; 1 2; 2 3");
+}
+END_TEST
+
+START_TEST(workspaces_beyond_32_bits_are_whole)
+{
+    compile_graph("", INPUT_X("[1]") "nodes: [{out: y, " TEST_OP(
+                          "Workspace") ", in: [x],"
+                                       " bytes: 4294967300}]\noutputs: [y]");
+    ck_assert_str_eq(run_once("5"), "7");
+}
+END_TEST
+
+START_TEST(the_guides_operator_works_as_written)
+{
+    const char *printed = shell_succeeds(
+        folder, "block() { awk -v start=\"\\`\\`\\`$1\" '$0 == start && !done { on = 1; next }\n"
+                "  on && /^```/ { on = 0; done = 1 } on' \"$ROOT/docs/custom-operators.md\"; }\n"
+                "block c >leaky.c; block yaml >model.yaml; test $(wc -l <leaky.c) -lt 40\n"
+                "block sh | sh -e | tr -s ' '");
+    assert_contains(printed, " -0.5 2 -1.5 4");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    add_plugin_fixtures(tests);
+    tcase_add_test(tests, a_node_runs_between_built_in_kernels_with_views_on_both_sides);
+    tcase_add_loop_test(tests, a_node_that_does_not_fit_is_refused_by_name, 0,
+                        G_N_ELEMENTS(misfits));
+    tcase_add_loop_test(tests, a_failing_callback_fails_the_compilation_or_the_run_by_name, 0,
+                        G_N_ELEMENTS(misdeeds));
+    tcase_add_loop_test(tests, attributes_reach_the_compiler_and_the_runtime_alike, 0, 2);
+    tcase_add_test(tests, chains_of_constant_nodes_fold_and_leave_no_plugin);
+    tcase_add_test(tests, an_impure_operator_is_neither_folded_nor_merged);
+    tcase_add_test(tests, open_sizes_are_copied_computed_or_read_from_data);
+    tcase_add_test(tests, a_copied_size_needs_no_second_sub_model);
+    tcase_add_test(tests, a_size_that_inference_got_wrong_fails_the_run_before_the_kernel);
+    tcase_add_test(tests, an_elementwise_operator_never_gets_unequal_open_sizes);
+    tcase_add_loop_test(tests, only_small_nodes_of_dynamic_graphs_go_to_the_host, 0,
+                        G_N_ELEMENTS(schedules));
+    tcase_add_test(tests, the_built_in_keeps_what_the_host_kernel_cannot_do);
+    tcase_add_test(tests, workspaces_beyond_32_bits_are_whole);
+    tcase_add_test(tests, the_guides_operator_works_as_written);
+}
