@@ -87,7 +87,8 @@ typedef struct Product {
     WeightFormat format;
     Dim column_size;    /* elements of a panel for each of its columns */
     int terms_per_lane; /* more than 1 for integers, whose tile takes that many terms in a step */
-    int64_t prefetch_step; /* bytes of the next panel to fetch per step, or 0 */
+    int prefetch_bytes; /* of the next panel for each step, or 0 not to fetch it ahead */
+    int64_t tiles_per_panel; /* which share that fetching */
     bool shares_panel_across_bands;
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
     bool has_whole_tiles; /* every band is a multiple of the tile */
@@ -96,6 +97,7 @@ typedef struct Product {
     /* Depthwise only: a tile is neighbouring pixels of one line of the output. */
     Dim line;
     int64_t stride;
+    Dim pass; /* the outermost of `taps` if a group has several channels, or 0 */
 } Product;
 
 /* What the Winograd stages know of the square of outputs that is their current row. */

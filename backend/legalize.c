@@ -3,18 +3,11 @@
 #include "backend/packing.h"
 #include "backend/rounding.h"
 #include "backend/small_weights.h"
+#include "backend/thin_convs.h"
 #include "backend/winograd.h"
 
 /* Below this many rows, packing a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
-
-static Value *with_unit_axis(Builder *b, Value *x, int position)
-{
-    Shape shape = { .rank = x->shape.rank + 1 };
-    for (int axis = 0; axis < shape.rank; axis++)
-        shape.dims[axis] = axis == position ? dim_of(1) : x->shape.dims[axis - (axis > position)];
-    return ir_reshape(b, x, &shape);
-}
 
 /* x[m, k] y[k, n] = the sum over k of x[m, k, 1] * y[1, k, n]. */
 static Value *matmul_as_reduction(Builder *b, const Node *node)
@@ -39,23 +32,6 @@ static Value *legalize_matmul(Planner *planner, Node *node)
     return pack_matmul(planner, node);
 }
 
-/* With one channel per group and several filters each, repeating the channels makes it depthwise.
- */
-static void repeat_channels(Builder *b, Node *node)
-{
-    Value *x = node->in[0];
-    int rank = x->shape.rank;
-    Dim filters = node->out[0]->shape.dims[rank - 1];
-    if (dim_is(filters, node->params.groups))
-        return;
-    Value *apart = with_unit_axis(b, x, rank);
-    Shape repeated = apart->shape, merged = x->shape;
-    repeated.dims[rank] = dim_div(filters, dim_of(node->params.groups));
-    merged.dims[rank - 1] = filters;
-    node->in[0] = ir_reshape(b, ir_broadcast(b, apart, &repeated), &merged);
-    node->params.groups = dim_value(filters);
-}
-
 static void make_padding_explicit(Builder *b, Node *node)
 {
     Window *window = &node->params.window;
@@ -74,11 +50,8 @@ static Value *legalize_conv(Planner *planner, Node *node)
     Dim channels = weights->dims[weights->rank - 2];
     if (node->out[0]->type != OM2_F32 && !is_narrowed(node))
         return NULL;
-    if (dim_is(channels, 1) && node->params.groups > 1 && shape_is_static(weights)) {
-        repeat_channels(&planner->builder, node);
-        plan_of(planner, node->out[0])->method.kind = STAGE_DEPTHWISE;
+    if (make_depthwise(planner, node))
         return NULL;
-    }
     Value *faster = is_narrowed(node) ? NULL : conv_as_winograd(planner, node);
     if (faster)
         return faster;
@@ -121,13 +94,36 @@ static Value *reduce_rows_first(Planner *planner, Node *node)
     return ir_reduce(b, node->params.function, rows, node->params.axes & ~last);
 }
 
+/* concat(a, b, c) = concat(concat(a, b), c) if that is there already. The longer then holds the
+ * shorter, and nothing is copied. */
+static void extend_earlier_concats(Graph *graph)
+{
+    g_autoptr(GHashTable) longer = g_hash_table_new(NULL, NULL); /* by its first part */
+    for (guint i = graph->nodes->len; i-- > 0;) {
+        Node *node = graph_node(graph, i);
+        if (node->op != IR_CONCAT || node->out[0]->is_constant || !node->in[0]->node)
+            continue;
+        Node *later = g_hash_table_lookup(longer, node->in[0]);
+        g_hash_table_insert(longer, node->in[0], node);
+        int shared = node->input_count;
+        if (!later || later->params.axis != node->params.axis || later->input_count <= shared ||
+            memcmp(later->in, node->in, shared * sizeof(Value *)) != 0)
+            continue;
+        later->in[0] = node->out[0];
+        later->input_count -= shared - 1;
+        memmove(later->in + 1, later->in + shared, (later->input_count - 1) * sizeof(Value *));
+    }
+}
+
 void legalize_graph(Planner *planner)
 {
+    extend_earlier_concats(planner->graph);
     find_attention(planner);
     rewrite_nodes(planner, IR_MATMUL, narrow_integer_product);
     rewrite_nodes(planner, IR_CONV, narrow_integer_product);
     rewrite_nodes(planner, IR_REDUCE, reduce_rows_first);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
+    rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);

@@ -4,6 +4,14 @@
 #include "backend/paired.h"
 #include "backend/small_weights.h"
 
+Value *with_unit_axis(Builder *b, Value *x, int position)
+{
+    Shape shape = { .rank = x->shape.rank + 1 };
+    for (int axis = 0; axis < shape.rank; axis++)
+        shape.dims[axis] = axis == position ? dim_of(1) : x->shape.dims[axis - (axis > position)];
+    return ir_reshape(b, x, &shape);
+}
+
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after)
 {
     if (!value_is(x, IR_TRANSPOSE))

@@ -11,6 +11,7 @@
 /* The fewest neighbouring terms of a sum that are worth setting up row pointers for. */
 enum { MIN_RUN = 16 };
 
+Value *with_unit_axis(Builder *b, Value *x, int position);
 /* Pads beneath a transpose, so that the copy runs along memory. A NULL `fill` is 0. */
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */

@@ -50,6 +50,7 @@ typedef struct ValuePlan {
     bool is_live;
     bool in_memory;
     Place *place;
+
     const Value *container; /* the value whose memory this one fills part of */
     const Node *recurrence; /* the one with whose step it changes */
     bool is_read;

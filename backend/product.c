@@ -140,6 +140,8 @@ Shape build_depthwise(StageBuilder *builder)
 
     Shape in_x = index, in_weights = { .rank = index.rank };
     in_weights.dims[last] = index.dims[last];
+    product->pass = in_weights.dims[last - 1] =
+        add_loop(&product->taps, node->in[1]->shape.dims[last - 1]);
     for (int i = 0; i < along; i++) {
         Loop loop = product->taps.at[product->taps.count++] =
             window_loop(node, i, index.dims[1 + i]);
@@ -161,7 +163,7 @@ Shape build_depthwise(StageBuilder *builder)
     product->right = strided_access(builder, node->in[1], &in_weights);
     product->left->is_scattered = product->right->is_scattered = true;
     product->tile_vectors = 1;
-    product->depth = shape_product(&node->in[1]->shape, 0, window->rank);
+    product->depth = shape_product(&node->in[1]->shape, 0, last);
     product->line = node->out[0]->shape.dims[1 + along];
     product->stride = axis->stride;
     return index;

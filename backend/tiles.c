@@ -111,7 +111,9 @@ bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weigh
     if (!is_weight)
         cycles +=
             (double)(size->depth * ceil_div(size->columns, machine->lanes)) * PANEL_BALANCE_CYCLES;
-    return cycles < 0.9 * best_product_cycles(machine, size);
+    /* These CPUs reach their peak with any plain tile. */
+    double plain = (double)(size->rows * size->depth * ceil_div(size->columns, machine->lanes)) / 2;
+    return cycles < 0.97 * plain;
 }
 
 /* Fetching overlaps with multiplying, though not fully. */

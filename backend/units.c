@@ -176,9 +176,9 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : band;
     int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes *
                          stage->expected.column_bytes / stage->expected.depth;
-    int64_t tiles = ceil_div(rows, product->tile_rows);
+    product->tiles_per_panel = ceil_div(rows, product->tile_rows);
     /* With so few rows the reads are dense enough for the hardware to follow by itself. */
-    product->prefetch_step = rows > 2 ? ceil_div(step_bytes, tiles) : 0;
+    product->prefetch_bytes = rows > 2 ? (int)step_bytes : 0;
 }
 
 static Dim stage_work(const Stage *stage)

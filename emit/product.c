@@ -102,15 +102,20 @@ static void declare_prefetch(Printer *printer, const Loops *taps)
     Dim offset = at_first_tap(product->right->offset, taps);
     offset = dim_add(offset, dim_mul(product->column_size, dim_of((int64_t)product->tile_vectors *
                                                                   printer->machine->lanes)));
-    if (product->prefetch_step == 0) {
+    if (product->prefetch_bytes == 0) {
         text_line(printer->text, "Prefetch next = { 0, 0 };");
         return;
     }
-    text_line(printer->text, "Prefetch next = prefetch_share(%s, (%s) / %d, %s, %" PRId64 ");",
+    Text *text = printer->text;
+    const char *share = product->tail_rows > 0
+                            ? "number++, tiles"
+                            : piece(text, "(%s) / %d, %" PRId64,
+                                    product->shares_panel_across_bands ? "top" : "top - rows.begin",
+                                    product->tile_rows, product->tiles_per_panel);
+    text_line(text, "Prefetch next = prefetch_share(%s, %s, %d, %s);",
               address(printer, product->right->buffer, offset),
-              product->shares_panel_across_bands ? "top" : "top - rows.begin", product->tile_rows,
-              c_dim(printer->text, dim_div(product->depth, dim_of(product->terms_per_lane))),
-              product->prefetch_step);
+              c_dim(text, dim_div(product->depth, dim_of(product->terms_per_lane))),
+              product->prefetch_bytes, share);
 }
 
 void open_panels(Printer *printer)
@@ -175,6 +180,8 @@ static void open_tiles_and_tails(Printer *printer, const Loops *taps)
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
     int heights[] = { product->tile_rows, product->tail_rows }, vectors = product->tile_vectors;
+    text_line(text, "int64_t number = 0, tiles = count_tiles(rows.end - rows.begin, %d, %d);",
+              heights[0], heights[1]);
     text_open(text, "for (int64_t top = rows.begin, height; top < rows.end; top += height)");
     text_line(text, "vf32 sums[%d];", heights[0] * vectors);
     for (int i = 0; i < 2; i++) {
@@ -260,7 +267,15 @@ void print_depthwise(Printer *printer)
     text_line(text, "const int64_t row = top;");
     declare_count(printer, stage->column, stage->columns);
     declare_tile(text, pixels);
-    open_loops(printer, &product->taps, product->taps.count);
+    Loops taps = product->taps;
+    if (!dim_is(product->pass, 0)) {
+        const char *pass = c_dim(text, product->pass);
+        open_loops(printer, &taps, 1);
+        text_line(text, "if (%s > 0) tile_exchange(tile, %d, %s - 1 - %s);", pass, pixels,
+                  c_dim(text, taps.at[0].end), pass);
+        memmove(taps.at, taps.at + 1, --taps.count * sizeof(Loop));
+    }
+    open_loops(printer, &taps, taps.count);
     text_line(text, "const Line line = { %s, %s, %s };", run_start(printer, product->left),
               run_stride(text, product, product->left), c_dim(text, product->bounds[0].size));
     text_line(text, "tile_slide(tile, %d, line, %s, %" PRId64 ", %s, %s, %s, count);", pixels,

@@ -11,7 +11,7 @@
 enum {
     MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
     MAX_PANEL_VECTORS = 8,
-    MAX_DEPTHWISE_TAPS = 7,
+    MAX_DEPTHWISE_TAPS = 9,
     CACHE_LINE_BYTES = 64,
 };
 
@@ -21,15 +21,23 @@ typedef struct Prefetch {
     int64_t step;
 } Prefetch;
 
-/* The part of `panel` that tile number `tile` is to fetch. */
-INLINE Prefetch prefetch_share(const void *panel, int64_t tile, int64_t depth, int64_t step)
+/* The part of `panel` that is for one of `tiles` to fetch. It has `bytes` for each of its steps. */
+INLINE Prefetch prefetch_share(const void *panel, int64_t depth, int bytes, int64_t tile,
+                               int64_t tiles)
 {
+    int64_t step = (uint32_t)(bytes - 1) / (uint32_t)index_min(tiles, bytes) + 1;
     return (Prefetch){ (uintptr_t)panel + (uintptr_t)(tile * depth * step), step };
+}
+
+/* How many tiles cover `rows`, if tails take those that a whole tile would overshoot by a tail. */
+INLINE int64_t count_tiles(int64_t rows, int tile, int tail)
+{
+    int64_t whole = (rows + tail - 1) / tile;
+    return whole + (index_max(rows - whole * tile, 0) + tail - 1) / tail;
 }
 
 INLINE void prefetch_terms(Prefetch *next, int terms)
 {
-    UNROLL
     for (int line = 0; line < next->step * terms; line += CACHE_LINE_BYTES)
         __builtin_prefetch((const void *)(next->address + line), 0, 2);
     next->address += next->step * terms;
@@ -106,6 +114,15 @@ TILE_MULTIPLY(i16, int16_t, i16_term, plain_weights, 1)
 INTEGER_TERM(u8, uint8_t)
 TILE_MULTIPLY(u8, uint8_t, u8_term, plain_weights, 1)
 #endif
+
+/* A group of n channels takes n passes of a depthwise tile, counted down. In pass p, lane c holds
+ * the sum of filter c ^ p, so every channel meets every filter. This moves on to pass `next`. */
+INLINE void tile_exchange(vf32 *tile, int size, int next)
+{
+    UNROLL
+    for (int i = 0; i < size; i++)
+        tile[i] = vf32_exchange(tile[i], next ^ (next + 1));
+}
 
 /* One line of a depthwise convolution's input, for one vector of channels. */
 typedef struct Line {

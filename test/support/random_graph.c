@@ -243,10 +243,11 @@ static Value *make_conv(Maker *m, Value *x)
     if (rank < 3 || !dim_is_static(x->shape.dims[rank - 1]))
         return x;
     Window window = random_window(m, x);
-    int channels = extent(m, x, rank - 1), groups = ROLL_FROM(m, 1, 1, 2, channels);
+    int channels = extent(m, x, rank - 1),
+        groups = ROLL_FROM(m, 1, 1, 2, channels, MAX(channels / 4, 1));
     groups = channels % groups == 0 ? groups : 1;
     int filters =
-        groups == channels && groups > 1 ? ROLL_FROM(m, 1, 1, 2) : ROLL_FROM(m, 2, 16, 24, 37);
+        groups > 2 ? channels / groups * ROLL_FROM(m, 1, 1, 2) : ROLL_FROM(m, 2, 16, 24, 37);
     Shape shape = { .rank = rank };
     for (int i = 0; i < window.rank; i++)
         shape.dims[i] = dim_of(window.axes[i].size);
