@@ -58,6 +58,8 @@ class Case:
 
     @property
     def tolerance(self) -> float:
+        if any(output.array.dtype == np.float16 for output in self.outputs):
+            return float(np.finfo(np.float16).eps)
         # In a quantised model, one changed rounding moves every later layer.
         return 4e-2 if is_quantised(self.name) else 1e-4
 

@@ -87,7 +87,7 @@ def measure_case(case: Case, compilation: Compilation, options: argparse.Namespa
         peers = [
             enter(peer, case.model, threads)
             for threads in peer_thread_counts(options.threads)
-            for peer in PEERS
+            for peer in options.peers
         ]
         everyone = sorted([*ours, *static.values(), *peers], key=lambda c: c.threads)
         finishers = race(everyone, options.seconds)
@@ -113,6 +113,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--models", nargs="+", default=["*"], help="parts of names, or globs")
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2], help="default: 1 2")
     parser.add_argument("--seconds", type=float, default=5, help="per model and size; default: 5")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     arguments = parser.parse_args()
     if min(arguments.threads) < 1 or not arguments.seconds > 0:
         parser.error("threads and seconds must be positive")
@@ -129,7 +130,7 @@ def main() -> None:
             "  hint: a case is a folder with model.onnx and test_data_set_0/"
         )
 
-    peers = " and ".join(f"{title} {version(peer)}" for peer, title in PEERS.items())
+    peers = " and ".join(f"{PEERS[peer]} {version(peer)}" for peer in arguments.peers)
     print(f"atc beside {peers}, on {len(os.sched_getaffinity(0))} CPUs.")
     table = Table([folder.name for folder in folders])
     failures = []

@@ -1,4 +1,4 @@
-# make bench [CASES=DIR] [MODELS="resnet small-*"] [THREADS="1 2"] [SECONDS=5]
+# make bench [CASES=DIR] [MODELS="resnet small-*"] [THREADS="1 2"] [SECONDS=5] [PEERS=openvino]
 # docs/performance.md gives the method.
 ZOO := $(BUILD)/zoo
 CASES ?= $(ZOO)
@@ -10,8 +10,20 @@ bench:
 	@$(MAKE) $(PARALLEL) --silent all $(TIMERS) $(if $(filter $(ZOO),$(CASES)),$(ZOO)/made)
 	@$(VENV)/bin/python bench/compare.py '$(CASES)' --build=$(BUILD) \
 		$(if $(MODELS),--models $(foreach pattern,$(MODELS),'$(pattern)')) \
-		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS))
+		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS)) \
+		$(if $(PEERS),--peers $(PEERS))
 	@$(MAKE) --no-print-directory --silent bench-acl
+
+.PHONY: bench-operators
+bench-operators:
+	@$(INSTALL_PACKAGES) python
+	@$(MAKE) --no-print-directory --silent $(BUILD)/operators/made
+	@$(MAKE) --no-print-directory bench CASES=$(BUILD)/operators PEERS=onnxruntime SECONDS=$(or $(SECONDS),1)
+
+$(BUILD)/operators/made: bench/make_operators.py bench/reference.py $(VENV)/installed
+	rm -rf $(@D)
+	ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python $< $(@D)
+	@touch $@
 
 $(ZOO)/made: bench/make_zoo.py bench/reference.py $(wildcard bench/zoo/*.graph) $(VENV)/installed
 	@echo "Writing the zoo's models in $(ZOO)"
