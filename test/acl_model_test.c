@@ -159,7 +159,7 @@ START_TEST(batch_gears_go_through_the_extra_input)
     assert_ok(aclmdlGetDynamicBatch(model->desc, &gears));
     ck_assert_uint_eq(index, 2);
     ck_assert_uint_eq(gears.batchCount, 3);
-    ck_assert_mem_eq(gears.batch, ((uint64_t[]){ 2, 8, 1 }), 3 * sizeof(uint64_t));
+    ck_assert(memcmp(gears.batch, ((uint64_t[]){ 2, 8, 1 }), 3 * sizeof(uint64_t)) == 0);
     ck_assert_int_eq(aclmdlGetInputDataType(model->desc, index), ACL_INT32);
     ck_assert_uint_eq(aclmdlGetInputSizeByIndex(model->desc, index), 4);
     ck_assert_uint_eq(aclmdlGetInputSizeByIndex(model->desc, 0), 8 * 64 * 4);
@@ -210,7 +210,7 @@ START_TEST(dims_gears_follow_the_order_of_input_shape)
     ck_assert_str_eq(dims_text(&gears[1]), "1,2,2,4,1,2,5,4");
 
     assert_ok(aclmdlSetInputDynamicDims(model->id, model->inputs, 2, &gears[0]));
-    ck_assert_mem_eq(dataset_data(model->inputs, 2), ((int32_t[]){ 1, 3 }), 8);
+    ck_assert(memcmp(dataset_data(model->inputs, 2), ((int32_t[]){ 1, 3 }), 8) == 0);
     assert_dims(aclmdlGetCurOutputDims, model, 0, "1,2,4,4");
     dataset_fill(model->inputs, 0, 10);
     dataset_fill(model->inputs, 1, 1);
@@ -240,7 +240,7 @@ START_TEST(image_gears_count_a_pictures_pixels_and_not_its_rows_of_bytes)
     aclmdlHW gears;
     assert_ok(aclmdlGetDynamicHW(model->desc, ALL_INPUTS, &gears));
     ck_assert_uint_eq(gears.hwCount, 2);
-    ck_assert_mem_eq(gears.hw, ((uint64_t[]){ 4, 6, 6, 8 }), 4 * sizeof(uint64_t));
+    ck_assert(memcmp(gears.hw, ((uint64_t[]){ 4, 6, 6, 8 }), 4 * sizeof(uint64_t)) == 0);
     ck_assert_uint_eq(aclmdlGetInputSizeByIndex(model->desc, 0), 6 * 8 * 3 / 2);
 
     assert_code(aclmdlSetDynamicHWSize(model->id, model->inputs, 1, 6, 4), 145013);

@@ -212,8 +212,8 @@ START_TEST(a_queued_run_keeps_its_gear_and_outlasts_its_model_and_dataset)
     dataset_fill(model->inputs, 0, 1);
     assert_ok(aclrtDestroyEvent(gate));
     assert_ok(aclrtDestroyStream(stream));
-    ck_assert_mem_eq(results, ((float[]){ 64, 128, 192, 0, 0, 0, 64, 128, 192, 64, 128, 192 }),
-                     sizeof results);
+    ck_assert(memcmp(results, ((float[]){ 64, 128, 192, 0, 0, 0, 64, 128, 192, 64, 128, 192 }),
+                     sizeof results) == 0);
 }
 END_TEST
 
