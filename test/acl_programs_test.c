@@ -52,9 +52,18 @@ START_TEST(pictures_are_classified_with_aipp_and_batch_gears)
 }
 END_TEST
 
+START_TEST(a_custom_operator_runs_without_its_plugin)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    assert_contains(with_toolkit(folder, "\"$ROOT/samples/offline/run.sh\""),
+                    "All 63 sums are right");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_whole_api_builds_as_c_and_as_cxx);
     tcase_add_test(tests, set_env_finds_its_tree_through_a_link);
     tcase_add_test(tests, pictures_are_classified_with_aipp_and_batch_gears);
+    tcase_add_test(tests, a_custom_operator_runs_without_its_plugin);
 }
