@@ -328,6 +328,7 @@ START_TEST(descriptions_and_halves)
     aclDestroyTensorDesc(any);
     aclDestroyTensorDesc(scalar);
     ck_assert_uint_eq(aclDataTypeSize(ACL_COMPLEX128), 16);
+    ck_assert_uint_eq(aclDataTypeSize(ACL_STRING), 0);
     ck_assert_uint_eq(aclFloatToFloat16(-1.5F), 0xBE00);
     ck_assert_float_eq(aclFloat16ToFloat(0x7BFF), 65504);
 }

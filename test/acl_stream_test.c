@@ -212,8 +212,9 @@ START_TEST(a_queued_run_keeps_its_gear_and_outlasts_its_model_and_dataset)
     dataset_fill(model->inputs, 0, 1);
     assert_ok(aclrtDestroyEvent(gate));
     assert_ok(aclrtDestroyStream(stream));
-    ck_assert(memcmp(results, ((float[]){ 64, 128, 192, 0, 0, 0, 64, 128, 192, 64, 128, 192 }),
-                     sizeof results) == 0);
+    static const float expected[2][6] = { { 64, 128, 192 }, { 64, 128, 192, 64, 128, 192 } };
+    for (int i = 0; i < 12; i++)
+        ck_assert_float_eq(results[i / 6][i % 6], expected[i / 6][i % 6]);
 }
 END_TEST
 

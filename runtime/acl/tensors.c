@@ -12,12 +12,11 @@ static const struct {
     Om2Type ours;
     aclDataType theirs;
 } types[] = {
-    { OM2_F32, ACL_FLOAT },     { OM2_F16, ACL_FLOAT16 },   { OM2_I8, ACL_INT8 },
-    { OM2_I32, ACL_INT32 },     { OM2_U8, ACL_UINT8 },      { OM2_I16, ACL_INT16 },
-    { OM2_U16, ACL_UINT16 },    { OM2_U32, ACL_UINT32 },    { OM2_I64, ACL_INT64 },
-    { OM2_U64, ACL_UINT64 },    { OM2_F64, ACL_DOUBLE },    { OM2_BOOL, ACL_BOOL },
-    { OM2_STRING, ACL_STRING }, { OM2_C64, ACL_COMPLEX64 }, { OM2_C128, ACL_COMPLEX128 },
-    { OM2_BF16, ACL_BF16 },
+    { OM2_F32, ACL_FLOAT },     { OM2_F16, ACL_FLOAT16 },     { OM2_I8, ACL_INT8 },
+    { OM2_I32, ACL_INT32 },     { OM2_U8, ACL_UINT8 },        { OM2_I16, ACL_INT16 },
+    { OM2_U16, ACL_UINT16 },    { OM2_U32, ACL_UINT32 },      { OM2_I64, ACL_INT64 },
+    { OM2_U64, ACL_UINT64 },    { OM2_F64, ACL_DOUBLE },      { OM2_BOOL, ACL_BOOL },
+    { OM2_C64, ACL_COMPLEX64 }, { OM2_C128, ACL_COMPLEX128 }, { OM2_BF16, ACL_BF16 },
 };
 
 aclDataType acl_type(Om2Type type)
