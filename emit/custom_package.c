@@ -110,6 +110,17 @@ const char *attached_streams_attribute(Program *program, bool has_any, guint cou
     return has_any ? program_text(program, ATTACHED_STREAMS_ATTRIBUTE "=%u", count) : NULL;
 }
 
+/* A null `attribute` adds nothing. */
+static void add_attribute(Program *program, PackageContents *contents, const char *attribute)
+{
+    GPtrArray *list = program_list(program);
+    for (const char *const *other = contents->attributes; other && *other; other++)
+        g_ptr_array_add(list, (char *)*other);
+    g_ptr_array_add(list, (char *)attribute);
+    g_ptr_array_add(list, NULL);
+    contents->attributes = (const char *const *)list->pdata;
+}
+
 bool add_custom_records(Program *program, PackageContents *contents, GPtrArray *keep,
                         GError **error)
 {
@@ -124,10 +135,9 @@ bool add_custom_records(Program *program, PackageContents *contents, GPtrArray *
         if (op->def->serialize && !add_kernel(program, files, op, &records[i], keep, error))
             return false;
     }
-    const char **attributes = program_alloc(program, 2 * sizeof *attributes);
-    attributes[0] = attached_streams_attribute(program, program->streams.has_attached,
-                                               program->streams.attached);
-    contents->attributes = attributes;
+    add_attribute(program, contents,
+                  attached_streams_attribute(program, program->streams.has_attached,
+                                             program->streams.attached));
     contents->meta.operators = records;
     contents->meta.operator_count = operators->len;
     contents->meta.custom_node_count = program->custom_tasks->len;
