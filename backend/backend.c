@@ -34,30 +34,54 @@ static void describe_inputs(Program *program, const GPtrArray *inputs, GArray *t
     program->cell_count = (int)inputs->len;
 }
 
-static bool describe_outputs(Program *program, const Variant *variant, GError **error)
+static Dim output_size(const Variant *variant, guint output, int axis)
 {
-    const Graph *graph = variant->graph;
-    for (guint i = 0; i < graph->outputs->len; i++) {
-        const Value *output = graph_output(graph, i);
-        ModelPort port = { graph->output_names->pdata[i], output->type, .shape = output->shape };
-        if (i == program->outputs->len)
-            g_array_append_val(program->outputs, port);
-        Shape *known = &port_at(program->outputs, i)->shape;
-        if (known->rank != port.shape.rank) {
-            const char *name = escaped_name(port.name);
+    return graph_output(variant->graph, output)->shape.dims[axis];
+}
+
+/* The inputs' symbol that every variant gives this size, or else a name of the size's own. */
+static Dim name_varying_size(Program *program, const Variant *variants, guint count, guint output,
+                             int axis)
+{
+    for (guint input = 0; input < program->inputs->len; input++) {
+        const Shape *shape = &port_at(program->inputs, input)->shape;
+        for (int i = 0; i < shape->rank; i++) {
+            bool follows = true;
+            for (guint j = 0; j < count && follows; j++)
+                follows = dim_equal(graph_input(variants[j].graph, input)->shape.dims[i],
+                                    output_size(&variants[j], output, axis));
+            if (follows)
+                return shape->dims[i];
+        }
+    }
+    const char *name = variants[0].graph->output_names->pdata[output];
+    return dim_symbol(program_text(program, "%s_%d", name, axis));
+}
+
+static bool describe_output(Program *program, const Variant *variants, guint count, guint position,
+                            GError **error)
+{
+    const Value *output = graph_output(variants[0].graph, position);
+    ModelPort port = { variants[0].graph->output_names->pdata[position], output->type,
+                       .shape = output->shape };
+    for (guint i = 1; i < count; i++) {
+        int rank = graph_output(variants[i].graph, position)->shape.rank;
+        if (rank != port.shape.rank) {
             return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
                                  "output \"%s\" has %d dimensions in one gear and %d in another\n"
                                  "  hint: compile a package for each",
-                                 name, known->rank, port.shape.rank);
-        }
-        /* Where gears differ the size is open. Otherwise the first variant's name for it will do.
-         */
-        for (int axis = 0; axis < known->rank; axis++) {
-            if (dim_is_static(known->dims[axis]) &&
-                !dim_equal(known->dims[axis], port.shape.dims[axis]))
-                known->dims[axis] = dim_symbol(variant->is_gear ? "gear" : "broadcast");
+                                 escaped_name(port.name), port.shape.rank, rank);
         }
     }
+    /* Where variants differ the size is open. If it is already, the first one's name will do. */
+    for (int axis = 0; axis < port.shape.rank; axis++) {
+        Dim *size = &port.shape.dims[axis];
+        for (guint i = 1; i < count && dim_is_static(*size); i++) {
+            if (!dim_equal(*size, output_size(&variants[i], position, axis)))
+                *size = name_varying_size(program, variants, count, position, axis);
+        }
+    }
+    g_array_append_val(program->outputs, port);
     return true;
 }
 
@@ -214,8 +238,8 @@ Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint co
         return NULL;
     }
     describe_inputs(program, first->input_forms ? first->inputs : inputs, typical_sizes);
-    for (guint i = 0; i < count; i++) {
-        if (!describe_outputs(program, &variants[i], error))
+    for (guint i = 0; i < first->outputs->len; i++) {
+        if (!describe_output(program, variants, count, i, error))
             return NULL;
     }
     describe_forms(program->inputs, first->input_forms, false);

@@ -119,6 +119,12 @@ static const TaskRecord *task_records(Program *program, const Sources *sources)
     return records;
 }
 
+/* The size that a broadcast gives is a nest of minima and maxima, which would explain nothing. */
+static bool is_readable(const char *condition)
+{
+    return !g_regex_match_simple("\\b(min|max)\\(.*\\b(min|max)\\(", condition, 0, 0);
+}
+
 /* What a guard means depends on the step that checks it. NULL if the step checks none. */
 static char *condition_text(const Program *program, const Step *step)
 {
@@ -143,7 +149,8 @@ static void add_conditions(Program *program, const GPtrArray *steps, GuardRecord
         const Step *step = steps->pdata[i];
         g_autofree char *text = condition_text(program, step);
         if (text)
-            records[step->number].condition = program_text(program, "%s", text);
+            records[step->number].condition =
+                program_text(program, "%s", is_readable(text) ? text : "");
         add_conditions(program, step->blocks[0], records);
         add_conditions(program, step->blocks[1], records);
     }

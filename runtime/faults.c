@@ -72,7 +72,9 @@ static void explain_guard(const ModelMeta *meta, json_t *guard, const int64_t *s
     }
     failure_set(failure, OM2_BAD_SHAPE, "node");
     append_node(node, failure);
-    failure_append(failure, ": %.300s (%.400s)", reason, condition);
+    failure_append(failure, ": %.300s", reason);
+    if (*condition)
+        failure_append(failure, " (%.400s)", condition);
     bool only_shapes = json_array_size(symbols) > 0;
     for (size_t i = 0; i < json_array_size(symbols); i++) {
         size_t symbol = (size_t)json_integer_value(json_array_get(symbols, i));

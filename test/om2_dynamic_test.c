@@ -83,6 +83,25 @@ START_TEST(bench_says_which_sizes_it_timed)
 }
 END_TEST
 
+START_TEST(a_failed_broadcast_gives_sizes_and_no_formula)
+{
+    g_autoptr(ScratchFolder) folder = compile_dynamic_model("sum", "");
+    shell_succeeds(folder, "om2 bench model.om2 --seconds=0 --input_shape='a:1;b:4'");
+    const char *text = shell_fails(folder, "om2 bench model.om2 --input_shape='a:2;b:4'");
+    assert_contains(text, "must be equal or 1\n");
+    assert_contains(text, "n is 2: dimension 0 of input 0 \"a\"");
+    assert_contains(text, "m is 4: dimension 0 of input 1 \"b\"");
+}
+END_TEST
+
+START_TEST(a_size_that_no_input_gives_is_named_after_its_output)
+{
+    g_autoptr(ScratchFolder) folder =
+        compile_dynamic_model("sum", "--input_shape='a:-1;b:-1' '--dynamic_dims=1,2;3,1'");
+    assert_contains(shell_succeeds(folder, "om2 inspect model.om2"), "y: f32[y_0]");
+}
+END_TEST
+
 START_TEST(gears_are_shown_and_the_largest_is_the_default)
 {
     g_autoptr(ScratchFolder) folder = compile_dynamic_model(
@@ -91,6 +110,7 @@ START_TEST(gears_are_shown_and_the_largest_is_the_default)
     assert_contains(text, "gears      x: f32[16,64], column: f32[16,1]\n"
                           "           x: f32[4,64], column: f32[4,1]\n");
     assert_contains(text, "(gear ");
+    assert_contains(text, "y: f32[batch,3]");
     assert_contains(shell_succeeds(folder, "om2 bench model.om2 --seconds=0"),
                     "x:16,64;column:16,1");
     assert_contains(shell_fails(folder, "om2 bench model.om2 --input_shape=x:5,64"),
@@ -116,6 +136,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_raw_file_tells_one_open_size);
     tcase_add_test(tests, shapes_come_from_the_option_or_from_the_files);
     tcase_add_test(tests, bench_says_which_sizes_it_timed);
+    tcase_add_test(tests, a_failed_broadcast_gives_sizes_and_no_formula);
+    tcase_add_test(tests, a_size_that_no_input_gives_is_named_after_its_output);
     tcase_add_test(tests, gears_are_shown_and_the_largest_is_the_default);
     tcase_add_test(tests, inspect_shows_symbols_caches_and_sub_models);
 }
