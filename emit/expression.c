@@ -10,6 +10,7 @@
 
 /* Enough to hide the latency of an addition. */
 enum { FOLD_ACCUMULATORS = 4 };
+enum { SUM_BLOCK = 1024 };
 
 static const char *scalar(Printer *printer, const Expr *expr);
 static const char *vector(Printer *printer, const Expr *expr);
@@ -122,23 +123,65 @@ static const char *wrapped(Printer *printer, const Expr *expr, const char *value
                : value;
 }
 
-/* One accumulator, of a single element or of a vector of columns. */
-static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
+static const char *start_fold(Printer *printer, const Expr *fold, bool is_vector)
 {
-    const char *(*operand)(Printer *, const Expr *) = is_vector ? vector : scalar;
     const char *name = temporary(printer);
     text_line(printer->text, "%s %s = %s;",
               is_vector ? vector_type(fold->type) : c_type(fold->type), name,
-              operand(printer, fold->args[1]));
-    Scope scope = enter(printer);
-    open_loops(printer, fold->loops, fold->loops->count);
-    const char *step =
-        piece(printer->text, "%s_%s(%s, %s)",
-              is_vector ? vector_type(fold->type) : om2_type_name(fold->type),
-              function_info(fold->function)->name, name, operand(printer, fold->args[0]));
-    text_line(printer->text, "%s = %s;", name, is_vector ? wrapped(printer, fold, step) : step);
-    leave(printer, scope);
-    return bind(printer, fold, is_vector, name);
+              (is_vector ? vector : scalar)(printer, fold->args[1]));
+    return name;
+}
+
+static void fold_term(Printer *printer, const Expr *fold, bool is_vector, const char *total,
+                      const char *term)
+{
+    const char *step = piece(printer->text, "%s_%s(%s, %s)",
+                             is_vector ? vector_type(fold->type) : om2_type_name(fold->type),
+                             function_info(fold->function)->name, total, term);
+    text_line(printer->text, "%s = %s;", total, is_vector ? wrapped(printer, fold, step) : step);
+}
+
+static bool may_be_long_sum(const Expr *fold)
+{
+    double terms = 1;
+    for (int i = 0; i < fold->loops->count; i++)
+        terms *= (double)dim_range(fold->loops->at[i].variable).high + 1;
+    return fold->type == OM2_F32 && fold->function == FN_ADD && terms > SUM_BLOCK;
+}
+
+/* Folds the loops from `level` inward into `total`. Each block of a long sum starts afresh, since a
+ * total that has grown large rounds its terms away. */
+static void fold_loops(Printer *printer, const Expr *fold, bool is_vector, const char *total,
+                       int level)
+{
+    Text *text = printer->text;
+    Scope outside = enter(printer);
+    if (level == fold->loops->count || !may_be_long_sum(fold)) {
+        open_loops(printer, fold->loops, fold->loops->count - level);
+        fold_term(printer, fold, is_vector, total,
+                  (is_vector ? vector : scalar)(printer, fold->args[0]));
+    } else {
+        const Loop *loop = &fold->loops->at[level];
+        const char *variable = c_dim(text, loop->variable), *end = c_dim(text, loop->end);
+        const char *block = piece(text, "%s_block", variable);
+        text_open(text, "for (int64_t %s = %s; %s < %s; %s += %d)", block, c_dim(text, loop->begin),
+                  block, end, block, SUM_BLOCK);
+        const char *part = start_fold(printer, fold, is_vector);
+        text_open(text, "for (int64_t %s = %s; %s < index_min(%s + %d, %s); %s++)", variable, block,
+                  variable, block, SUM_BLOCK, end, variable);
+        fold_loops(printer, fold, is_vector, part, level + 1);
+        text_close(text);
+        fold_term(printer, fold, is_vector, total, part);
+    }
+    leave(printer, outside);
+}
+
+/* Of a single element or of a vector of columns. */
+static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
+{
+    const char *total = start_fold(printer, fold, is_vector);
+    fold_loops(printer, fold, is_vector, total, 0);
+    return bind(printer, fold, is_vector, total);
 }
 
 /* Vectors along the innermost loop, whose lanes are folded at the end. */

@@ -180,6 +180,18 @@ START_TEST(winograd_spreads_no_infinity)
 }
 END_TEST
 
+START_TEST(long_sums_keep_their_digits)
+{
+    enum { PIXELS = 300007, CHANNELS = 5 };
+    Value *x = input(NOISE(OM2_F32, 0.7, 0.7, PIXELS, CHANNELS));
+    graph_add_output(b->graph, "y", ir_reduce(b, FN_ADD, x, AXIS_BIT(0)));
+    ck_assert(graph_sort(b->graph, NULL));
+    g_autoptr(GPtrArray) sums = run_graph(b->graph, &(Compilation){ .machine = "x86-64" }, inputs);
+    for (int i = 0; i < CHANNELS; i++)
+        ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / PIXELS, 0.7, 2e-5);
+}
+END_TEST
+
 START_TEST(large_maps_pass_by_lines)
 {
     Value *x = input(NOISE(OM2_F32, -1, 1, 2, 61, 70, 8));
@@ -267,6 +279,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, pairing_copes_with_any_scale);
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
+    tcase_add_test(tests, long_sums_keep_their_digits);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
     tcase_add_loop_test(tests, winograd_spreads_no_infinity, 0, 2);
