@@ -1,6 +1,7 @@
 /* The tables of flags and operators as text, for a terminal and for docs/compiler.md. */
 #include "atc/flag_table.h"
 #include "graph/air_names.h"
+#include "ops/manual.h"
 #include "ops/operators.h"
 
 enum { LINE_WIDTH = 100, FLAG_INDENT = 2, HELP_INDENT = 38 };
@@ -80,8 +81,10 @@ static void append_operators(GString *text, const char *domain)
     append_wrapped(text, names->str, FLAG_INDENT);
 }
 
-char *atc_describe_operators(void)
+char *atc_describe_operators(bool as_markdown)
 {
+    if (as_markdown)
+        return operator_manual();
     GString *text = g_string_new(NULL);
     for (const Domain *domain = operator_domains; domain->name; domain++) {
         g_string_append(text, text->len ? "\n" : "");

@@ -125,7 +125,9 @@ static bool answer_question(const char *argument)
     else if (g_str_equal(name, "help=markdown"))
         print_and_free(atc_describe_options(true));
     else if (g_str_equal(name, "help=operators"))
-        print_and_free(atc_describe_operators());
+        print_and_free(atc_describe_operators(false));
+    else if (g_str_equal(name, "help=operators-markdown"))
+        print_and_free(atc_describe_operators(true));
     else if (g_str_equal(name, "version"))
         puts("atc " ATC_VERSION);
     else

@@ -56,7 +56,11 @@ static void build_routine(StageBuilder *builder)
 {
     const Node *node = builder->group->anchor;
     Stage *stage = builder->stage;
-    set_space(stage, &(Shape){ .rank = 0 }, 0);
+    /* Only a forest can work on some of its rows. */
+    enum { TREE_CYCLES = 16 };
+    int split = node->op == IR_FOREST;
+    set_space(stage, &(Shape){ split, { node->in[0]->shape.dims[0] } }, split);
+    stage->vector_cost = split ? TREE_CYCLES * (double)dim_value(node->in[2]->shape.dims[0]) : 0;
     for (int i = 0; i < node->input_count; i++) {
         Shape start = { .rank = node->in[i]->shape.rank };
         strided_access(builder, node->in[i], &start)->is_scattered = true;

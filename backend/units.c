@@ -243,6 +243,8 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     weigh_kernel(planner, kernel);
     if (kernel->window)
         divide_fed_kernel(machine, kernel);
+    else if (first->kind == STAGE_ROUTINE && !dim_is(kernel->rows, 1))
+        kernel->band = CLAMP(first->expected.rows / ENOUGH_UNITS, LONG_BAND, ALL_BANDS_UP_TO);
     else if (first->kind == STAGE_ROUTINE ||
              (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
               !kernel_may_be_parallel(kernel)))

@@ -11,6 +11,11 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
                                                       function_info(function)->name);
     if (node->op == IR_SUPPRESS)
         return;
+    if (node->op == IR_FOREST) {
+        text_line(text, "#include \"kernels/forest.h\"");
+        text_line(text, "DEFINE_FOREST(%s, %s, %s)", name, c_type(type), combine);
+        return;
+    }
     if (node->op == IR_PRINT || node->op == IR_PARSE)
         text_line(text, "#include \"kernels/numerals.h\"");
     else if (node->op == IR_SORT)
@@ -47,6 +52,14 @@ void print_routine_call(Printer *printer, const char *name)
     if (node->op == IR_PARSE) {
         text_line(text, "parse_all_%s(%s, %s, %s);", c_type(node->params.type), arguments,
                   c_dim(text, shape->dims[0]), c_dim(text, shape->dims[1]));
+        return;
+    }
+    if (node->op == IR_FOREST) {
+        const Dim *scores = node->in[3]->shape.dims;
+        text_line(text, "%s(%s, (ForestSizes){ %s, %s, %s, %s, %s }, rows.begin, rows.end);", name,
+                  arguments, c_dim(text, shape->dims[1]), c_dim(text, node->in[2]->shape.dims[0]),
+                  c_dim(text, scores[0]), c_dim(text, scores[1]),
+                  c_dim(text, node->in[4]->shape.dims[0]));
         return;
     }
     if (node->op == IR_SCATTER) {

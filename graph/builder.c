@@ -335,3 +335,10 @@ Value *ir_parse(Builder *b, Value *rows, Om2Type type)
 {
     return make(b, IR_PARSE, &(Params){ .type = type }, 1, &rows);
 }
+
+Value *ir_forest(Builder *b, Function function, Value *x, Value *nodes, Value *roots, Value *scores,
+                 Value *start)
+{
+    return make(b, IR_FOREST, &(Params){ .function = function }, 5,
+                (Value *[]){ x, nodes, roots, scores, start });
+}

@@ -130,6 +130,16 @@ Value *ir_print(Builder *b, Value *x);
 /* The number of one of those types with which each row of u8[n, width] starts. */
 Value *ir_parse(Builder *b, Value *rows, Om2Type type);
 
+/* Takes each row of x[rows, features] (f32 or f64) down each decision tree. Its result is
+ * start[targets], combined by add, max or min with the scores[leaves, width] of the leaves reached.
+ *
+ * `nodes` is an i32 constant whose rows are numbered from -leaves. A row from 0 on holds two
+ * earlier rows, a feature and the bits of a threshold, and leads to the first if feature <=
+ * threshold. A leaf holds its own number twice, 0, and the first target that it scores. `roots` is
+ * a constant i32 vector of rows. */
+Value *ir_forest(Builder *b, Function function, Value *x, Value *nodes, Value *roots, Value *scores,
+                 Value *start);
+
 /* The value of the i64 scalar `x`, as a dimension. If evaluate_dims() knows it, that; otherwise a
  * fresh symbol that an IR_MEASURE node defines (its one result is `x` again). The run fails if the
  * value is outside `range`, which for a fresh symbol is that symbol's own range. */

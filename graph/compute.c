@@ -92,6 +92,7 @@ static Compute *const computes[OP_COUNT] = {
     [IR_SCATTER] = compute_scatter,
     [IR_REDUCE] = compute_reduce,
     [IR_SCAN] = compute_scan,
+    [IR_FOREST] = compute_forest,
     [IR_SORT] = compute_sort,
     [IR_POOL] = compute_pool,
     [IR_MATMUL] = compute_matmul,

@@ -1,13 +1,14 @@
 /* The primitives that kernels/routines.h implements, instantiated for every type. */
 #include "graph/compute.h"
 #include "graph/each_type.h"
+#include "kernels/forest.h"
 #include "kernels/numerals.h"
 #include "kernels/routines.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {
     void *out;
-    Tensor *in[4];
+    Tensor *in[5];
     int64_t outer, size, inner;
     bool descending;
     int fault;
@@ -108,6 +109,32 @@ Tensor *compute_numerals(const Computation *it)
 {
     Om2Type type = it->node->op == IR_PARSE ? it->type : it->in[0]->type;
     return run(it, type == OM2_F64 ? f64_numerals : type == OM2_I64 ? i64_numerals : u64_numerals);
+}
+
+#define FOREST_ROUTINE(T, name)                                                                   \
+    DEFINE_FOREST(T##_walks_##name, T, T##_##name)                                                \
+    static void T##_forest_##name(Call *call)                                                     \
+    {                                                                                             \
+        Tensor **in = call->in;                                                                   \
+        ForestSizes sizes = { in[0]->sizes[1], in[2]->sizes[0], in[3]->sizes[0], in[3]->sizes[1], \
+                              in[4]->sizes[0] };                                                  \
+        T##_walks_##name(call->out, in[0]->data, in[1]->data, in[2]->data, in[3]->data,           \
+                         in[4]->data, sizes, 0, in[0]->sizes[0]);                                 \
+    }
+#define FOREST_ROUTINES(name) FOREST_ROUTINE(f32, name) FOREST_ROUTINE(f64, name)
+
+FOREST_ROUTINES(add)
+FOREST_ROUTINES(max)
+FOREST_ROUTINES(min)
+
+Tensor *compute_forest(const Computation *it)
+{
+    static Routine *const routines[FUNCTION_COUNT][2] = {
+        [FN_ADD] = { f32_forest_add, f64_forest_add },
+        [FN_MAX] = { f32_forest_max, f64_forest_max },
+        [FN_MIN] = { f32_forest_min, f64_forest_min },
+    };
+    return run(it, routines[it->params->function][it->type == OM2_F64]);
 }
 
 #define SCATTER_ENTRY(type, T, prefix, id, name) [FN_##id][type] = prefix##scatter_##id,

@@ -41,6 +41,7 @@ typedef enum Op {
     IR_SUPPRESS,
     IR_PRINT,
     IR_PARSE,
+    IR_FOREST,
     IR_MEASURE,
     IR_IF,
     IR_WHILE,
@@ -103,7 +104,7 @@ typedef struct Window {
 
 /* What a primitive needs besides its operands. Fields that it does not use are zero. */
 typedef struct Params {
-    Function function; /* elementwise, scatter, reduce, scan, pool */
+    Function function; /* elementwise, scatter, reduce, scan, pool, forest */
     int axis;          /* slice, pad, concat, gather, scan, sort */
     int64_t groups;    /* conv */
     /* measure: what it defines. while: its number of turns. The other symbols that an if or a while

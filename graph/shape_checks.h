@@ -11,6 +11,9 @@
 bool check_rank(Inference *it, int rank);
 bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type type);
 
+/* graph/forest_rule.c */
+bool infer_forest(Inference *it);
+
 /* graph/control_rules.c */
 bool infer_recurrence(Inference *it);
 bool infer_measure(Inference *it);

@@ -511,6 +511,7 @@ static const Primitive primitives[OP_COUNT] = {
     [IR_CUSTOM] = { "custom", ANY_OR_NO_INPUTS, infer_custom, { FIELD_NONE } },
     [IR_PRINT] = { "print", 1, infer_print, { FIELD_NONE } },
     [IR_PARSE] = { "parse", 1, infer_parse, { FIELD_TO } },
+    [IR_FOREST] = { "forest", 5, infer_forest, { FIELD_FUNCTION } },
     [IR_MEASURE] = { "measure", 1, infer_measure, { FIELD_SYMBOL } },
     [IR_IF] = { "if", ANY_INPUTS, infer_if, { FIELD_SYMBOL, FIELD_THEN, FIELD_ELSE } },
     [IR_WHILE] = { "while",

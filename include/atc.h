@@ -118,7 +118,7 @@ ATC_API const AtcOptionInfo *atc_option_info(int index);
 /* All of them, as `atc --help` or the manual lists them. The caller frees the text with free(). */
 ATC_API char *atc_describe_options(bool as_markdown);
 /* The same for the built-in operators. */
-ATC_API char *atc_describe_operators(void);
+ATC_API char *atc_describe_operators(bool as_markdown);
 
 /* In the order in which they start. Files are made only from ATC_PHASE_CC on. */
 typedef enum AtcPhase {

@@ -29,3 +29,9 @@ $(BUILD)/bin/atc: $(BUILD)/obj/atc/main.o $(BUILD)/lib/libatc.so
 flag-docs: $(BUILD)/bin/atc
 	{ sed '/^<!-- make flag-docs/q' docs/compiler.md; $< --help=markdown; } > $(BUILD)/compiler.md
 	cp $(BUILD)/compiler.md docs/compiler.md
+
+# The same for the tables of ops/.
+.PHONY: operator-docs
+operator-docs: $(BUILD)/bin/atc
+	{ sed '/^<!-- make operator-docs/q' docs/operators.md; $< --help=operators-markdown; } > $(BUILD)/operators.md
+	cp $(BUILD)/operators.md docs/operators.md

@@ -107,6 +107,12 @@ int64_t op_count(const Call *op, const char *name, int64_t absent)
     return 1;
 }
 
+Value *op_int_vector(const Call *op, const char *name)
+{
+    const Attr *list = op_attr(op, name, ATTR_INT, true);
+    return ir_ints(op->b, list ? list->count : 0, list ? list->ints : NULL);
+}
+
 static double float_item(const Attr *attr, int position)
 {
     return attr->kind == ATTR_INT ? (double)attr->ints[position] : attr->floats[position];

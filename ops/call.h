@@ -54,6 +54,8 @@ int64_t op_int(const Call *op, const char *name, int64_t absent);
 bool op_flag(const Call *op, const char *name, bool absent);
 /* From 1 to INT32_MAX. */
 int64_t op_count(const Call *op, const char *name, int64_t absent);
+/* A list as an i64 constant. Empty if absent. */
+Value *op_int_vector(const Call *op, const char *name);
 double op_float(const Call *op, const char *name, double absent);
 const char *op_string(const Call *op, const char *name, const char *absent);
 /* The position of a string among the words of `choices`, of which the first is the default. */

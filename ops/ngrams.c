@@ -3,12 +3,6 @@
 #include "ops/lookup.h"
 #include "ops/strings.h"
 
-static Value *int_list(const Call *op, const char *name)
-{
-    const Attr *list = op_attr(op, name, ATTR_INT, true);
-    return ir_ints(op->b, list ? list->count : 0, list ? list->ints : NULL);
-}
-
 /* How often each of grams[count, n] occurs in each row of `tokens`: f32[rows, count]. */
 static Value *count_grams(Builder *b, Value *tokens, Value *grams, int64_t skips)
 {
@@ -67,8 +61,8 @@ static Value *place_counts(const Call *op, Value *counts)
         width = MAX(width, columns->ints[i] + 1);
     }
     Value *zeros = filled(b, OM2_F32, 0, SHAPE(dim_of(width), size_of(counts, 0)));
-    Value *placed =
-        ir_scatter(b, FN_ADD, zeros, int_list(op, "ngram_indexes"), move_axis(b, counts, 1, 0));
+    Value *placed = ir_scatter(b, FN_ADD, zeros, op_int_vector(op, "ngram_indexes"),
+                               move_axis(b, counts, 1, 0));
     return move_axis(b, placed, 0, 1);
 }
 
@@ -104,7 +98,7 @@ static Value *lower_tf_idf(Builder *b, const Call *op)
         pool = find_keys(b, words, words);
     } else {
         tokens = ir_cast(b, x, OM2_I64);
-        pool = int_list(op, needed);
+        pool = op_int_vector(op, needed);
     }
     bool is_one_row = x->shape.rank == 1;
     Value *counts = count_pool(op, is_one_row ? insert_axis(b, tokens, 0) : tokens, pool);

@@ -46,9 +46,10 @@ extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_op
     matmul_ops[], normalization_ops[], pool_ops[], quantize_ops[], random_ops[], recurrent_ops[],
     reduce_ops[], reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], slice_ops[],
     split_ops[], pad_ops[], determinant_ops[], fourier_ops[], linear_attention_ops[], loss_ops[],
-    optimizer_ops[], preview_attention_ops[], region_ops[], signal_ops[], unpool_ops[],
-    fused_attention_ops[], fused_layer_ops[], fused_product_ops[], grouped_attention_ops[],
-    label_ops[], ngram_ops[], text_ops[];
+    gradient_ops[], optimizer_ops[], preview_attention_ops[], region_ops[], signal_ops[],
+    unpool_ops[], feature_ops[], linear_model_ops[], tree_ensemble_ops[], fused_attention_ops[],
+    fused_layer_ops[], fused_product_ops[], grouped_attention_ops[], label_ops[], ngram_ops[],
+    text_ops[];
 
 typedef struct Domain {
     const char *name; /* "" for ONNX's own */

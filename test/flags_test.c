@@ -40,6 +40,15 @@ START_TEST(the_manual_lists_the_flags_of_today)
 }
 END_TEST
 
+START_TEST(the_manual_lists_the_operators_of_today)
+{
+    shell_succeeds(folder,
+                   "atc --help=operators-markdown >now\n"
+                   "sed '1,/^<!-- make operator-docs/d' \"$ROOT\"/docs/operators.md | diff - now"
+                   " || { echo 'run make operator-docs'; false; }");
+}
+END_TEST
+
 START_TEST(scripts_see_the_lines_and_statuses_that_they_know)
 {
     assert_contains(shell_succeeds(folder, "atc --model=m.yaml --output=m 2>/dev/null | tail -1"),
@@ -334,6 +343,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, the_manual_lists_the_flags_of_today);
+    tcase_add_test(tests, the_manual_lists_the_operators_of_today);
     tcase_add_test(tests, scripts_see_the_lines_and_statuses_that_they_know);
     tcase_add_test(tests, tuning_flags_are_named_in_one_line);
     tcase_add_test(tests, flags_may_be_typed_in_many_ways);

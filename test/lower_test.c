@@ -115,6 +115,11 @@ END_TEST
 /* In place of an output, each has a part of its message. */
 static const Example refusals[] = {
     { "FlexAttention, domain: ai.onnx.preview, opset: 2", { F32(1) }, { "opset 2 is not" } },
+    { "TreeEnsemble, domain: ai.onnx.ml, opset: 5, tree_roots: [0], nodes_modes: [0], "
+      "nodes_featureids: [0], nodes_splits: [1], nodes_truenodeids: [0], nodes_trueleafs: [1], "
+      "nodes_falsenodeids: [0], nodes_falseleafs: [0], leaf_targetids: [0], leaf_weights: [1]",
+      { F32(1, 1) },
+      { "has a cycle" } },
     { "Gelu, opset: 19", { F32(1) }, { "opset 20 or later" } },
     { "Add", { F32(1) }, { "input 1 (B) is missing" } },
     { "Relu", { F32(1), F32(1) }, { "has 2 inputs, but takes at most 1" } },
