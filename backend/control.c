@@ -250,7 +250,8 @@ static bool plan_scope(Scope scope, const Port *inputs, GError **error)
         place_guards(&scope);
         if (i == 0 && scope.is_root)
             report_shapes(&scope);
-        if ((level->results->len > 0 || levels->len == 1) && !plan_segment(&scope, level, i, error))
+        bool has_work = level->results->len > 0 || level->nodes->len > 0;
+        if ((has_work || levels->len == 1) && !plan_segment(&scope, level, i, error))
             return false;
         for (guint j = 0; j < level->cuts->len; j++) {
             if (!plan_cut(&scope, level->cuts->pdata[j], error))

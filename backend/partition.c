@@ -142,7 +142,10 @@ GArray *partition_graph(const Graph *graph)
     }
     for (guint i = graph->nodes->len; i-- > 0;) {
         Node *node = graph_node(graph, i);
-        Need need = assign_node(levels, node, earliest[node->out[0]->id], needs, is_kept);
+        int first = node->out[0]->id;
+        if (node->op == IR_CUSTOM && node_has_effect(node) && !needs[first].exists)
+            needs[first] = (Need){ true, earliest[first], earliest[first] };
+        Need need = assign_node(levels, node, earliest[first], needs, is_kept);
         for (int j = 0; j < node->input_count; j++) {
             add_need(&needs[node->in[j]->id], need);
             is_kept[node->in[j]->id] |= cuts_graph(node);

@@ -200,7 +200,7 @@ static void place_states(Planner *planner, Node *loop)
 
 static bool runs(Planner *planner, const Node *node)
 {
-    bool live = false;
+    bool live = node_has_effect(node);
     for (int i = 0; i < node->output_count; i++)
         live |= plan_of(planner, node->out[i])->is_live;
     return live && !plan_of(planner, node->out[0])->is_weight;

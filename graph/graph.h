@@ -224,6 +224,9 @@ bool graph_sort(Graph *graph, GError **error);
 /* Whether any of its results has a use. Being needed for a symbol counts as a use of the first. */
 bool node_is_used(const Node *node);
 
+/* Whether it calls an impure custom operator, itself or in a body, and so runs even if unused. */
+bool node_has_effect(const Node *node);
+
 enum { MAX_BODIES = 2 };
 /* The graphs that a primitive holds. Returns their number. */
 int node_bodies(const Node *node, Graph *bodies[MAX_BODIES]);

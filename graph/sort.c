@@ -1,4 +1,5 @@
 /* Ordering a graph's nodes and dropping the dead ones, without recursion. */
+#include "graph/custom.h"
 #include "graph/symbols.h"
 
 #include <string.h>
@@ -73,12 +74,26 @@ static void add_needs(const Sort *sort, const Node *node, GPtrArray *reads)
     add_reads(sort->graph, node, reads);
 }
 
+bool node_has_effect(const Node *node)
+{
+    if (node->op == IR_CUSTOM)
+        return !custom_is_pure(node->params.custom) && !node->params.custom->queried_outputs;
+    bool has_effect = false;
+    Graph *bodies[MAX_BODIES];
+    for (int count = node_bodies(node, bodies); count-- > 0;) {
+        for (guint i = 0; i < bodies[count]->nodes->len && !has_effect; i++)
+            has_effect = node_has_effect(graph_node(bodies[count], i));
+    }
+    return has_effect;
+}
+
 /* Until a graph is lowered, nothing shows what needs the symbols of its primitives. */
 static bool always_stays(const Node *node, bool has_operators)
 {
     const char *type = node->origin.op_type;
     if (node->op != IR_OPERATOR)
-        return node->op == IR_MEASURE || (has_operators && op_defines_symbols(node->op));
+        return node->op == IR_MEASURE || node_has_effect(node) ||
+               (has_operators && op_defines_symbols(node->op));
     return node->output_count > 0 && attrs_find(node->attrs, "symbol") &&
            (strcmp(type, "measure") == 0 || strcmp(type, "if") == 0 || strcmp(type, "while") == 0);
 }

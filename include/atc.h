@@ -65,7 +65,8 @@ ATC_API AtcNode *atc_add_node(AtcGraph *graph, const char *name, const char *typ
 ATC_API AtcValue atc_result(AtcNode *node, int port);
 ATC_API bool atc_add_output(AtcGraph *graph, const char *name, AtcValue value);
 
-/* `later` does not start until `earlier` has finished. */
+/* Puts `earlier` before `later`, and keeps it even if nothing reads its results. Only impure custom
+ * operators can tell. */
 ATC_API bool atc_add_control_edge(AtcNode *earlier, AtcNode *later);
 /* The node's next subgraph: then and else for an If, condition and body for a While. Its name
  * differs from those of all the others. */

@@ -332,6 +332,47 @@ START_TEST(a_control_edge_keeps_a_node_that_nothing_reads)
 }
 END_TEST
 
+/* Count gives the number of times that it has been called. Runs with a fixed and an open size. */
+START_TEST(control_edges_order_and_keep_impure_custom_nodes)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    shell_succeeds(folder,
+                   "cc -shared -fPIC -I$ROOT/include $ROOT/test/data/custom/host.c -o p.so");
+    g_autoptr(AtcSession) session = atc_session_new();
+    atc_set_option(session, "custom_op", scratch_path(folder, "p.so"));
+    g_autoptr(AtcGraph) graph = atc_graph_new("counts");
+    AtcNode *third = atc_add_node(graph, "third", "Count", 0, NULL, 1);
+    AtcNode *second = atc_add_node(graph, "second", "Count", 0, NULL, 1);
+    AtcNode *first = atc_add_node(graph, "first", "Count", 0, NULL, 1);
+    atc_add_control_edge(first, second);
+    atc_add_control_edge(second, third);
+    AtcValue x = vector_input(graph, "x", _i ? OM2_OPEN : 2);
+    AtcValue scaled = RESULT(graph, "scaled", "Mul", x, atc_result(third, 0));
+    atc_add_output(graph, "y", RESULT(graph, "sum", "Add", scaled, atc_result(first, 0)));
+    assert_maps(session, graph, 10, 100, 31, 301);
+}
+END_TEST
+
+START_TEST(an_awaited_node_runs_before_a_branch)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    shell_succeeds(folder,
+                   "cc -shared -fPIC -I$ROOT/include $ROOT/test/data/custom/host.c -o p.so");
+    g_autoptr(AtcSession) session = atc_session_new();
+    atc_set_option(session, "custom_op", scratch_path(folder, "p.so"));
+    g_autoptr(AtcGraph) graph = atc_graph_new("counts");
+    AtcNode *choice = NODE(graph, "choice", "If", atc_add_input(graph, "c", OM2_BOOL, 0, NULL));
+    atc_add_control_edge(atc_add_node(graph, "first", "Count", 0, NULL, 1), choice);
+    AtcGraph *yes = atc_add_subgraph(choice, "yes"), *no = atc_add_subgraph(choice, "no");
+    atc_add_output(yes, "y", atc_result(atc_add_node(yes, "second", "Count", 0, NULL, 1), 0));
+    atc_add_output(no, "y", number(no, "zero", 0));
+    atc_add_output(graph, "y", atc_result(choice, 0));
+    Om2Tensor input = { .type = OM2_BOOL, .data = &(bool){ true }, .capacity = 1 }, output = { 0 };
+    assert_done(session, atc_run(session, graph, 1, &input, 1, &output));
+    ck_assert_float_eq(*(float *)output.data, 2);
+}
+END_TEST
+
 /* Returns what the failure must say. */
 static const char *make_mistake(int mistake, AtcGraph *graph, AtcGraph *other)
 {
@@ -451,6 +492,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_custom_node_keeps_attributes_of_every_kind);
     tcase_add_test(tests, a_control_edge_orders_nodes);
     tcase_add_test(tests, a_control_edge_keeps_a_node_that_nothing_reads);
+    tcase_add_loop_test(tests, control_edges_order_and_keep_impure_custom_nodes, 0, 2);
+    tcase_add_test(tests, an_awaited_node_runs_before_a_branch);
     tcase_add_loop_test(tests, the_first_mistake_sticks, 0, 16);
     tcase_add_test(tests, null_arguments_are_errors);
     tcase_add_test(tests, files_that_cannot_be_read_or_written_are_named);
