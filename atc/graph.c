@@ -106,7 +106,7 @@ static bool check_new_name(AtcGraph *graph, const char *name)
 
 static bool check_type(AtcGraph *graph, const char *name, Om2Type type)
 {
-    return graph_require(graph, type_in(type, ALL_TYPES),
+    return graph_require(graph, type_in(type, PLAIN_TYPES),
                          "\"%s\" has type %s\n  hint: use a plain float, integer or bool",
                          escaped_name(name), om2_type_name(type));
 }

@@ -12,6 +12,7 @@ enum { BYTES_PER_FILE = 12000, MAX_FILES = 16 };
 static const char includes[] = "#include \"kernels/control.h\"\n"
                                "#include \"kernels/paired.h\"\n"
                                "#include \"kernels/routines.h\"\n"
+                               "#include \"kernels/small_types.h\"\n"
                                "#include \"kernels/weight_formats.h\"\n"
 
                                "#include \"kernels/winograd.h\"\n";

@@ -102,6 +102,8 @@ const char *c_literal(Text *text, const Tensor *scalar)
         return float_literal(text, tensor_get_float(scalar, 0), scalar->type == OM2_F32);
     if (type_in(scalar->type, HALF_FLOATS))
         return piece(text, "%#" PRIx16, *(const uint16_t *)scalar->data);
+    if (type_in(scalar->type, SMALL_TYPES))
+        return piece(text, "%#" PRIx8, *(const uint8_t *)scalar->data);
     if (scalar->type == OM2_U64)
         return piece(text, "%" PRIu64 "u", *(const uint64_t *)scalar->data);
     int64_t value = tensor_get_int(scalar, 0);

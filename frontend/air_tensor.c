@@ -198,7 +198,7 @@ Tensor *air_read_tensor(AirModel *model, const Air__Tensor *proto, GError **erro
     size_t bytes = 0;
     if (!measure(proto->desc, &layout, &bytes, error))
         return NULL;
-    if (!type_in(layout.type, ALL_TYPES))
+    if (!type_in(layout.type, PLAIN_TYPES))
         return tensor_from_bytes(layout.type, layout.rank, layout.sizes, NULL);
     if (proto->data.len != bytes) {
         Shape shape = shape_of(layout.rank, layout.sizes);
@@ -302,7 +302,7 @@ Air__Desc *air_write_desc(AirModel *model, Om2Type type, int rank, const int64_t
 
 Air__Tensor *air_write_tensor(AirModel *model, const Tensor *tensor, GError **error)
 {
-    if (!type_in(tensor->type, ALL_TYPES)) {
+    if (!type_in(tensor->type, PLAIN_TYPES)) {
         g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
                     "tensors of type %s are not supported\n"
                     "  hint: use plain floats, integers and bools",

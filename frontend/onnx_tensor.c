@@ -150,6 +150,24 @@ static GBytes *typed_bytes(const Onnx__Tensor *proto, size_t bytes, GError **err
     return g_bytes_new_take(data, bytes);
 }
 
+size_t onnx_packed_size(Om2Type type, size_t bytes)
+{
+    size_t per_byte = MAX(8 / om2_type_bits(type), 1);
+    return (bytes + per_byte - 1) / per_byte;
+}
+
+/* ONNX packs elements of 4 and 2 bits, the first in the lowest bits. */
+static Tensor *unpack(const Onnx__Tensor *proto, GBytes *storage, GError **error)
+{
+    Tensor *tensor = tensor_new(proto->data_type, (int)proto->n_dims, proto->dims, error);
+    const uint8_t *packed = g_bytes_get_data(storage, NULL);
+    size_t bits = om2_type_bits(proto->data_type), count = tensor ? tensor_elements(tensor) : 0;
+    for (size_t i = 0; i < count; i++)
+        ((uint8_t *)tensor->data)[i] =
+            (packed[i * bits / 8] >> (i * bits % 8)) & ((1U << bits) - 1);
+    return tensor;
+}
+
 static Tensor *take_strings(const Onnx__Tensor *proto, size_t count, GError **error)
 {
     if (!check_amount(proto, "string_data", "elements", proto->n_string_data, count, error))
@@ -179,12 +197,15 @@ Tensor *onnx_take_tensor(Onnx__Tensor *proto, SideFiles *files, GError **error)
         return tensor_from_bytes(proto->data_type, (int)proto->n_dims, proto->dims, NULL);
 
     g_autoptr(GBytes) storage = NULL;
+    bytes = onnx_packed_size(proto->data_type, bytes);
     if (proto->data_location == LOCATION_EXTERNAL)
         storage = external_bytes(proto, bytes, files, error);
     else if (proto->raw_data.len > 0)
         storage = raw_bytes(proto, bytes, error);
     else
         storage = typed_bytes(proto, bytes, error);
+    if (storage && om2_type_bits(proto->data_type) < 8)
+        return unpack(proto, storage, error);
     return storage ? tensor_from_stored(proto->data_type, (int)proto->n_dims, proto->dims, storage)
                    : NULL;
 }

@@ -10,6 +10,9 @@
 bool onnx_check_type(int32_t number, GError **error);
 bool onnx_check_rank(size_t rank, GError **error);
 
+/* How many bytes a file needs for elements that take `bytes` in memory. */
+size_t onnx_packed_size(Om2Type type, size_t bytes);
+
 /* These move raw data out of the message instead of copying it, so a message converts once. */
 Tensor *onnx_take_tensor(Onnx__Tensor *proto, SideFiles *files, GError **error);
 Tensor *onnx_take_sparse_tensor(Onnx__SparseTensor *proto, SideFiles *files, GError **error);

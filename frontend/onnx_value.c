@@ -117,7 +117,12 @@ static Onnx__Tensor *tensor_message(const Tensor *tensor, GPtrArray *kept, GErro
         return proto;
     }
     proto->has_raw_data = true;
-    proto->raw_data = (OnnxText){ count * om2_type_size(dense->type), dense->data };
+    size_t bits = om2_type_bits(dense->type);
+    proto->raw_data.len = onnx_packed_size(dense->type, count * om2_type_size(dense->type));
+    proto->raw_data.data = bits < 8 ? KEEP_NEW(kept, uint8_t, proto->raw_data.len) : dense->data;
+    for (size_t i = 0; bits < 8 && i < count; i++)
+        proto->raw_data.data[i * bits / 8] |= (((uint8_t *)dense->data)[i] & ((1U << bits) - 1))
+                                              << (i * bits % 8);
     return proto;
 }
 

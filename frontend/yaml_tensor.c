@@ -152,7 +152,7 @@ static bool store_element(Tensor *tensor, int64_t position, const Item *item, GE
 {
     Number number;
     bool fits = number_parse(item->text, &number) && !number.is_overflow;
-    if (type_in(tensor->type, FLOATS)) {
+    if (type_in(tensor->type, ANY_FLOATS)) {
         tensor_set_float(tensor, position, number.real);
         fits = fits && (isinf(number.real) || !isinf(tensor_get_float(tensor, position)));
     } else {

@@ -89,7 +89,7 @@ void out_shape(YamlOut *out, const Shape *shape)
 
 static void out_element(YamlOut *out, const Tensor *tensor, int64_t position)
 {
-    if (type_in(tensor->type, FLOATS)) {
+    if (type_in(tensor->type, ANY_FLOATS)) {
         out_text(out,
                  number_format(tensor_get_float(tensor, position), tensor->type != OM2_F64).text);
     } else if (tensor->type == OM2_BOOL) {
@@ -119,7 +119,7 @@ static bool survives_as_text(const Tensor *tensor)
     int64_t count = has_one_element_stored(tensor) ? 1 : tensor_elements(tensor);
     if (count > MAX_ELEMENTS_IN_TEXT)
         return false;
-    if (!type_in(tensor->type, FLOATS) || tensor_elements(tensor) > MAX_ELEMENTS_IN_TEXT)
+    if (!type_in(tensor->type, ANY_FLOATS) || tensor_elements(tensor) > MAX_ELEMENTS_IN_TEXT)
         return true;
     g_autoptr(Tensor) read = tensor_new(tensor->type, tensor->rank, tensor->sizes, NULL);
     for (int64_t i = 0; read && i < tensor_elements(tensor); i++) {

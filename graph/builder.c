@@ -213,7 +213,9 @@ Value *ir_cast(Builder *b, Value *x, Om2Type type)
 {
     if (x->type == type)
         return unchanged(b, x);
-    return make(b, IR_ELEMENTWISE, &(Params){ .function = FN_CAST, .type = type }, 1, &x);
+    Om2Type step = cast_step(x->type, type);
+    x = make(b, IR_ELEMENTWISE, &(Params){ .function = FN_CAST, .type = step }, 1, &x);
+    return step == type || b->error ? x : ir_cast(b, x, type);
 }
 
 Value *ir_reshape(Builder *b, Value *x, const Shape *shape)

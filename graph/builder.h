@@ -57,7 +57,8 @@ Value *ir_identity_of(Builder *b, Function function, Om2Type type);
 Value *ir_unary(Builder *b, Function function, Value *x);
 Value *ir_binary(Builder *b, Function function, Value *x, Value *y);
 Value *ir_where(Builder *b, Value *condition, Value *if_true, Value *if_false);
-/* Returns `x` if it has that type already. Floats truncate and saturate on the way to integers. */
+/* Returns `x` if it has that type already. Floats truncate and saturate on the way to integers.
+ * A small type is reached in the steps that cast_step() gives. */
 Value *ir_cast(Builder *b, Value *x, Om2Type type);
 /* The shape to which NumPy broadcasts the two. Fails if they do not fit. */
 Shape ir_broadcast_shapes(Builder *b, const Shape *x, const Shape *y);

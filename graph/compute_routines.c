@@ -4,6 +4,7 @@
 #include "kernels/forest.h"
 #include "kernels/numerals.h"
 #include "kernels/routines.h"
+#include "kernels/small_types.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {

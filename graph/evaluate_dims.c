@@ -41,7 +41,7 @@ static bool find(Search *search, Element element, Quantity *found);
 /* -1 unless the value has a fixed number of elements, at most `most`. */
 static int element_count(const Value *value, int most)
 {
-    if (!type_in(value->type, ALL_TYPES) || !shape_is_static(&value->shape))
+    if (!type_in(value->type, PLAIN_TYPES) || !shape_is_static(&value->shape))
         return -1;
     int64_t count = dim_value(shape_elements(&value->shape));
     return count <= most ? (int)count : -1;
@@ -49,7 +49,7 @@ static int element_count(const Value *value, int most)
 
 static bool read_constant(const Tensor *tensor, int64_t position, Quantity *found)
 {
-    if (type_in(tensor->type, FLOATS))
+    if (type_in(tensor->type, ANY_FLOATS))
         return quantity_of_float(tensor_get_float(tensor, position), found);
     *found = whole(dim_of(tensor_get_int(tensor, position)));
     return tensor->type != OM2_U64 || found->numerator.constant >= 0;

@@ -93,5 +93,5 @@ bool value_is_uniform(const Value *value, double *number)
         return false;
     *number = tensor_get_float(&first, 0);
     /* Beyond this a double may have rounded the integer. */
-    return type_in(value->type, FLOATS) || (*number > -0x1p53 && *number < 0x1p53);
+    return type_in(value->type, ANY_FLOATS) || (*number > -0x1p53 && *number < 0x1p53);
 }

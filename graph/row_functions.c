@@ -1,7 +1,7 @@
 /* A loop over a row for every function of kernels/scalar.h, and the tables that find them. */
 #include "graph/each_type.h"
 #include "graph/rows.h"
-#include "kernels/scalar.h"
+#include "kernels/small_types.h"
 
 /* The functions that can fault report to the row. */
 #define i8_div(a, b) i8_div(a, b, &row->fault)
@@ -52,20 +52,26 @@ RowFunction *row_function(Function function, Om2Type type)
     return rows[function][type];
 }
 
-#define EACH_CAST(X)                             \
-    EACH_ALL_TYPES(X, OM2_F16, f16, from_f16)    \
-    EACH_ALL_TYPES(X, OM2_BF16, bf16, from_bf16) \
-    EACH_ALL_TYPES(X, OM2_F32, f32, from_f32)    \
-    EACH_ALL_TYPES(X, OM2_F64, f64, from_f64)    \
-    EACH_ALL_TYPES(X, OM2_I8, i8, from_i8)       \
-    EACH_ALL_TYPES(X, OM2_I16, i16, from_i16)    \
-    EACH_ALL_TYPES(X, OM2_I32, i32, from_i32)    \
-    EACH_ALL_TYPES(X, OM2_I64, i64, from_i64)    \
-    EACH_ALL_TYPES(X, OM2_U8, u8, from_u8)       \
-    EACH_ALL_TYPES(X, OM2_U16, u16, from_u16)    \
-    EACH_ALL_TYPES(X, OM2_U32, u32, from_u32)    \
-    EACH_ALL_TYPES(X, OM2_U64, u64, from_u64)    \
-    EACH_ALL_TYPES(X, OM2_BOOL, boolean, from_bool)
+#define EACH_CAST(X)                                  \
+    EACH_PLAIN_TYPES(X, OM2_F16, f16, from_f16)       \
+    EACH_PLAIN_TYPES(X, OM2_BF16, bf16, from_bf16)    \
+    EACH_PLAIN_TYPES(X, OM2_F32, f32, from_f32)       \
+    EACH_PLAIN_TYPES(X, OM2_F64, f64, from_f64)       \
+    EACH_PLAIN_TYPES(X, OM2_I8, i8, from_i8)          \
+    EACH_PLAIN_TYPES(X, OM2_I16, i16, from_i16)       \
+    EACH_PLAIN_TYPES(X, OM2_I32, i32, from_i32)       \
+    EACH_PLAIN_TYPES(X, OM2_I64, i64, from_i64)       \
+    EACH_PLAIN_TYPES(X, OM2_U8, u8, from_u8)          \
+    EACH_PLAIN_TYPES(X, OM2_U16, u16, from_u16)       \
+    EACH_PLAIN_TYPES(X, OM2_U32, u32, from_u32)       \
+    EACH_PLAIN_TYPES(X, OM2_U64, u64, from_u64)       \
+    EACH_PLAIN_TYPES(X, OM2_BOOL, boolean, from_bool) \
+    EACH_SMALL_FLOATS(X, OM2_F32, f32, from_f32)      \
+    EACH_SMALL_FLOATS(X, OM2_F64, f64, from_f64)      \
+    EACH_SMALL_INTEGERS(X, OM2_I8, i8, from_i8)       \
+    EACH_SMALL_FLOATS(WIDENING, X, OM2_F32, f32)      \
+    EACH_SMALL_INTEGERS(WIDENING, X, OM2_I8, i8)
+#define WIDENING(from, From, prefix, X, to, To) X(to, To, To##_, from, From, from_##From)
 
 #define DEFINE_CAST_ROW(to, To, prefix, from, From, suffix) \
     DEFINE_ROW(prefix##suffix##_row, CALL_1(prefix##suffix, From))
@@ -82,11 +88,12 @@ EACH_CAST(DEFINE_CAST_ROW)
     }
 EACH_ALL_TYPES(DEFINE_MOVE_ROW, _)
 
-#define CAST_ENTRY(to, To, prefix, from, From, suffix) \
-    [to][from] = (to) == (from) ? prefix##move_row : prefix##suffix##_row,
+#define CAST_ENTRY(to, To, prefix, from, From, suffix) [to][from] = prefix##suffix##_row,
+#define MOVE_ENTRY(type, T, prefix, unused) [type] = prefix##move_row,
 
 RowFunction *row_cast(Om2Type to, Om2Type from)
 {
     static RowFunction *const rows[OM2_TYPE_COUNT][OM2_TYPE_COUNT] = { EACH_CAST(CAST_ENTRY) };
-    return rows[to][from];
+    static RowFunction *const moves[OM2_TYPE_COUNT] = { EACH_ALL_TYPES(MOVE_ENTRY, _) };
+    return to == from ? moves[to] : rows[to][from];
 }

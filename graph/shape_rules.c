@@ -162,6 +162,10 @@ static bool infer_elementwise(Inference *it)
         guard_divisors(it);
     if (function_is_comparison(function))
         it->type = OM2_BOOL;
+    if (function == FN_CAST && cast_step(it->type, it->params->type) != it->params->type)
+        return refuse(it, "there is no cast from %s to %s\n  hint: cast to %s first",
+                      om2_type_name(it->type), om2_type_name(it->params->type),
+                      om2_type_name(cast_step(it->type, it->params->type)));
     if (function == FN_CAST)
         it->type = it->params->type;
     return check_supported(it, info->name, it->type, ALL_TYPES);

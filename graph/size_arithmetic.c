@@ -217,7 +217,7 @@ static bool fits(Om2Type type, Dim dim)
 bool apply_to_quantities(const Graph *graph, Function function, Om2Type type, const Quantity *x,
                          Quantity *result)
 {
-    return !type_in(type, HALF_FLOATS) && apply(graph, function, type, x, result) &&
+    return !type_in(type, HALF_FLOATS | SMALL_TYPES) && apply(graph, function, type, x, result) &&
            result->denominator <= MAX_DENOMINATOR &&
            (!type_in(type, INTEGERS) || fits(type, result->numerator));
 }

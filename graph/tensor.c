@@ -155,7 +155,11 @@ bool tensor_equal(const Tensor *a, const Tensor *b)
 
 static void convert(Om2Type to, void *target, Om2Type from, void *source)
 {
-    row_cast(to, from)(&(Row){ .data = { target, source }, .count = 1 });
+    Om2Type step = cast_step(from, to);
+    double between = 0;
+    row_cast(step, from)(&(Row){ .data = { step == to ? target : &between, source }, .count = 1 });
+    if (step != to)
+        convert(to, target, step, &between);
 }
 
 double tensor_get_float(const Tensor *tensor, int64_t position)

@@ -21,8 +21,15 @@ enum {
     INTEGERS = SIGNED | UNSIGNED,
     NUMBERS = FLOATS | INTEGERS,
     BOOLS = TYPE_BIT(OM2_BOOL),
+    PLAIN_TYPES = NUMBERS | BOOLS,
+    /* Storage only too, and cast only to and from the type that small_type_carrier() gives. */
+    SMALL_FLOATS = TYPE_BIT(OM2_F8E4M3FN) | TYPE_BIT(OM2_F8E4M3FNUZ) | TYPE_BIT(OM2_F8E5M2) |
+                   TYPE_BIT(OM2_F8E5M2FNUZ) | TYPE_BIT(OM2_F8E8M0) | TYPE_BIT(OM2_F4E2M1),
+    SMALL_INTEGERS = TYPE_BIT(OM2_I4) | TYPE_BIT(OM2_U4) | TYPE_BIT(OM2_I2) | TYPE_BIT(OM2_U2),
+    SMALL_TYPES = SMALL_FLOATS | SMALL_INTEGERS,
+    ANY_FLOATS = FLOATS | SMALL_FLOATS,
     /* Everything that a primitive can hold. */
-    ALL_TYPES = NUMBERS | BOOLS,
+    ALL_TYPES = PLAIN_TYPES | SMALL_TYPES,
     /* Lowering turns these into numbers: see ops/strings.h. */
     STRINGS = TYPE_BIT(OM2_STRING),
     MODEL_TYPES = ALL_TYPES | STRINGS,
@@ -34,6 +41,22 @@ const char *type_set_text(TypeSet types);
 static inline bool type_in(Om2Type type, TypeSet set)
 {
     return (unsigned)type < OM2_TYPE_COUNT && (set & TYPE_BIT(type)) != 0;
+}
+
+/* A plain type that holds every value of `type`: itself, unless it is small. */
+static inline Om2Type small_type_carrier(Om2Type type)
+{
+    return type_in(type, SMALL_FLOATS) ? OM2_F32 : type_in(type, SMALL_INTEGERS) ? OM2_I8 : type;
+}
+
+/* The first type on the way from one to the other: `to` itself, if a single cast does it. */
+static inline Om2Type cast_step(Om2Type from, Om2Type to)
+{
+    if (from == to || (from == OM2_F64 && type_in(to, SMALL_FLOATS)))
+        return to; /* by way of f32 it would round twice */
+    if (type_in(from, SMALL_TYPES))
+        return small_type_carrier(from);
+    return from == small_type_carrier(to) ? to : small_type_carrier(to);
 }
 
 #endif

@@ -8,8 +8,8 @@
 #define OM2_MAX_RANK 12
 
 /* Numbered as in ONNX. A bool is one byte, 0 or 1. A string is a `const char *` to UTF-8 that ends
- * with a NUL. Complex numbers and everything after bf16 are reserved: they have names, for
- * messages, but no model may compute with them. */
+ * with a NUL. An element of 4 or 2 bits is the low bits of a byte of its own, as in NumPy.
+ * Complex numbers are reserved: they have names, for messages, but no model may use them. */
 #define OM2_TYPES(X)                       \
     X(OM2_NO_TYPE, 0, "none", 0)           \
     X(OM2_F32, 1, "f32", 32)               \
@@ -61,11 +61,16 @@ static inline Om2Type om2_type_from_name(const char *name)
     return OM2_NO_TYPE;
 }
 
-/* Bytes per element; 0 for sub-byte types. */
-static inline size_t om2_type_size(Om2Type type)
+static inline size_t om2_type_bits(Om2Type type)
 {
     static const unsigned char bits[] = { OM2_TYPES(OM2_TYPE_BITS) };
-    return (unsigned)type < OM2_TYPE_COUNT ? bits[type] / 8U : 0;
+    return (unsigned)type < OM2_TYPE_COUNT ? bits[type] : 0;
+}
+
+/* Bytes per element. */
+static inline size_t om2_type_size(Om2Type type)
+{
+    return (om2_type_bits(type) + 7) / 8;
 }
 
 #endif

@@ -149,13 +149,14 @@ static void check_inputs(Call *op)
 static void run_lowering(const Call *op, const Signature *outputs)
 {
     Builder *b = op->b;
+    enum { STORED = HALF_FLOATS | SMALL_TYPES };
     bool widens = !op->def->keeps_halves;
     for (int i = 0; widens && i < op->input_count; i++) {
-        if (op->in[i] && type_in(op->in[i]->type, HALF_FLOATS))
+        if (op->in[i] && type_in(op->in[i]->type, STORED))
             op->in[i] = ir_cast(b, op->in[i], OM2_F32);
     }
     op->out[0] = op->def->lower(b, op);
-    for (int i = 0; widens && type_in(op->type, HALF_FLOATS) && i < op->output_count; i++) {
+    for (int i = 0; widens && type_in(op->type, STORED) && i < op->output_count; i++) {
         if (!b->error && op_wants(op, i) && op->out[i]->type == OM2_F32 &&
             !signature_at(outputs, i)->types)
             op->out[i] = ir_cast(b, op->out[i], op->type);

@@ -1,10 +1,9 @@
-/* Arithmetic, comparisons, logic and casts. */
+/* Arithmetic, comparisons and logic. */
 #include "graph/evaluate.h"
-#include "ops/call.h"
+#include "ops/cast.h"
 #include "ops/compose.h"
 #include "ops/text.h"
 
-#include <float.h>
 #include <math.h>
 
 static Value *lower_unary(Builder *b, const Call *op)
@@ -113,20 +112,6 @@ static Value *lower_is_inf(Builder *b, const Call *op)
     return ir_equal(b, x, like(b, x, positive ? INFINITY : -INFINITY));
 }
 
-static double largest_finite(Om2Type type)
-{
-    switch (type) {
-    case OM2_F16:
-        return 0x1.ffcp15;
-    case OM2_BF16:
-        return 0x1.fep127;
-    case OM2_F32:
-        return FLT_MAX;
-    default:
-        return DBL_MAX;
-    }
-}
-
 /* An omitted bound is the type's largest finite number, so it does clip an infinity. */
 static Value *clip_at(const Call *op, Value *x, Function function, const char *name, int position)
 {
@@ -146,19 +131,6 @@ static Value *lower_clip(Builder *b, const Call *op)
 static Value *lower_where(Builder *b, const Call *op)
 {
     return ir_where(b, op->in[0], op->in[1], op->in[2]);
-}
-
-static Value *lower_cast(Builder *b, const Call *op)
-{
-    /* These two only concern the 8-bit floats, which are refused. */
-    op_flag(op, "saturate", true);
-    op_choice(op, "round_mode", "up down nearest");
-    Om2Type type =
-        op->in[1] ? op->in[1]->type : op_element_type(op, "to", OM2_NO_TYPE, MODEL_TYPES);
-    Value *x = op->in[0];
-    if (holds_strings(x))
-        return type == OM2_STRING ? x : op_parse_numbers(op, x, type);
-    return type == OM2_STRING ? strings_from_numbers(b, x) : ir_cast(b, x, type);
 }
 
 static Value *lower_equal(Builder *b, const Call *op)
@@ -226,9 +198,5 @@ const OpDef elementwise_ops[] = {
 
     { "Clip", 1, NUMBERS, "input min?@11.. max?@11..", lower_clip, .attrs = "min?@..10 max?@..10" },
     { "Where", 9, ALL_TYPES, "condition:bool X Y", lower_where, .keeps_halves = true },
-    { "Cast", 1, MODEL_TYPES, "input", lower_cast, .attrs = "to saturate?@19.. round_mode?@24..",
-      .keeps_halves = true },
-    { "CastLike", 15, MODEL_TYPES, "input target_type:tensor", lower_cast,
-      .attrs = "saturate?@19.. round_mode?@24..", .keeps_halves = true },
     { 0 },
 };

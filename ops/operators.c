@@ -7,12 +7,12 @@
 
 const Domain operator_domains[] = {
     { "", NEWEST_OPSET,
-      FAMILIES(activation_ops, attention_ops, constant_ops, control_ops, conv_ops, determinant_ops,
-               einsum_ops, elementwise_ops, fourier_ops, grid_sample_ops, indexing_ops,
-               iteration_ops, linear_attention_ops, loss_ops, matmul_ops, normalization_ops,
-               pad_ops, pool_ops, quantize_ops, random_ops, recurrent_ops, reduce_ops, region_ops,
-               reshape_ops, resize_ops, selection_ops, sequence_ops, signal_ops, slice_ops,
-               split_ops, unpool_ops, ngram_ops, text_ops) },
+      FAMILIES(activation_ops, attention_ops, cast_ops, constant_ops, control_ops, conv_ops,
+               determinant_ops, einsum_ops, elementwise_ops, fourier_ops, grid_sample_ops,
+               indexing_ops, iteration_ops, linear_attention_ops, loss_ops, matmul_ops,
+               normalization_ops, pad_ops, pool_ops, quantize_ops, random_ops, recurrent_ops,
+               reduce_ops, region_ops, reshape_ops, resize_ops, selection_ops, sequence_ops,
+               signal_ops, slice_ops, split_ops, unpool_ops, ngram_ops, text_ops) },
     { "ai.onnx.ml", 5, FAMILIES(feature_ops, label_ops, linear_model_ops, tree_ensemble_ops) },
     { "ai.onnx.preview", 1, FAMILIES(preview_attention_ops) },
     { "ai.onnx.preview.training", 1, FAMILIES(gradient_ops, optimizer_ops) },

@@ -41,8 +41,8 @@ typedef struct OpDef {
 } OpDef;
 
 /* Each family's rows, ending with one that has no name. */
-extern const OpDef activation_ops[], attention_ops[], constant_ops[], control_ops[], conv_ops[],
-    einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
+extern const OpDef activation_ops[], attention_ops[], cast_ops[], constant_ops[], control_ops[],
+    conv_ops[], einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
     matmul_ops[], normalization_ops[], pool_ops[], quantize_ops[], random_ops[], recurrent_ops[],
     reduce_ops[], reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], slice_ops[],
     split_ops[], pad_ops[], determinant_ops[], fourier_ops[], linear_attention_ops[], loss_ops[],

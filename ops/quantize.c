@@ -1,8 +1,12 @@
 /* Linear quantisation, and products of quantised tensors, which are summed exactly in i32. */
+#include "ops/cast.h"
 #include "ops/compose.h"
 #include "ops/products.h"
 
-enum { QUANTIZED = BYTES | TYPE_BIT(OM2_I16) | TYPE_BIT(OM2_U16) };
+enum {
+    QUANTIZED =
+        BYTES | TYPE_BIT(OM2_I16) | TYPE_BIT(OM2_U16) | (SMALL_TYPES & ~TYPE_BIT(OM2_F8E8M0))
+};
 
 static bool is_single(const Value *value)
 {
@@ -56,7 +60,7 @@ static Value *quantize(Builder *b, Value *scaled, Value *zero_point, Om2Type typ
     Value *rounded = ir_unary(b, FN_ROUND, scaled);
     if (zero_point)
         rounded = ir_add(b, rounded, ir_cast(b, zero_point, rounded->type));
-    return ir_cast(b, rounded, type);
+    return cast_saturating(b, rounded, type);
 }
 
 static Value *round_to(Builder *b, Value *x, Om2Type precision)
@@ -71,20 +75,25 @@ static Value *lower_quantize(Builder *b, const Call *op)
     if (op->in[2] && type != usual)
         return op_invalid(op, "output_dtype is %s, but the zero point is %s", om2_type_name(type),
                           om2_type_name(usual));
-    op_flag(op, "saturate", true); /* only concerns the 8-bit floats */
+    bool saturates = op_flag(op, "saturate", true);
     Om2Type precision = op_element_type(op, "precision",
                                         type_in(scale_type, FLOATS) ? scale_type : OM2_F32, FLOATS);
     Value *x = round_to(b, op->in[0], precision);
     Value *scale = round_to(b, parameter(op, 1), precision);
     Value *scaled = round_to(b, ir_div(b, x, scale), precision);
-    return quantize(b, scaled, parameter(op, 2), type);
+    Value *zero_point = parameter(op, 2);
+    if (!type_in(type, SMALL_FLOATS))
+        return quantize(b, scaled, zero_point, type);
+    if (zero_point)
+        scaled = ir_add(b, scaled, ir_cast(b, zero_point, scaled->type));
+    return saturates ? cast_saturating(b, scaled, type) : ir_cast(b, scaled, type);
 }
 
 static Value *lower_dequantize(Builder *b, const Call *op)
 {
     Value *x = ir_cast(b, op->in[0], OM2_F32), *zero_point = parameter(op, 2);
     x = zero_point ? ir_sub(b, x, zero_point) : x;
-    Om2Type type = op_element_type(op, "output_dtype", op->in[1]->type, FLOATS);
+    Om2Type type = op_element_type(op, "output_dtype", small_type_carrier(op->in[1]->type), FLOATS);
     return ir_cast(b, ir_mul(b, x, parameter(op, 1)), type);
 }
 
@@ -181,10 +190,10 @@ static Value *lower_qlinear_conv(Builder *b, const Call *op)
 }
 
 const OpDef quantize_ops[] = {
-    { "QuantizeLinear", 10, QUANTIZED, "x:number y_scale:number y_zero_point?", lower_quantize,
+    { "QuantizeLinear", 10, QUANTIZED, "x:number y_scale:any y_zero_point?", lower_quantize,
       "axis?@13.. saturate?@19.. block_size?@21.. output_dtype?@21.. precision?@23..",
       .keeps_halves = true },
-    { "DequantizeLinear", 10, QUANTIZED | TYPE_BIT(OM2_I32), "x x_scale:float x_zero_point?",
+    { "DequantizeLinear", 10, QUANTIZED | TYPE_BIT(OM2_I32), "x x_scale:scale x_zero_point?",
       lower_dequantize, "axis?@13.. block_size?@21.. output_dtype?@23..", .keeps_halves = true },
     { "DynamicQuantizeLinear", 11, TYPE_BIT(OM2_F32), "x", lower_dynamic_quantize,
       .outputs = "y y_scale y_zero_point" },

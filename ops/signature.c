@@ -40,6 +40,7 @@ static TypeSet parse_class(const char **text)
         { "index", TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64) },
         { "integer", INTEGERS },
         { "number", NUMBERS },
+        { "scale", FLOATS | TYPE_BIT(OM2_F8E8M0) },
         { "tensor", MODEL_TYPES },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {

@@ -151,6 +151,8 @@ static Value *merge_casts(Builder *b, const Node *node)
         return NULL;
     Value *x = node->in[0]->node->in[0];
     Om2Type middle = node->in[0]->type, last = node->out[0]->type;
+    if ((TYPE_BIT(x->type) | TYPE_BIT(middle) | TYPE_BIT(last)) & SMALL_TYPES)
+        return NULL;
     /* An integer that does not fit saturates by way of a float, but would wrap around directly. */
     bool would_wrap = type_in(x->type, INTEGERS) && type_in(middle, FLOATS) &&
                       type_in(last, INTEGERS) && !is_lossless(x->type, last);

@@ -19,6 +19,12 @@ static const char *const type_codes[OM2_TYPE_COUNT] = {
     [OM2_F32] = "f4",  [OM2_F64] = "f8", [OM2_BF16] = "V2",
 };
 
+/* NumPy knows the small types through ml_dtypes, and saves them as bare bytes. */
+static const char *type_code(Om2Type type)
+{
+    return type_in(type, SMALL_TYPES) ? "V1" : type_codes[type];
+}
+
 typedef struct Header {
     Om2Type type;
     size_t item_size;
@@ -60,7 +66,7 @@ static bool parse_type(const char *description, Header *header, GError **error)
     for (int i = -1; i < OM2_TYPE_COUNT; i++) {
         header->type = i < 0 ? likely : (Om2Type)i;
         header->item_size = header->unit = om2_type_size(header->type);
-        if (g_strcmp0(code, type_codes[header->type]) == 0)
+        if (g_strcmp0(g_str_equal(code, "f1") ? "V1" : code, type_code(header->type)) == 0)
             return true;
     }
     return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
@@ -246,6 +252,6 @@ GString *npy_print(const Tensor *tensor, GError **error)
 {
     if (tensor->type == OM2_STRING)
         return print_strings(tensor, error);
-    return g_string_append_len(print_header(tensor, type_codes[tensor->type]), tensor->data,
+    return g_string_append_len(print_header(tensor, type_code(tensor->type)), tensor->data,
                                tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
 }

@@ -91,7 +91,7 @@ static void fill_at_random(const Om2Tensor *buffer, guint32 seed)
     for (int64_t i = 0; i < count; i++) {
         if (tensor->type == OM2_STRING)
             ((const char **)tensor->data)[i] = g_rand_boolean(random) ? "1" : "0";
-        else if (type_in(tensor->type, FLOATS))
+        else if (type_in(tensor->type, ANY_FLOATS))
             tensor_set_float(tensor, i, g_rand_double(random));
         else
             tensor_set_int(tensor, i, g_rand_boolean(random));
