@@ -3,6 +3,7 @@
 #include "atc/output_files.h"
 #include "atc/summary.h"
 #include "atc/variants.h"
+#include "atc/verify.h"
 #include "emit/custom.h"
 #include "emit/package.h"
 
@@ -27,11 +28,12 @@ static Graph *read_source(const Job *job, GError **error)
     return job->in_memory ? air_to_graph(job->in_memory, error) : job->read(job->model, error);
 }
 
-static Program *planned_program(const Job *job, const Watcher *watcher, GPtrArray *attributes,
-                                GError **error)
+static Program *planned_program(const Job *job, const Watcher *watcher, Graph **kept,
+                                GPtrArray *attributes, GError **error)
 {
     g_autoptr(Graph) source =
         start_phase(watcher, ATC_PHASE_READ, error) ? read_source(job, error) : NULL;
+    *kept = source && wants_verification(job) ? graph_ref(source) : NULL;
     if (!source || !start_phase(watcher, ATC_PHASE_OPTIMISE, error))
         return NULL;
     g_autoptr(GArray) variants = optimise_variants(job, source, attributes, error);
@@ -55,7 +57,8 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(GPtrArray) attributes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    g_autoptr(Program) program = planned_program(job, watcher, attributes, error);
+    g_autoptr(Graph) to_verify = NULL;
+    g_autoptr(Program) program = planned_program(job, watcher, &to_verify, attributes, error);
     if (!program) {
         blame_model(job, error);
         return NULL;
@@ -81,5 +84,11 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
         *watcher->summary = g_steal_pointer(&summary);
     }
     g_free(summary);
-    return text;
+    g_autoptr(GString) report = g_string_new(text);
+    g_free(text);
+    if (to_verify && !verify_package(job, to_verify, watcher->cancellable, report, error)) {
+        blame_model(job, error);
+        return NULL;
+    }
+    return g_strdup(report->str);
 }

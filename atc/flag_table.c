@@ -61,6 +61,8 @@ static const Flag report_flags[] = {
     { "log", "debug|info|warning|error|null",
       "info adds when each phase began, and debug the flags in effect" },
     { "dump_graph", "DIR", "Write the graph there as YAML after each pass" },
+    { "verify", "[DIR]",
+      "Check the package against the evaluator, on random inputs or on an ONNX test folder's" },
     { 0 },
 };
 
@@ -166,10 +168,15 @@ bool flag_is_switch(const Flag *flag)
     return g_str_equal(flag->argument, "0|1") || g_str_equal(flag->argument, "true|false");
 }
 
+bool flag_may_stand_alone(const Flag *flag)
+{
+    return flag_is_switch(flag) || g_str_equal(flag->argument, "[DIR]");
+}
+
 bool flag_is_path(const Flag *flag)
 {
-    return g_str_has_prefix(flag->argument, "FILE") || g_str_has_prefix(flag->argument, "DIR") ||
-           g_str_has_prefix(flag->argument, "PATH");
+    return g_str_equal(flag->argument, "[DIR]") || g_str_has_prefix(flag->argument, "FILE") ||
+           g_str_has_prefix(flag->argument, "DIR") || g_str_has_prefix(flag->argument, "PATH");
 }
 
 char flag_separator(const Flag *flag)

@@ -5,6 +5,7 @@
  *   a|b|c            one of these words, in any case
  *   0|1  true|false  a switch, which takes either spelling and may stand alone
  *   FILE  DIR  PATH  a path, which in a job file is relative to that file
+ *   [DIR]            a path, or else a switch
  *   X,...  X;...     a list with that separator, which a job file may write as a YAML list
  *
  * After changing a row, run `make flag-docs`.
@@ -35,6 +36,7 @@ extern const FlagGroup flag_groups[];
 /* NULL if there is none of exactly that name. */
 const Flag *flag_find(const char *name);
 bool flag_is_switch(const Flag *flag);
+bool flag_may_stand_alone(const Flag *flag);
 bool flag_is_path(const Flag *flag);
 /* '\0' unless it takes a list. */
 char flag_separator(const Flag *flag);

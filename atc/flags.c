@@ -98,7 +98,7 @@ bool flags_set_arguments(Flags *flags, int count, const char *const *arguments, 
         if (!flag)
             return false;
         bool takes_next = !value && i + 1 < count && !looks_like_flag(arguments[i + 1]);
-        if (!value && !takes_next && !flag_is_switch(flag))
+        if (!value && !takes_next && !flag_may_stand_alone(flag))
             return flag_error(error, "--%s has no value\n  hint: write --%s=%s", flag->name,
                               flag->name, flag->argument);
         set_argument(flags, flag, takes_next ? arguments[++i] : value ? value : "1");
@@ -127,7 +127,17 @@ static bool means_off(const char *word)
 bool flags_is_on(const Flags *flags, const char *name)
 {
     const char *value = flags_get(flags, name);
-    return value && means_on(value);
+    g_autofree char *word = value ? g_ascii_strdown(value, -1) : NULL;
+    return word && means_on(word);
+}
+
+const char *flags_get_path(const Flags *flags, const char *name)
+{
+    const char *value = flags_get(flags, name);
+    g_autofree char *word = value ? g_ascii_strdown(value, -1) : NULL;
+    bool is_switch =
+        word && flag_may_stand_alone(flag_find(name)) && (means_on(word) || means_off(word));
+    return is_switch ? NULL : value;
 }
 
 GStrv split_list(const char *text, const char *separators)

@@ -23,6 +23,8 @@ bool flags_set_arguments(Flags *flags, int count, const char *const *arguments, 
 /* NULL if the flag, which must exist, has its default. */
 const char *flags_get(const Flags *flags, const char *name);
 bool flags_is_on(const Flags *flags, const char *name);
+/* NULL also if a flag that may stand alone was given as a switch. */
+const char *flags_get_path(const Flags *flags, const char *name);
 
 /* Checks values against the table, and adds a line to `notes` for what will have no effect. */
 bool flags_check(const Flags *flags, GString *notes, GError **error);

@@ -73,7 +73,7 @@ static bool read_entry(Flags *flags, const Item *key, const Item *value, const c
     if (!append_items(text, value, separator, error))
         return false;
     flags_set(flags, flag, text->str);
-    if (flag_is_path(flag))
+    if (flag_is_path(flag) && flags_get_path(flags, flag->name))
         make_paths_relative(flags, flag, folder);
     return true;
 }

@@ -1,8 +1,8 @@
 /* om2 bench: times whole runs through the public API. */
 #include "atc/om2/clock.h"
 #include "atc/om2/command.h"
-#include "atc/om2/input_shapes.h"
 #include "atc/om2/profile.h"
+#include "atc/runner/input_shapes.h"
 #include "graph/error.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #ifndef ATC_OM2_PROFILE_H
 #define ATC_OM2_PROFILE_H
 
-#include "atc/om2/runner.h"
+#include "atc/runner/runner.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 /* om2 run: one run, from input files to output files. */
 #include "atc/om2/command.h"
-#include "atc/om2/runner.h"
-#include "atc/om2/tensor_file.h"
+#include "atc/runner/runner.h"
+#include "atc/runner/tensor_file.h"
 #include "graph/error.h"
 #include "package/shape_text.h"
 

@@ -1,7 +1,7 @@
 /* NumPy's .npy format. NumPy has no bfloat16; ml_dtypes saves one as two opaque bytes ("V2"), and
  * so do we. */
-#ifndef ATC_OM2_NPY_H
-#define ATC_OM2_NPY_H
+#ifndef ATC_RUNNER_NPY_H
+#define ATC_RUNNER_NPY_H
 
 #include "graph/tensor.h"
 

@@ -1,6 +1,6 @@
-#include "atc/om2/input_shapes.h"
+#include "atc/runner/input_shapes.h"
 
-#include "atc/om2/input_paths.h"
+#include "atc/runner/input_paths.h"
 #include "graph/error.h"
 #include "package/dense.h"
 #include "package/shape_text.h"

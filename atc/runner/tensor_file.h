@@ -1,6 +1,6 @@
 /* A model's inputs and outputs as files: .npy, ONNX .pb, or raw .bin. Errors name the file. */
-#ifndef ATC_OM2_TENSOR_FILE_H
-#define ATC_OM2_TENSOR_FILE_H
+#ifndef ATC_RUNNER_TENSOR_FILE_H
+#define ATC_RUNNER_TENSOR_FILE_H
 
 #include "frontend/onnx.h"
 #include "om2.h"

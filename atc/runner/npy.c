@@ -1,6 +1,6 @@
 /* A file is the magic, two version bytes, the header's length, a header that is a Python dictionary
  * literal, and the elements. */
-#include "atc/om2/npy.h"
+#include "atc/runner/npy.h"
 
 #include "graph/error.h"
 #include "graph/intern.h"

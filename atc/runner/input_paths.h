@@ -1,6 +1,6 @@
 /* Matches the values of --input=[NAME=]FILE to a model's inputs. */
-#ifndef ATC_OM2_INPUT_PATHS_H
-#define ATC_OM2_INPUT_PATHS_H
+#ifndef ATC_RUNNER_INPUT_PATHS_H
+#define ATC_RUNNER_INPUT_PATHS_H
 
 #include "om2.h"
 

@@ -1,6 +1,6 @@
-#include "atc/om2/tensor_file.h"
+#include "atc/runner/tensor_file.h"
 
-#include "atc/om2/npy.h"
+#include "atc/runner/npy.h"
 #include "graph/error.h"
 #include "package/dense.h"
 #include "package/shape_text.h"

@@ -1,6 +1,7 @@
-/* A loaded model with a context and filled buffers: what `om2 run` and `om2 bench` start from. */
-#ifndef ATC_OM2_RUNNER_H
-#define ATC_OM2_RUNNER_H
+/* A loaded model with a context and filled buffers: what `om2 run`, `om2 bench` and
+ * `atc --verify` start from. */
+#ifndef ATC_RUNNER_RUNNER_H
+#define ATC_RUNNER_RUNNER_H
 
 #include "frontend/onnx.h"
 #include "om2.h"
@@ -9,7 +10,8 @@ typedef struct RunnerOptions {
     char **inputs; /* the values of --input */
     char *input_shape;
     int threads;
-    bool invent_inputs; /* fill those that have no file at random, instead of failing */
+    bool invent_inputs;     /* fill those that have no file at random, instead of failing */
+    const char *files_flag; /* for hints, if it is not --input */
 } RunnerOptions;
 
 void runner_options_clear(RunnerOptions *options);
@@ -28,6 +30,7 @@ typedef struct Runner {
     Om2Tensor *outputs; /* the context's, unless the port's size is fixed */
     bool invented;      /* some input is random */
     bool chose_sizes;   /* and nothing said what size it should be */
+    const char *files_flag;
 } Runner;
 
 Runner *runner_new(const char *package, const RunnerOptions *options, GError **error);

@@ -1,4 +1,4 @@
-#include "atc/om2/input_paths.h"
+#include "atc/runner/input_paths.h"
 
 #include "graph/error.h"
 #include "package/text.h"

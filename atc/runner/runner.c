@@ -1,8 +1,8 @@
-#include "atc/om2/runner.h"
+#include "atc/runner/runner.h"
 
-#include "atc/om2/input_paths.h"
-#include "atc/om2/input_shapes.h"
-#include "atc/om2/tensor_file.h"
+#include "atc/runner/input_paths.h"
+#include "atc/runner/input_shapes.h"
+#include "atc/runner/tensor_file.h"
 #include "graph/error.h"
 #include "graph/types.h"
 #include "om2_abi.h"
@@ -231,6 +231,7 @@ Runner *runner_new(const char *package, const RunnerOptions *options, GError **e
         return NULL;
     runner->inputs = g_new0(Om2Tensor, om2_input_count(runner->model));
     runner->outputs = g_new0(Om2Tensor, om2_output_count(runner->model));
+    runner->files_flag = options->files_flag ? options->files_flag : "--input";
     runner->threads = options->threads ? options->threads : om2_default_threads();
     if (!check(om2_context_create(runner->model, runner->threads, &runner->context), error) ||
         !prepare_inputs(runner, options, error) || !prepare_outputs(runner, error))
@@ -265,8 +266,8 @@ bool runner_run(Runner *runner, GError **error)
     Om2Status status = om2_run(runner->context, runner->inputs, runner->outputs);
     if (status == OM2_BAD_DATA && runner->invented)
         return compile_error(error, COMPILE_ERROR_INVALID,
-                             "%s; they were random here, so give real ones with --input",
-                             om2_last_error());
+                             "%s; they were random here, so give real ones with %s",
+                             om2_last_error(), runner->files_flag);
     if (status == OM2_BAD_SHAPE && runner->chose_sizes) {
         g_autofree char *shapes = input_shapes_text(runner->model, runner->inputs);
         return compile_error(

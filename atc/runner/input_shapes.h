@@ -1,6 +1,6 @@
 /* The shapes of a model's inputs, as --input_shape, the files and then defaults settle them. */
-#ifndef ATC_OM2_INPUT_SHAPES_H
-#define ATC_OM2_INPUT_SHAPES_H
+#ifndef ATC_RUNNER_INPUT_SHAPES_H
+#define ATC_RUNNER_INPUT_SHAPES_H
 
 #include "om2.h"
 

@@ -1,0 +1,310 @@
+/* Exposing every value at once would undo the fusion that may be at fault. So the node to blame is
+ * found by halving: each trial compiles the model up to one node, with what is live there as its
+ * outputs.
+ */
+#include "atc/verify.h"
+
+#include "atc/compare.h"
+#include "atc/runner/reference.h"
+#include "atc/runner/tensor_file.h"
+#include "backend/backend.h"
+#include "emit/package.h"
+#include "package/reader.h"
+#include "passes/lower.h"
+#include "passes/pipeline.h"
+
+#include <glib/gstdio.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Model, om2_unload)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Context, om2_context_destroy)
+
+typedef struct Verifier {
+    const Job *job;
+    Graph *source;
+    GCancellable *cancellable;
+    const Runner *runner; /* has the inputs */
+    GError **error;
+} Verifier;
+
+/* The first output that differs. */
+typedef struct Mismatch {
+    const Value *value; /* of the source; NULL if there is none */
+    char *text;
+} Mismatch;
+
+static void mismatch_clear(Mismatch *mismatch)
+{
+    g_free(mismatch->text);
+    *mismatch = (Mismatch){ 0 };
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Mismatch, mismatch_clear)
+
+bool wants_verification(const Job *job)
+{
+    return flags_is_on(job->flags, "verify") || flags_get_path(job->flags, "verify");
+}
+
+static void compare_output(Mismatch *mismatch, const Graph *graph, guint index, const Om2Port *port,
+                           const Om2Tensor *output, const OnnxValue *expected)
+{
+    g_auto(OnnxValue) found = buffer_as_value(port, output);
+    g_autofree char *difference = value_difference(&found, expected);
+    if (difference)
+        *mismatch =
+            (Mismatch){ graph_output(graph, index),
+                        g_strdup_printf("\"%s\": %s", escaped_name(port->name), difference) };
+}
+
+/* Like a package, falls back on the variant that assumes nothing, and leaves `graph` set so. */
+static bool evaluate(const Verifier *it, Graph *graph, const ModelMeta *meta, Reference *reference)
+{
+    bool is_last = graph->broadcasts_either_way;
+    g_autoptr(Graph) lowered = lower_operators(graph, it->error);
+    if (!lowered ||
+        reference_run(reference, lowered, meta, it->runner->inputs, is_last ? it->error : NULL))
+        return lowered != NULL;
+    reference_clear(reference);
+    *reference = (Reference){ 0 };
+    graph->broadcasts_either_way = true;
+    return !is_last && evaluate(it, graph, meta, reference);
+}
+
+static bool compare_with_evaluator(const Verifier *it, Graph *graph, const char *path,
+                                   const Om2Tensor *outputs, Mismatch *mismatch)
+{
+    g_auto(Package) package = { 0 };
+    Failure failure;
+    if (!package_open_file(path, &package, &failure))
+        return compile_error(it->error, COMPILE_ERROR_FILE, "%s", failure.message);
+    g_auto(Reference) reference = { 0 };
+    if (!evaluate(it, graph, &package.meta, &reference))
+        return false;
+    for (guint i = 0; i < graph->outputs->len && !mismatch->value; i++) {
+        g_auto(OnnxValue) expected =
+            buffer_as_value(&package.meta.outputs[i], &reference.outputs[i]);
+        compare_output(mismatch, graph, i, &package.meta.outputs[i], &outputs[i], &expected);
+    }
+    return true;
+}
+
+static bool compile_part(const Verifier *it, const Graph *part, const char *path)
+{
+    const Job *job = it->job;
+    g_autoptr(Graph) graph = run_passes(part, NULL, NULL, it->error);
+    g_autoptr(Program) program = graph
+                                     ? plan_program(part->inputs, &(Variant){ "", graph, false }, 1,
+                                                    job->machine, job->weight_format, it->error)
+                                     : NULL;
+    if (!program)
+        return false;
+    g_autoptr(Sources) sources = generate_sources(program);
+    g_autoptr(GBytes) library =
+        compile_sources(sources, &job->toolchain, it->cancellable, it->error);
+    return library &&
+           emit_package(path, program, sources, library, NULL, NULL, it->cancellable, it->error);
+}
+
+/* The results of node `last`, and those of earlier ones that are still needed. */
+static void add_live_outputs(Graph *part, const Graph *source, guint last)
+{
+    g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < source->outputs->len; i++)
+        g_hash_table_add(needed, graph_output(source, i));
+    for (guint i = last + 1; i < source->nodes->len; i++) {
+        for (int j = 0; j < graph_node(source, i)->input_count; j++)
+            g_hash_table_add(needed, graph_node(source, i)->in[j]);
+    }
+    for (guint i = 0; i <= last; i++) {
+        const Node *node = graph_node(source, i);
+        for (int j = 0; node->op != IR_CONSTANT && j < node->output_count; j++) {
+            Value *value = node->out[j];
+            if (value && ((i == last && value->uses > 0) || g_hash_table_contains(needed, value)))
+                graph_add_output(part, value->name ? value->name : node->origin.name, value);
+        }
+    }
+}
+
+static bool try_part(const Verifier *it, guint last, const char *path, Mismatch *mismatch)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    Graph part = *it->source;
+    part.outputs = values;
+    part.output_names = names;
+    add_live_outputs(&part, it->source, last);
+    if (values->len == 0 || !compile_part(it, &part, path))
+        return values->len == 0;
+    g_autoptr(Om2Model) model = NULL;
+    g_autoptr(Om2Context) context = NULL;
+    g_autofree Om2Tensor *outputs = g_new0(Om2Tensor, values->len);
+    if (om2_load_file(path, &model) != OM2_OK || om2_context_create(model, 0, &context) != OM2_OK ||
+        om2_run(context, it->runner->inputs, outputs) != OM2_OK)
+        return compile_error(it->error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
+    return compare_with_evaluator(it, &part, path, outputs, mismatch);
+}
+
+/* Replaces `mismatch` by the earliest that a part of the model shows. */
+static bool narrow_down(const Verifier *it, Mismatch *mismatch)
+{
+    g_autofree char *folder = g_dir_make_tmp("atc-verify-XXXXXX", it->error);
+    if (!folder)
+        return false;
+    g_autofree char *path = g_build_filename(folder, "part.om2", NULL);
+    bool ok = true;
+    for (guint low = 0, high = it->source->nodes->len; ok && low < high;) {
+        guint middle = low + (high - low - 1) / 2;
+        Mismatch found = { 0 };
+        ok = try_part(it, middle, path, &found);
+        low = found.value ? low : middle + 1;
+        high = found.value ? middle : high;
+        if (found.value) {
+            mismatch_clear(mismatch);
+            *mismatch = found;
+        }
+    }
+    g_remove(path);
+    g_rmdir(folder);
+    return ok;
+}
+
+static char *place_of(const Value *value)
+{
+    return value->node ? origin_to_string(&value->node->origin) : g_strdup("an input");
+}
+
+static bool report_divergence(const Verifier *it, Mismatch *mismatch)
+{
+    g_autofree char *output = g_strdup(mismatch->text);
+    if (!narrow_down(it, mismatch)) {
+        g_prefix_error(it->error,
+                       "the package differs from the evaluator in output %s\n  and looking for the "
+                       "node failed: ",
+                       output);
+        return false;
+    }
+    g_autofree char *place = place_of(mismatch->value);
+    return compile_error(it->error, COMPILE_ERROR_INVALID,
+                         "the package differs from the evaluator in output %s\n"
+                         "  it first diverges at %s, in %s\n"
+                         "  hint: %s",
+                         output, place, mismatch->text,
+                         it->job->weight_format != WEIGHTS_F32
+                             ? "the weights are stored in fewer bits; compile without that"
+                             : "unless that node magnifies rounding, as a comparison does, please "
+                               "report it as a fault of atc");
+}
+
+static char *numbered_file(const char *folder, const char *stem, size_t number)
+{
+    g_autofree char *path = g_strdup_printf("%s/%s_%zu.pb", folder, stem, number);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool compare_with_files(const Verifier *it, const char *folder, Mismatch *mismatch)
+{
+    for (guint i = 0; i < it->source->outputs->len && !mismatch->value; i++) {
+        const Om2Port *port = om2_output(it->runner->model, i);
+        g_autofree char *path = g_strdup_printf("%s/output_%u.pb", folder, i);
+        g_auto(OnnxValue) expected = { port->is_optional, port->kind == OM2_KIND_SEQUENCE, NULL };
+        if (!onnx_read_value(path, &expected, it->error)) {
+            g_prefix_error(it->error, "%s: ", path);
+            return false;
+        }
+        compare_output(mismatch, it->source, i, port, &it->runner->outputs[i], &expected);
+    }
+    return true;
+}
+
+/* A gear's code is compiled for fixed sizes, and the model may lower for no others. */
+static void fix_sizes(const Verifier *it)
+{
+    if (it->job->gears.kind == GEARS_NONE || flags_get(it->job->flags, "insert_op_conf"))
+        return;
+    for (guint i = 0; i < it->source->inputs->len; i++)
+        graph_input(it->source, i)->shape =
+            shape_of(it->runner->inputs[i].rank, it->runner->inputs[i].shape);
+}
+
+/* `folder` is NULL for random inputs. */
+static bool verify_once(Verifier *it, const char *folder, GString *report)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (char *path; folder && (path = numbered_file(folder, "input", files->len));)
+        g_ptr_array_add(files, path);
+    RunnerOptions options = { .inputs = (char **)files->pdata,
+                              .invent_inputs = !folder,
+                              .files_flag = "--verify=DIR" };
+    g_autoptr(Runner) runner = runner_new(it->job->output, &options, it->error);
+    if (!runner || !runner_run(runner, it->error))
+        return false;
+    it->runner = runner;
+    fix_sizes(it);
+    g_auto(Mismatch) mismatch = { 0 };
+    if (!compare_with_evaluator(it, it->source, it->job->output, runner->outputs, &mismatch))
+        return false;
+    if (mismatch.value)
+        return report_divergence(it, &mismatch);
+
+    g_autofree char *first_output = folder ? numbered_file(folder, "output", 0) : NULL;
+    if (first_output && !compare_with_files(it, folder, &mismatch))
+        return false;
+    g_autofree char *place = mismatch.value ? place_of(mismatch.value) : NULL;
+    if (place)
+        return compile_error(
+            it->error, COMPILE_ERROR_INVALID,
+            "the package agrees with the evaluator, but not with the expected output %s\n"
+            "  it comes from %s\n"
+            "  hint: check that the folder belongs to this model and these flags",
+            mismatch.text, place);
+    g_string_append_printf(report, "Verified against the evaluator%s, on %s\n",
+                           first_output ? " and the expected outputs" : "",
+                           folder ? folder : "random inputs");
+    return true;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The test_data_set folders in `folder`, or itself if it is one. */
+static GPtrArray *find_data_sets(const char *folder, GError **error)
+{
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, error);
+    if (!directory)
+        return NULL;
+    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
+    bool has_files = false;
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        has_files |= g_str_equal(name, "input_0.pb") || g_str_equal(name, "output_0.pb");
+        if (g_str_has_prefix(name, "test_data_set"))
+            g_ptr_array_add(sets, g_build_filename(folder, name, NULL));
+    }
+    if (has_files)
+        g_ptr_array_add(sets, g_strdup(folder));
+    g_ptr_array_sort(sets, compare_paths);
+    if (sets->len > 0)
+        return g_steal_pointer(&sets);
+    (void)flag_error(error,
+                     "%s has no input_0.pb and no test_data_set_0\n"
+                     "  hint: name an ONNX test folder, or none for random inputs",
+                     folder);
+    return NULL;
+}
+
+bool verify_package(const Job *job, Graph *source, GCancellable *cancellable, GString *report,
+                    GError **error)
+{
+    Verifier verifier = { job, source, cancellable, NULL, error };
+    const char *folder = flags_get_path(job->flags, "verify");
+    g_autoptr(GPtrArray) sets = folder ? find_data_sets(folder, error) : NULL;
+    bool ok = folder ? sets != NULL : verify_once(&verifier, NULL, report);
+    const char *failed_set = NULL;
+    for (guint i = 0; ok && sets && i < sets->len; i++)
+        ok = verify_once(&verifier, failed_set = sets->pdata[i], report);
+    if (!ok)
+        g_prefix_error(error, "--verify%s%s: ", failed_set ? "=" : "",
+                       failed_set ? failed_set : "");
+    return ok;
+}
