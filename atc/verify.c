@@ -15,6 +15,7 @@
 
 #include <glib/gstdio.h>
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Package, package_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Model, om2_unload)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Context, om2_context_destroy)
 
@@ -92,10 +93,11 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
 {
     const Job *job = it->job;
     g_autoptr(Graph) graph = run_passes(part, NULL, NULL, it->error);
-    g_autoptr(Program) program = graph
-                                     ? plan_program(part->inputs, &(Variant){ "", graph, false }, 1,
-                                                    job->machine, job->weight_format, it->error)
-                                     : NULL;
+    g_autoptr(Program) program =
+        graph ? plan_program(part->inputs, &(Variant){ "", graph, false }, 1, job->machine,
+                             job->weight_format, flags_is_on(job->flags, "enable_single_stream"),
+                             it->error)
+              : NULL;
     if (!program)
         return false;
     g_autoptr(Sources) sources = generate_sources(program);

@@ -66,7 +66,6 @@ static Value *place_counts(const Call *op, Value *counts)
     return move_axis(b, placed, 0, 1);
 }
 
-/* Weights go by the output's columns, as ONNX's evaluator and ONNX Runtime take them. */
 static Value *weigh(const Call *op, Value *counts)
 {
     enum { TF, IDF, TFIDF };
@@ -77,8 +76,8 @@ static Value *weigh(const Call *op, Value *counts)
     int64_t width = op_static(op, size_of(counts, 1));
     if (mode == TF || list.count == 0 || b->error)
         return counts;
-    if (list.count < width)
-        return op_invalid(op, "there are fewer weights than columns");
+    if (!op_require_count(op, "weights", list.count, (int)width))
+        return counts;
     g_autoptr(Tensor) weights = tensor_new(OM2_F32, 1, &width, NULL);
     for (int64_t i = 0; i < width; i++)
         tensor_set_float(weights, i, list.items[i]);
@@ -102,7 +101,7 @@ static Value *lower_tf_idf(Builder *b, const Call *op)
     }
     bool is_one_row = x->shape.rank == 1;
     Value *counts = count_pool(op, is_one_row ? insert_axis(b, tokens, 0) : tokens, pool);
-    return drop_axes(b, weigh(op, place_counts(op, counts)), is_one_row ? AXIS_BIT(0) : 0);
+    return drop_axes(b, place_counts(op, weigh(op, counts)), is_one_row ? AXIS_BIT(0) : 0);
 }
 
 const OpDef ngram_ops[] = {
