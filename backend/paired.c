@@ -108,7 +108,7 @@ static bool should_pair(Planner *planner, const Node *node, const Value *matrice
     bool is_weight = matrices->is_constant;
     return matrices->type == OM2_F32 && (node->op == IR_MATMUL || node->params.groups == 1) &&
            pairing_pays(planner->machine, size, is_weight) &&
-           (is_weight ? is_learnt(matrices) : plan_of(planner, node->out[0])->is_attention);
+           (is_weight ? can_be_balanced(matrices) : plan_of(planner, node->out[0])->is_attention);
 }
 
 Value *product_in_pairs(Planner *planner, const Node *node, Value *matrices,

@@ -42,11 +42,16 @@ void find_attention(Planner *planner)
     }
 }
 
-bool is_learnt(const Value *weights)
+static const Tensor *source_numbers(const Value *weights)
 {
     while (!weights->contents && weights->node->input_count > 0)
         weights = largest_operand(weights->node);
-    const Tensor *numbers = weights->contents;
+    return weights->contents;
+}
+
+bool is_learnt(const Value *weights)
+{
+    const Tensor *numbers = source_numbers(weights);
     if (!numbers || !type_in(numbers->type, FLOATS))
         return false;
     int64_t count = tensor_elements(numbers), round_numbers = 0;
@@ -57,4 +62,29 @@ bool is_learnt(const Value *weights)
         round_numbers += number == floor(number) || digits == floor(digits);
     }
     return count > 0 && round_numbers < SAMPLED_WEIGHTS / 2;
+}
+
+/* Scaling rows and columns cannot change the ratio of the two diagonals of a 2 x 2 minor, so many
+ * extreme ratios mean that it will leave many weights negligible. */
+bool can_be_balanced(const Value *weights)
+{
+    enum { SAMPLED_MINORS = 512, EXTREME_RATIO = 1 << 14 };
+    if (!is_learnt(weights))
+        return false;
+    const Tensor *numbers = source_numbers(weights);
+    int64_t rows = 1, extremes = 0;
+    for (int axis = 0; axis < numbers->rank && rows == 1; axis++)
+        rows = numbers->sizes[axis];
+    int64_t columns = tensor_elements(numbers) / rows;
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    for (int i = 0; i < SAMPLED_MINORS; i++) {
+        int64_t top = g_rand_int(dice) % rows * columns, bottom = g_rand_int(dice) % rows * columns;
+        int64_t left = g_rand_int(dice) % columns, right = g_rand_int(dice) % columns;
+        double falling =
+            fabs(tensor_get_float(numbers, top + left) * tensor_get_float(numbers, bottom + right));
+        double rising =
+            fabs(tensor_get_float(numbers, top + right) * tensor_get_float(numbers, bottom + left));
+        extremes += fmax(falling, rising) > fmin(falling, rising) * EXTREME_RATIO;
+    }
+    return extremes < SAMPLED_MINORS / 16;
 }

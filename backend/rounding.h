@@ -12,5 +12,7 @@
 void find_attention(Planner *planner);
 /* Whether a constant is made from floats of which few are round numbers. */
 bool is_learnt(const Value *weights);
+/* Whether it is learnt, and even enough that kernels/paired.h will seldom have to start again. */
+bool can_be_balanced(const Value *weights);
 
 #endif

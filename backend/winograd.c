@@ -121,7 +121,7 @@ Value *conv_as_winograd(Planner *planner, const Node *conv)
     Method method = { STAGE_WINOGRAD_OUTPUT, .vectors = 1, .square = size };
     method.is_paired =
         agree_on_choice(planner, transformed, CHOICE_PAIRING,
-                        pairing_pays(planner->machine, &each, true) && is_learnt(weights));
+                        pairing_pays(planner->machine, &each, true) && can_be_balanced(weights));
     Balanced right = { 0 };
     if (method.is_paired) {
         Shape by_point = { 3, { points, channels, weights->shape.dims[3] } };

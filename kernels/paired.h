@@ -54,9 +54,17 @@ __attribute__((noinline, cold, unused)) static vf32 checked_sum(vf32 sum, const 
     float doubts = vf32_add_lanes(vf32_where(size < bound, vf32_splat(1), (vf32){ 0 }));
     if (vf32_all_finite(sum) && doubts < 2 && !vf32_any_below(size, bound * 0x1p-5F))
         return sum;
-    vf32 plain = { 0 };
-    tile_multiply_f32(&plain, 1, 1, &row, 1, panel, depth, &(Prefetch){ 0, 0 });
-    return plain;
+    vf32 parts[PAIRED_TERMS] = { { 0 } };
+    for (int64_t start = 0; start < depth; start += PAIRED_TERMS) {
+        UNROLL
+        for (int k = 0; k < PAIRED_TERMS; k++)
+            parts[k] =
+                f32_term(parts[k], row + start + k, vf32_load(panel + (start + k) * LANES, LANES));
+    }
+    UNROLL
+    for (int k = 1; k < PAIRED_TERMS; k++)
+        parts[0] += parts[k];
+    return parts[0];
 }
 
 /* The products of one row, from its part of the tile. They are done again plainly where pairing has

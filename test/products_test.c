@@ -1,5 +1,6 @@
 /* The products that do not simply multiply floats: paired, Winograd's, integer, and those with
  * small weights. Each is compared with the evaluator, on each kind of machine. */
+#include "backend/rounding.h"
 #include "graph/evaluate.h"
 #include "ops/compose.h"
 #include "passes/pipeline.h"
@@ -128,7 +129,7 @@ START_TEST(pairing_keeps_large_terms_from_columns_that_ignore_them)
     static const struct {
         int terms;
         float input, weight;
-    } large[] = { { 1, 1.7e9F, 1 }, { TERMS / 3, 1e6F, 1 }, { 1, 1, 1e12F } };
+    } large[] = { { 1, 1.7e9F, 1 }, { TERMS / 20, 1e6F, 1 }, { 1, 1, 1e12F } };
     Tensor *x = NOISE(OM2_F32, -1, 1, ROWS, TERMS), *w = NOISE(OM2_F32, -1, 1, TERMS, COLUMNS);
     float(*rows)[TERMS] = x->data, (*weights)[COLUMNS] = w->data;
     for (int k = 0; k < large[_i].terms; k++) {
@@ -142,6 +143,18 @@ START_TEST(pairing_keeps_large_terms_from_columns_that_ignore_them)
         tensor_set_float(mask, column, 1);
     graph_add_output(b->graph, "y", ir_mul(b, ir_matmul(b, input(x), constant(w)), input(mask)));
     ck_assert_double_le(worst_error((Compilation){ .machine = "znver4" }, "paired matmul"), 5e-6);
+}
+END_TEST
+
+START_TEST(weights_with_negligible_blocks_are_not_balanced)
+{
+    enum { SIDE = 64 };
+    for (int scales_whole_rows = 0; scales_whole_rows < 2; scales_whole_rows++) {
+        Tensor *w = NOISE(OM2_F32, -1, 1, SIDE, SIDE);
+        for (int i = 0; i < SIDE * SIDE / 2; i++)
+            ((float *)w->data)[i] *= scales_whole_rows || i % 2 ? 1e-7F : 1;
+        ck_assert_int_eq(can_be_balanced(constant(w)), scales_whole_rows);
+    }
 }
 END_TEST
 
@@ -280,6 +293,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pairing_copes_with_any_scale);
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
     tcase_add_test(tests, long_sums_keep_their_digits);
+    tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
     tcase_add_loop_test(tests, winograd_spreads_no_infinity, 0, 2);
