@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from cases import BenchError, Case, find_cases, read_cases
+from chart import draw
 from compilation import Compilation, compile_model, compile_static
 from contestant import Contestant
 from report import PEERS, Row, Table, Timing
@@ -114,6 +115,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2], help="default: 1 2")
     parser.add_argument("--seconds", type=float, default=5, help="per model and size; default: 5")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("--chart", type=Path, help="an SVG file to draw the ratios in")
     arguments = parser.parse_args()
     if min(arguments.threads) < 1 or not arguments.seconds > 0:
         parser.error("threads and seconds must be positive")
@@ -142,6 +144,8 @@ def main() -> None:
             failures.append(folder.name)
             print(f"{folder.name}: FAILED: {error}", flush=True)
     table.print_means()
+    if arguments.chart and not failures:
+        arguments.chart.write_text(draw(table.rows))
     if failures:
         sys.exit(f"\nFailed, and missing from the means: {', '.join(failures)}")
 

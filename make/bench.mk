@@ -1,4 +1,4 @@
-# make bench [CASES=DIR] [MODELS="resnet small-*"] [THREADS="1 2"] [SECONDS=5] [PEERS=openvino]
+# make bench [CASES=DIR] [MODELS="resnet small-*"] [THREADS="1 2"] [SECONDS=5] [PEERS=...] [CHART=FILE]
 # docs/performance.md gives the method.
 ZOO := $(BUILD)/zoo
 CASES ?= $(ZOO)
@@ -11,8 +11,14 @@ bench:
 	@$(VENV)/bin/python bench/compare.py '$(CASES)' --build=$(BUILD) \
 		$(if $(MODELS),--models $(foreach pattern,$(MODELS),'$(pattern)')) \
 		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS)) \
-		$(if $(PEERS),--peers $(PEERS))
+		$(if $(PEERS),--peers $(PEERS)) $(if $(CHART),--chart=$(CHART))
 	@$(MAKE) --no-print-directory --silent bench-acl
+
+.PHONY: bench-startup
+bench-startup:
+	@$(INSTALL_PACKAGES) build python bench
+	@$(MAKE) $(PARALLEL) --silent all $(ZOO)/made
+	@ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python bench/startup.py '$(CASES)' $(BUILD)
 
 .PHONY: bench-operators
 bench-operators:
