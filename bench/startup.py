@@ -30,7 +30,8 @@ def time_onnxruntime(case: Case) -> float:
 def time_om2(om2: Path, package: Path, case: Case) -> tuple[float, int]:
     """Seconds from the process's start to its end, and its peak memory in bytes."""
     inputs = [f"--input={case.data}/input_{index}.pb" for index in range(len(case.inputs))]
-    command = [f"{om2}", "run", f"{package}", *inputs, f"--output-dir={package.parent}"]
+    outputs = tempfile.mkdtemp(dir=package.parent)
+    command = [f"{om2}", "run", f"{package}", *inputs, f"--output-dir={outputs}"]
     start = time.perf_counter()
     result = subprocess.run(["time", "-f", "%M", *command], capture_output=True, check=True)
     return time.perf_counter() - start, int(result.stderr) * 1024

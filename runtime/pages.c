@@ -35,7 +35,9 @@ bool pages_allocate(size_t size, const char *purpose, Pages *pages, Failure *fai
             munmap(data, head);
         data += head;
         munmap(data + kept, slack - head);
-        madvise(data, kept, MADV_HUGEPAGE);
+        /* A last page that is mostly unused is not worth its memory. */
+        madvise(data, size < HUGE_PAGE ? kept : round_up(size - HUGE_PAGE / 2, HUGE_PAGE),
+                MADV_HUGEPAGE);
     }
     *pages = (Pages){ data, kept };
     return true;
