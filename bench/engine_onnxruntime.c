@@ -34,6 +34,7 @@ static const Entry *api;
 #define CreateSession ENTRY(7, const Environment *, const char *, const Options *, Session **)
 #define CreateSessionOptions ENTRY(10, Options **)
 #define SetIntraOpNumThreads ENTRY(24, Options *, int)
+#define RegisterCustomOpsLibrary ENTRY(29, Options *, const char *, void **)
 #define CreateTensorWithDataAsOrtValue \
     ENTRY(49, const Memory *, void *, size_t, const int64_t *, size_t, int, Value **)
 #define CreateCpuMemoryInfo ENTRY(69, int, int, Memory **)
@@ -73,6 +74,10 @@ void engine_prepare(const Workload *workload)
     check(CreateEnv(LOG_FATAL_ONLY, "bench", &environment));
     check(CreateSessionOptions(&options));
     check(SetIntraOpNumThreads(options, workload->threads));
+    const char *custom_ops = getenv("BENCH_CUSTOM_OPS");
+    void *library;
+    if (custom_ops)
+        check(RegisterCustomOpsLibrary(options, custom_ops, &library));
     check(CreateSession(environment, workload->model_path, options, &session));
 
     Memory *memory;

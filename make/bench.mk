@@ -12,7 +12,7 @@ bench:
 		$(if $(MODELS),--models $(foreach pattern,$(MODELS),'$(pattern)')) \
 		$(if $(THREADS),--threads $(THREADS)) $(if $(SECONDS),--seconds=$(SECONDS)) \
 		$(if $(PEERS),--peers $(PEERS)) $(if $(CHART),--chart=$(CHART))
-	@$(MAKE) --no-print-directory --silent bench-acl
+	@$(MAKE) --no-print-directory --silent bench-custom bench-acl
 
 .PHONY: bench-startup
 bench-startup:

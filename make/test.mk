@@ -1,7 +1,7 @@
 # Each test/NAME_test.c is one Check program; test/support/ is shared among them.
 # `make test` runs them all twice, as built and under the sanitisers. `make test-plain` and
 # `make test-sanitized` do one half, and TESTS="dim yaml" picks programs.
-TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo
+TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo custom_samples
 TEST_SUPPORT := $(call objects,$(wildcard test/support/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
