@@ -4,7 +4,6 @@
 #include "runtime/recording.h"
 #include "runtime/threads.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { DEFAULT_RESERVED_BYTES = 256 };
@@ -36,10 +35,7 @@ static int32_t port_count(const Om2CustomNode *node)
 
 __attribute__((cold)) static int blame(Custom *custom, const Recording *node)
 {
-    char title[256];
-    snprintf(title, sizeof title, "node \"%.100s\" (%.100s)", node->node->name,
-             node->call.op->type);
-    failure_prefix(custom->failure, title);
+    failure_at_node(custom->failure, node->node->name, node->call.op->type);
     return 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "registry/call.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool deserialize(LoadedOperator *loaded, Span bytes, Failure *failure)
@@ -53,6 +54,23 @@ static bool check_node(const Operators *operators, const Om2CustomNode *node, Fa
                   node->name);
 }
 
+void failure_at_node(Failure *failure, const char *name, const char *type)
+{
+    char title[256];
+    snprintf(title, sizeof title, "node \"%.100s\" (%.100s)", name, type);
+    failure_prefix(failure, title);
+}
+
+static const char *first_user(const Operators *operators, size_t index)
+{
+    for (size_t i = 0; i < operators->node_count; i++) {
+        const Om2CustomNode *node = &operators->nodes[i];
+        if ((size_t)node->operator_index == index || (size_t)node->inference_index == index)
+            return node->name;
+    }
+    return "";
+}
+
 bool operators_load(Operators *operators, const Package *package, const Library *code,
                     Failure *failure)
 {
@@ -62,20 +80,22 @@ bool operators_load(Operators *operators, const Package *package, const Library 
     operators->items = calloc(meta->operator_count + 1, sizeof *operators->items);
     if (!operators->items)
         return failed_allocation(failure);
+    operators->nodes = library_symbol(code, OM2_CUSTOM_NODES_NAME, failure);
+    if (!operators->nodes)
+        return false;
+    operators->node_count = meta->custom_node_count;
     while (operators->count < meta->operator_count) {
-        const OperatorRecord *record = &meta->operators[operators->count];
-        if (!load_operator(&operators->items[operators->count++], package, record, failure)) {
-            failure_prefix(failure, record->type);
+        size_t index = operators->count++;
+        if (!load_operator(&operators->items[index], package, &meta->operators[index], failure)) {
+            failure_at_node(failure, first_user(operators, index), meta->operators[index].type);
             return false;
         }
     }
-    operators->nodes = library_symbol(code, OM2_CUSTOM_NODES_NAME, failure);
-    operators->node_count = meta->custom_node_count;
-    for (size_t i = 0; operators->nodes && i < operators->node_count; i++) {
+    for (size_t i = 0; i < operators->node_count; i++) {
         if (!check_node(operators, &operators->nodes[i], failure))
             return false;
     }
-    return operators->nodes != NULL;
+    return true;
 }
 
 void operators_unload(Operators *operators)

@@ -27,4 +27,7 @@ bool operators_load(Operators *operators, const Package *package, const Library 
                     Failure *failure);
 void operators_unload(Operators *operators);
 
+/* Puts the node in front of the message. */
+void failure_at_node(Failure *failure, const char *name, const char *type);
+
 #endif

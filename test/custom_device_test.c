@@ -3,6 +3,7 @@
 #include "test/support/plugins.h"
 #include "test/support/suite.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -387,6 +388,48 @@ START_TEST(the_sum_over_sub_models_is_checked)
 }
 END_TEST
 
+/* Loads the package too, so that plugins come and go meanwhile. Returns non-NULL if all is right.
+ */
+static void *run_own_contexts(void *shared_model)
+{
+    bool ok = true;
+    for (int round = 0; round < 10; round++) {
+        g_auto(Running) own = start_package("m.om", 2);
+        Running shared = { shared_model, NULL };
+        ok &= om2_context_create(shared_model, 2, &shared.context) == OM2_OK;
+        for (int run = 0; run < 10; run++) {
+            float x[] = { (float)run, 0 }, y = 0;
+            x[run / 2 % 2] = (float)run;
+            ok &= run_on(run % 2 ? &own : &shared, &x[run / 2 % 2], &y) == OM2_OK &&
+                  y == (float)(2 * run + 3);
+        }
+        om2_context_destroy(shared.context);
+    }
+    return ok ? shared_model : NULL;
+}
+
+START_TEST(contexts_of_one_model_run_at_once)
+{
+    compile_graph(
+        "", INPUT_X("[1]") "nodes:\n"
+                           "- {out: a, " TEST_OP(
+                               "Updated") ", in: [x]}\n"
+                                          "- {out: b, " TEST_OP(
+                                              "Attached") ", in: [x], keys: [p, q]}\n"
+                                                          "- {out: y, " TEST_OP(
+                                                              "Sum") ", in: [a, b]}\noutputs: [y]");
+    g_auto(Running) running = start_package("m.om", 1);
+    pthread_t threads[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, run_own_contexts, running.model), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        void *result = NULL;
+        pthread_join(threads[i], &result);
+        ck_assert_ptr_nonnull(result);
+    }
+}
+END_TEST
+
 /* ThreadSanitizer cannot follow new threads in the child of a threaded process. */
 #ifndef __SANITIZE_THREAD__
 START_TEST(a_forked_child_shares_no_blocks_or_streams_with_its_parent)
@@ -435,6 +478,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_sub_model_has_and_counts_its_own_attached_streams);
     tcase_add_test(tests, an_empty_key_fails_the_compilation_though_it_is_swallowed);
     tcase_add_test(tests, the_sum_over_sub_models_is_checked);
+    tcase_add_test(tests, contexts_of_one_model_run_at_once);
 #ifndef __SANITIZE_THREAD__
     tcase_add_test(tests, a_forked_child_shares_no_blocks_or_streams_with_its_parent);
 #endif

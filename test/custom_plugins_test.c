@@ -261,7 +261,8 @@ START_TEST(a_load_that_fails_midway_leaks_nothing)
         before = i == 1 ? footprint() : before;
         Om2Model *model = NULL;
         ck_assert_int_eq(om2_load_file(path_of("m.om"), &model), OM2_OPERATOR_FAILED);
-        assert_contains(om2_last_error(), "Stale: deserialize failed: the kernel is stale");
+        assert_contains(om2_last_error(),
+                        "node \"y\" (Stale): deserialize failed: the kernel is stale");
     }
     assert_footprint(before);
 }
