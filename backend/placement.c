@@ -251,6 +251,15 @@ static void require_strides(Planner *planner, Node *node, int operand, int dense
     plan_of(planner, node->in[operand])->recurrence = plan_of(planner, value)->recurrence;
 }
 
+static bool rereads_rows(Planner *planner, const Node *gather)
+{
+    const Shape *source = &gather->in[0]->shape;
+    return gather->params.axis < source->rank - 1 && !gather->in[0]->is_constant &&
+           expected_size(planner, source->dims[source->rank - 1]) >= planner->machine->lanes &&
+           expected_size(planner, shape_elements(&gather->in[1]->shape)) >
+               2 * expected_size(planner, source->dims[gather->params.axis]);
+}
+
 /* Reading rows across memory is fine as long as that happens only a few times. */
 static bool needs_dense_rows(Planner *planner, const Node *product)
 {
@@ -295,7 +304,8 @@ static void place_operands(Planner *planner, Node *node)
         break;
     case STAGE_NEST:
         if (node->op == IR_GATHER)
-            require_strides(planner, node, 0, MAX_RANK);
+            require_strides(planner, node, 0,
+                            rereads_rows(planner, node) ? node->in[0]->shape.rank - 1 : MAX_RANK);
         break;
     }
 }

@@ -11,6 +11,7 @@ enum {
     ALL_BANDS_UP_TO = 512,
     /* With this many rows, multiplying hides the fetching of weights from memory. */
     LONG_BAND = 48,
+    FOREST_BAND = 128, /* whole sweeps */
     NEST_UNIT_CYCLES = 2000,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
@@ -244,7 +245,7 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     if (kernel->window)
         divide_fed_kernel(machine, kernel);
     else if (first->kind == STAGE_ROUTINE && !dim_is(kernel->rows, 1))
-        kernel->band = CLAMP(first->expected.rows / ENOUGH_UNITS, LONG_BAND, ALL_BANDS_UP_TO);
+        kernel->band = FOREST_BAND;
     else if (first->kind == STAGE_ROUTINE ||
              (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
               !kernel_may_be_parallel(kernel)))

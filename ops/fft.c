@@ -6,6 +6,7 @@
  */
 #include "ops/fft.h"
 
+#include "ops/body.h"
 #include "ops/compose.h"
 
 #include <math.h>
@@ -47,17 +48,23 @@ static Value *products_table(Builder *b, Dim rows, Dim columns)
     return ir_mul(b, positions_along(b, &shape, 0), positions_along(b, &shape, 2));
 }
 
-/* The planes of `x` are its last axis but one, where `factor` has size 1. */
-static Value *complex_product(Builder *b, Value *x, Complex factor)
+/* The planes of `x` are its last axis but one. */
+static Complex planes_of(Builder *b, Value *x)
 {
-    int planes = factor.real->shape.rank - 2;
-    if (b->error)
-        return x;
+    int axis = MAX(x->shape.rank - 2, 0);
+    return (Complex){ slice_of(b, x, axis, dim_of(0), dim_of(1)),
+                      slice_of(b, x, axis, dim_of(1), dim_of(1)) };
+}
+
+static Value *complex_product(Builder *b, Value *x, Complex w)
+{
     if (dim_is(size_of(x, -2), 1))
-        return ir_mul(b, x, join(b, factor.real, factor.imaginary, planes));
-    Value *crossed = join(b, ir_unary(b, FN_NEG, factor.imaginary), factor.imaginary, planes);
-    Value *own = ir_mul(b, x, factor.real);
-    return ir_add(b, own, ir_mul(b, reverse_axis(b, x, x->shape.rank - 2), crossed));
+        return ir_mul(b, x, join(b, w.real, w.imaginary, 1));
+    Complex z = planes_of(b, x);
+    Value *real = ir_mul(b, z.real, w.real), *imaginary = ir_mul(b, z.real, w.imaginary);
+    real = ir_sub(b, real, ir_mul(b, z.imaginary, w.imaginary));
+    imaginary = ir_add(b, imaginary, ir_mul(b, z.imaginary, w.real));
+    return join(b, real, imaginary, MAX(x->shape.rank - 2, 0));
 }
 
 /* A whole transform of length n as real numbers: [n, 2, parts * n]. */
@@ -138,36 +145,54 @@ static Complex chirp(Builder *b, Value *positions, Dim n, bool is_inverse, Om2Ty
     return roots_of_unity(b, squares, dim_add(n, n), is_inverse, type);
 }
 
-/* jk = (j^2 + k^2 - (k - j)^2) / 2. In f64, since sums that should cancel no longer do exactly. */
+/* jk = (j^2 + k^2 - (k - j)^2) / 2. */
 static Value *transform_by_convolution(Builder *b, Value *x, bool is_inverse)
 {
-    Om2Type type = x->type;
     Dim n = size_of(x, 2), length = dim_of(1);
     Radices radices = convenient_radices(b, dim_add(n, n));
     for (int i = 0; i < radices.count; i++)
         length = dim_mul(length, radices.items[i]);
     Value *ring = ir_iota(b, length),
           *distances = ir_min(b, ring, ir_sub(b, ir_dim(b, length), ring));
-    Complex filter = chirp(b, distances, n, !is_inverse, OM2_F64);
+    Complex filter = chirp(b, distances, n, !is_inverse, x->type);
     Value *response = transform(b, join(b, filter.real, filter.imaginary, 1), &radices, false);
-    response = ir_div(b, response, dim_as(b, length, OM2_F64));
+    response = ir_div(b, response, dim_as(b, length, x->type));
 
-    Complex weights = chirp(b, ir_iota(b, n), n, is_inverse, OM2_F64);
-    x = complex_product(b, ir_cast(b, x, OM2_F64), weights);
+    Complex weights = chirp(b, ir_iota(b, n), n, is_inverse, x->type);
+    x = complex_product(b, x, weights);
     x = transform(b, ir_pad(b, x, like(b, x, 0), 2, dim_of(0), dim_sub(length, n)), &radices,
                   false);
-    x = complex_product(b, x,
-                        (Complex){ slice_of(b, response, 1, dim_of(0), dim_of(1)),
-                                   slice_of(b, response, 1, dim_of(1), dim_of(1)) });
+    x = complex_product(b, x, planes_of(b, response));
     x = slice_of(b, transform(b, x, &radices, true), 2, dim_of(0), n);
-    return ir_cast(b, complex_product(b, x, weights), type);
+    return complex_product(b, x, weights);
 }
 
-Value *fft(Builder *b, Value *x, bool is_inverse)
+/* A short transform is one product, which is quicker and rounds less. */
+static Value *transform_open_length(const Call *op, Value *x, bool is_inverse)
+{
+    Dim n = size_of(x, 2);
+    g_autoptr(Body) direct = body_new(op, "short");
+    g_autoptr(Body) convolved = body_new(op, "long");
+    Value *y = transform(direct->op.b, body_pass(direct, x), &(Radices){ 1, { n } }, is_inverse);
+    graph_add_output(direct->builder.graph, NULL, y);
+    y = transform_by_convolution(convolved->op.b, body_pass(convolved, x), is_inverse);
+    graph_add_output(convolved->builder.graph, NULL, y);
+    if (!body_finish(direct) || !body_finish(convolved))
+        return x;
+    Value *length = ir_dim(op->b, n);
+    Value *is_short = ir_binary(op->b, FN_LESS_EQUAL, length, like(op->b, length, LONGEST_DIRECT));
+    const Node *choice = ir_if(op->b, direct->builder.graph, convolved->builder.graph,
+                               1 + (int)direct->operands->len, body_operands(direct, is_short));
+    return choice ? choice->out[0] : x;
+}
+
+Value *op_fft(const Call *op, Value *x, bool is_inverse)
 {
     Dim n = size_of(x, 2);
     Radices radices = { 0 };
-    if (dim_is_static(n) && factorize(dim_value(n), &radices))
-        return transform(b, x, &radices, is_inverse);
-    return transform_by_convolution(b, x, is_inverse);
+    if (!dim_is_static(n))
+        return transform_open_length(op, x, is_inverse);
+    if (factorize(dim_value(n), &radices))
+        return transform(op->b, x, &radices, is_inverse);
+    return transform_by_convolution(op->b, x, is_inverse);
 }

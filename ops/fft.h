@@ -2,10 +2,10 @@
 #ifndef OPS_FFT_H
 #define OPS_FFT_H
 
-#include "graph/builder.h"
+#include "ops/call.h"
 
 /* From x[rows, parts, n], where parts is 1 for real numbers and 2 for complex ones, to
  * [rows, 2, n]. The inverse is not divided by n. */
-Value *fft(Builder *b, Value *x, bool is_inverse);
+Value *op_fft(const Call *op, Value *x, bool is_inverse);
 
 #endif

@@ -27,13 +27,14 @@ static void require_real(const Call *op)
 
 /* The real signal of length n whose spectrum starts with `x`. The bins that are left out mirror
  * others, which therefore count twice. */
-static Value *inverse_of_half(Builder *b, Value *x, Dim n)
+static Value *inverse_of_half(const Call *op, Value *x, Dim n)
 {
+    Builder *b = op->b;
     Value *bins = ir_iota(b, half_spectrum(n)), *one = like(b, bins, 1);
     Value *is_mirrored = is_within(b, times(b, bins, 2), one, ir_dim(b, n));
     x = fit_axis(b, x, 2, half_spectrum(n));
     x = ir_mul(b, x, plus(b, ir_cast(b, is_mirrored, x->type), 1));
-    return slice_of(b, fft(b, fit_axis(b, x, 2, n), true), 1, dim_of(0), dim_of(1));
+    return slice_of(b, op_fft(op, fit_axis(b, x, 2, n), true), 1, dim_of(0), dim_of(1));
 }
 
 static Value *transform_axis(const Call *op, Value *x, int axis)
@@ -51,8 +52,8 @@ static Value *transform_axis(const Call *op, Value *x, int axis)
     x = move_axis(b, x, axis, last);
     Shape shape = x->shape;
     x = merge_axes(b, x, 0, last - 1);
-    x = is_inverse && is_onesided ? inverse_of_half(b, x, n)
-                                  : fft(b, fit_axis(b, x, 2, n), is_inverse);
+    x = is_inverse && is_onesided ? inverse_of_half(op, x, n)
+                                  : op_fft(op, fit_axis(b, x, 2, n), is_inverse);
     if (is_inverse) {
         x = ir_div(b, x, dim_as(b, n, x->type));
     } else if (is_onesided) {
@@ -103,7 +104,7 @@ static Value *lower_stft(Builder *b, const Call *op)
     Value *starts = ir_mul(b, positions_along(b, &grid, 0), ir_dim(b, step));
     Value *frames = ir_gather(b, x, ir_add(b, starts, positions_along(b, &grid, 1)), 1);
     frames = move_axis(b, merge_axes(b, frames, 0, 2), 2, 1);
-    Value *y = fft(b, window ? ir_mul(b, frames, window) : frames, false);
+    Value *y = op_fft(op, window ? ir_mul(b, frames, window) : frames, false);
     if (op_flag(op, "onesided", true)) {
         require_real(op);
         y = slice_of(b, y, 2, dim_of(0), half_spectrum(n));

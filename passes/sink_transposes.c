@@ -182,6 +182,12 @@ static Value *through_gather(Builder *b, const Node *node)
         return NULL;
     const Perm *old = &transpose->params.perm;
     int gathered = old->axes[node->params.axis], index_rank = node->in[1]->shape.rank;
+    /* Sampling whole pixels is far quicker than sampling each channel by itself. */
+    enum { MANY_CHANNELS = 16 };
+    int last = old->rank - 1;
+    if (index_rank > 1 && gathered == last && node->params.axis != last &&
+        dim_range(node->in[0]->shape.dims[last]).low >= MANY_CHANNELS)
+        return NULL;
     Perm perm = { 0 };
     for (int axis = 0; axis < old->rank; axis++) {
         int source = old->axes[axis];
