@@ -186,15 +186,16 @@ static bool report_divergence(const Verifier *it, Mismatch *mismatch)
         return false;
     }
     g_autofree char *place = place_of(mismatch->value);
-    return compile_error(it->error, COMPILE_ERROR_INVALID,
-                         "the package differs from the evaluator in output %s\n"
-                         "  it first diverges at %s, in %s\n"
-                         "  hint: %s",
-                         output, place, mismatch->text,
-                         it->job->weight_format != WEIGHTS_F32
-                             ? "the weights are stored in fewer bits; compile without that"
-                             : "unless that node magnifies rounding, as a comparison does, please "
-                               "report it as a fault of atc");
+    return compile_error(
+        it->error, COMPILE_ERROR_INVALID,
+        "the package differs from the evaluator in output %s\n"
+        "  it first diverges at %s, in %s\n"
+        "  hint: %s",
+        output, place, mismatch->text,
+        it->job->weight_format != WEIGHTS_F32
+            ? "the weights are stored in fewer bits; compile without that"
+            : "unless that node magnifies rounding, as quantising and comparing do, "
+              "please report it as a fault of atc");
 }
 
 static char *numbered_file(const char *folder, const char *stem, size_t number)

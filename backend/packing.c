@@ -142,7 +142,7 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
         return STAGE_NEST;
     if (anchor->op == IR_SCATTER || anchor->op == IR_SCAN || anchor->op == IR_SORT ||
         anchor->op == IR_FOREST || anchor->op == IR_SUPPRESS || anchor->op == IR_PRINT ||
-        anchor->op == IR_PARSE || anchor->op == IR_CUSTOM)
+        anchor->op == IR_PARSE || anchor->op == IR_BITCAST || anchor->op == IR_CUSTOM)
         return STAGE_ROUTINE;
     return plan_of(planner, anchor->out[0])->method.kind;
 }

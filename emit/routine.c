@@ -16,6 +16,8 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
         text_line(text, "DEFINE_FOREST(%s, %s, %s)", name, c_type(type), combine);
         return;
     }
+    if (node->op == IR_BITCAST)
+        return;
     if (node->op == IR_PRINT || node->op == IR_PARSE)
         text_line(text, "#include \"kernels/numerals.h\"");
     else if (node->op == IR_SORT)
@@ -42,6 +44,11 @@ void print_routine_call(Printer *printer, const char *name)
         const Dim *sizes = node->out[0]->shape.dims;
         text_line(text, "suppress_boxes(%s, %s, %s, %s);", arguments, c_dim(text, sizes[0]),
                   c_dim(text, sizes[1]), c_dim(text, sizes[2]));
+        return;
+    }
+    if (node->op == IR_BITCAST) {
+        text_line(text, "__builtin_memcpy(%s, (%s) * sizeof(%s));", arguments,
+                  c_dim(text, shape_elements(shape)), c_type(node->params.type));
         return;
     }
     if (node->op == IR_PRINT) {

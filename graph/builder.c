@@ -328,6 +328,11 @@ Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Va
     return make(b, IR_SUPPRESS, NULL, 4, (Value *[]){ boxes, candidates, limit, overlap });
 }
 
+Value *ir_bitcast(Builder *b, Value *x, Om2Type type)
+{
+    return make(b, IR_BITCAST, &(Params){ .type = type }, 1, &x);
+}
+
 Value *ir_print(Builder *b, Value *x)
 {
     return make(b, IR_PRINT, NULL, 1, &x);

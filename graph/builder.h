@@ -126,6 +126,8 @@ Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int inpu
  * which candidates are kept. */
 Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap);
 
+/* The same bits as another type of the same width, other than bool. */
+Value *ir_bitcast(Builder *b, Value *x, Om2Type type);
 /* A vector of f64, i64 or u64 in decimal: u8[n, width], each row filled up with NULs. */
 Value *ir_print(Builder *b, Value *x);
 /* The number of one of those types with which each row of u8[n, width] starts. */

@@ -92,6 +92,17 @@ Tensor *compute_suppress(const Computation *it)
     return run(it, suppress);
 }
 
+static void copy_bits(Call *call)
+{
+    const Tensor *x = call->in[0];
+    memcpy(call->out, x->data, tensor_elements(x) * om2_type_size(x->type));
+}
+
+Tensor *compute_bitcast(const Computation *it)
+{
+    return run(it, copy_bits);
+}
+
 #define NUMERAL_ROUTINE(T)                                               \
     static void T##_numerals(Call *call)                                 \
     {                                                                    \

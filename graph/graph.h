@@ -41,6 +41,7 @@ typedef enum Op {
     IR_SUPPRESS,
     IR_PRINT,
     IR_PARSE,
+    IR_BITCAST,
     IR_FOREST,
     IR_MEASURE,
     IR_IF,
@@ -112,7 +113,7 @@ typedef struct Params {
     Dim symbol;
     union {
         Tensor *tensor;  /* constant; the node holds a reference */
-        Om2Type type;    /* elementwise cast, parse */
+        Om2Type type;    /* elementwise cast, parse, bitcast */
         Shape shape;     /* reshape, broadcast and iota: the result's. dims: its elements */
         Perm perm;       /* transpose */
         AxisSet axes;    /* reduce */

@@ -446,6 +446,17 @@ static bool infer_conv(Inference *it)
                   shown_dim(channels), shown_dim(needed));
 }
 
+static bool infer_bitcast(Inference *it)
+{
+    Om2Type from = it->in[0]->type;
+    it->type = it->params->type;
+    it->shape = it->in[0]->shape;
+    return check_supported(it, "bitcast", it->type, ALL_TYPES & ~BOOLS) &&
+           (om2_type_bits(from) == om2_type_bits(it->type) ||
+            refuse(it, "%s and %s differ in width\n  hint: use Cast to convert the values",
+                   om2_type_name(from), om2_type_name(it->type)));
+}
+
 enum { NUMERAL_TYPES = TYPE_BIT(OM2_F64) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U64) };
 
 static bool infer_print(Inference *it)
@@ -513,6 +524,7 @@ static const Primitive primitives[OP_COUNT] = {
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
     [IR_SUPPRESS] = { "suppress", 4, infer_suppress, { FIELD_NONE } },
     [IR_CUSTOM] = { "custom", ANY_OR_NO_INPUTS, infer_custom, { FIELD_NONE } },
+    [IR_BITCAST] = { "bitcast", 1, infer_bitcast, { FIELD_TO } },
     [IR_PRINT] = { "print", 1, infer_print, { FIELD_NONE } },
     [IR_PARSE] = { "parse", 1, infer_parse, { FIELD_TO } },
     [IR_FOREST] = { "forest", 5, infer_forest, { FIELD_FUNCTION } },

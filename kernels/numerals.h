@@ -110,7 +110,7 @@ static inline f64 parse_f64(const u8 *next, const u8 *end)
         for (int64_t i = 0; i < count; i++)                                               \
             print_##T(__builtin_memset(out + i * NUMERAL_WIDTH, 0, NUMERAL_WIDTH), x[i]); \
     }                                                                                     \
-    static inline void parse_all_##T(T *out, const u8 *x, int64_t count, int64_t width)   \
+    static inline void parse_all_##T(T out[], const u8 *x, int64_t count, int64_t width)  \
     {                                                                                     \
         for (int64_t i = 0; i < count; i++)                                               \
             out[i] = parse_##T(x + i * width, x + (i + 1) * width);                       \

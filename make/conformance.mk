@@ -8,3 +8,10 @@ conformance: all $(VENV)/installed
 
 conformance-list: all $(VENV)/installed
 	@ATC_BUILD=$(BUILD) $(CONFORMANCE) --list
+
+.PHONY: run-conformance_test run-values_test
+run-conformance_test: all $(VENV)/installed
+	@$(call run_test,$(CONFORMANCE))
+
+run-values_test: all $(VENV)/installed
+	@$(call run_test,$(VENV)/bin/python test/conformance/values.py)

@@ -1,6 +1,7 @@
 # Each test/NAME_test.c is one Check program; test/support/ is shared among them.
 # `make test` runs them all twice, as built and under the sanitisers. `make test-plain` and
-# `make test-sanitized` do one half, and TESTS="dim yaml" picks programs.
+# `make test-sanitized` do one half, and TESTS="dim yaml" picks programs. Then it runs
+# test/conformance/, as built.
 TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo custom_samples
 TEST_SUPPORT := $(call objects,$(wildcard test/support/*.c))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -21,9 +22,10 @@ run_test = log=$(BUILD)/test/$@.log; mkdir -p $(BUILD)/test; start=$$(date +%s);
 
 .PHONY: test test-plain test-sanitized run-demo_test
 test:
-	@$(INSTALL_PACKAGES) build test
+	@$(INSTALL_PACKAGES) build test python
 	@echo "Building and testing in $(BUILD) and, with ASan and UBSan, in $(BUILD)/sanitize"
 	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync test-plain test-sanitized
+	@$(MAKE) --silent --keep-going run-conformance_test run-values_test
 	@echo "All tests passed."
 
 test-plain: $(TESTS:%=run-%_test)

@@ -89,7 +89,15 @@ static Value *lower_cast(Builder *b, const Call *op)
                                                     : ir_cast(b, x, type);
 }
 
+/* Any byte but 0 is true, and a bool must hold 1 for that. */
+static Value *lower_bit_cast(Builder *b, const Call *op)
+{
+    Om2Type type = op_element_type(op, "to", OM2_NO_TYPE, ALL_TYPES);
+    return ir_cast(b, ir_bitcast(b, op->in[0], type == OM2_BOOL ? OM2_U8 : type), type);
+}
+
 const OpDef cast_ops[] = {
+    { "BitCast", 26, ALL_TYPES, "input", lower_bit_cast, "to", .keeps_halves = true },
     { "Cast", 1, MODEL_TYPES, "input", lower_cast, .attrs = "to saturate?@19.. round_mode?@24..",
       .keeps_halves = true },
     { "CastLike", 15, MODEL_TYPES, "input target_type:tensor", lower_cast,

@@ -12,7 +12,8 @@ static void append_types(GString *text, TypeSet types)
         const char *name;
         TypeSet types;
     } groups[] = { { "any", ALL_TYPES },     { "numbers", NUMBERS }, { "floats", FLOATS },
-                   { "integers", INTEGERS }, { "signed", SIGNED },   { "unsigned", UNSIGNED } };
+                   { "integers", INTEGERS }, { "signed", SIGNED },   { "unsigned", UNSIGNED },
+                   { "small", SMALL_TYPES } };
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         if ((types & groups[i].types) != groups[i].types)
             continue;

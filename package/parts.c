@@ -95,9 +95,9 @@ static bool is_dense(const Om2Tensor *tensor)
     return is_zero || is_row_major || stride == 0;
 }
 
-static bool check_element(const Om2Tensor *tensor, const Om2Port *port, size_t *bytes,
-                          Failure *failure)
+static bool check_element(const Om2Tensor *tensor, const Om2Port *port, Failure *failure)
 {
+    size_t bytes = 0;
     if (tensor->kind != OM2_KIND_TENSOR || tensor->rank < 0 || tensor->rank > OM2_MAX_RANK)
         return failed(failure, OM2_BAD_ARGUMENT, "given no tensor, but the model has %s",
                       port_text(port).text);
@@ -105,15 +105,15 @@ static bool check_element(const Om2Tensor *tensor, const Om2Port *port, size_t *
     for (int axis = 0; fits && axis < port->rank; axis++)
         fits = port->shape[axis] == OM2_OPEN || port->shape[axis] == tensor->shape[axis];
     if (tensor->type != port->type || !fits ||
-        !dense_bytes(tensor->type, tensor->rank, tensor->shape, bytes))
+        !dense_bytes(tensor->type, tensor->rank, tensor->shape, &bytes))
         return failed(failure, tensor->type != port->type ? OM2_BAD_TYPE : OM2_BAD_SHAPE,
                       "given %s, but the model has %s",
                       shape_text(tensor->type, tensor->rank, tensor->shape).text,
                       port_text(port).text);
     if (!is_dense(tensor))
         return failed(failure, OM2_UNSUPPORTED, "its strides are not those of a dense tensor");
-    return *bytes == 0 || (tensor->data && tensor->capacity >= *bytes) ||
-           failed(failure, OM2_BAD_ARGUMENT, "it needs %zu bytes, but has %zu", *bytes,
+    return bytes == 0 || (tensor->data && tensor->capacity >= bytes) ||
+           failed(failure, OM2_BAD_ARGUMENT, "it needs %zu bytes, but has %zu", bytes,
                   tensor->data ? tensor->capacity : 0);
 }
 
@@ -128,10 +128,11 @@ typedef struct Elements {
 static bool measure_element(Elements *all, const Om2Tensor *item, const Om2Port *port,
                             Failure *failure)
 {
-    size_t bytes = 0;
-    if (!check_element(item, port, &bytes, failure))
+    if (!check_element(item, port, failure))
         return false;
-    int64_t count = (int64_t)(bytes / om2_type_size(port->type));
+    int64_t count = 1;
+    for (int axis = 0; axis < item->rank; axis++)
+        count *= item->shape[axis];
     for (int64_t i = 0; port->type == OM2_STRING && i < count; i++) {
         const char *string = ((const char *const *)item->data)[i];
         if (!string)
@@ -209,6 +210,7 @@ static void fill_words(char *words, char *codes, const Elements *all)
     for (int64_t code = 1; code <= all->count; code++, codes += sizeof code) {
         const char *string = NULL;
         memcpy((void *)&string, codes, sizeof string);
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): allocate() has set `words`
         memcpy(words + code * all->width, string, strlen(string) + 1);
         memcpy(codes, &code, sizeof code);
     }
@@ -248,7 +250,7 @@ static bool split(Parts *parts, size_t index, Places at, const Om2Tensor *value,
     if (!allocate(parts, &parts->stores[index], places, failure))
         return false;
 
-    char *next = tensors[index].data;
+    char *next = parts->stores[index].data; /* the data come first */
     for (int64_t i = 0; i < all.length; next += bytes_of(&all.items[i++])) {
         if (all.items[i].data)
             memcpy(next, all.items[i].data, bytes_of(&all.items[i]));
@@ -258,7 +260,7 @@ static bool split(Parts *parts, size_t index, Places at, const Om2Tensor *value,
     if (at.table)
         fill_table(tensors[at.table].data, table_width(port), &all);
     if (at.words)
-        fill_words(tensors[at.words].data, tensors[index].data, &all);
+        fill_words(tensors[at.words].data, parts->stores[index].data, &all);
     return true;
 }
 

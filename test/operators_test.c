@@ -57,6 +57,7 @@ static const Example examples[] = {
                         "cats_strings: [a, b], cats_int64s: [4, 5], default_int64: 9}",
       { 0 },
       { "[5, 9]" } },
+    { "BitCast, to: i32", { "[1.0, -0.0]" }, { "{type: i32, data: [1065353216, -2147483648]}" } },
     { "TfIdfVectorizer, mode: TF, min_gram_length: 1, max_gram_length: 2, max_skip_count: 1, "
       "ngram_counts: [0, 1], ngram_indexes: [1, 0], pool_int64s: [7, 7, 8]",
       { "[7, 7, 7, 8]" },

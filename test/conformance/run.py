@@ -22,8 +22,8 @@ from onnx.backend.test.loader import load_model_tests
 KINDS = ("node", "pytorch-converted", "pytorch-operator", "simple")
 FAILURES = Path(__file__).with_name("failures.txt")
 BIN = Path(os.environ.get("ATC_BUILD", "build")).resolve() / "bin"
-# The first word of a reason. The list may excuse a refusal, or numbers that only one particular
-# random generator gives, but never a crash.
+# The first word of a reason. A listed case must fail in the way that it gives, and the list never
+# excuses a crash.
 REFUSED, DIFFERS, CRASHED = "refused", "differs", "crashed"
 
 
