@@ -62,7 +62,7 @@ static Tensor *run(const Computation *it, Routine *routine)
         .outer = dim_value(shape_product(shape, 0, axis)),
         .size = it->sizes[axis],
         .inner = dim_value(shape_product(shape, axis + 1, it->rank)),
-        .descending = it->params->descending,
+        .descending = it->node->op == IR_SORT && it->params->descending,
     };
     int ready = 0;
     for (; ready < it->node->input_count; ready++) {
