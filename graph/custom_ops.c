@@ -2,7 +2,10 @@
 
 #include "graph/air_names.h"
 
+#include <stdatomic.h>
+
 struct CustomOps {
+    atomic_int holders; /* not GLib's count, which ThreadSanitizer cannot see */
     GPtrArray *plugins;
     GPtrArray *stores[OM2_OP_DEVICE + 1]; /* CustomOp, for each backend */
 };
@@ -55,8 +58,9 @@ static bool add_operator(CustomOps *ops, const PluginBuilds *plugin, const Om2Op
 
 CustomOps *custom_ops_new(GPtrArray *plugins, GError **error)
 {
-    g_autoptr(CustomOps) ops = g_atomic_rc_box_new(CustomOps);
-    *ops = (CustomOps){ g_ptr_array_ref(plugins),
+    g_autoptr(CustomOps) ops = g_new(CustomOps, 1);
+    *ops = (CustomOps){ 1,
+                        g_ptr_array_ref(plugins),
                         { g_ptr_array_new_with_free_func(custom_op_free),
                           g_ptr_array_new_with_free_func(custom_op_free) } };
     for (guint i = 0; i < plugins->len; i++) {
@@ -73,21 +77,18 @@ CustomOps *custom_ops_new(GPtrArray *plugins, GError **error)
 
 CustomOps *custom_ops_ref(CustomOps *ops)
 {
-    return g_atomic_rc_box_acquire(ops);
-}
-
-static void custom_ops_clear(void *pointer)
-{
-    CustomOps *ops = pointer;
-    for (size_t i = 0; i < G_N_ELEMENTS(ops->stores); i++)
-        g_ptr_array_unref(ops->stores[i]);
-    g_ptr_array_unref(ops->plugins);
+    atomic_fetch_add(&ops->holders, 1);
+    return ops;
 }
 
 void custom_ops_unref(CustomOps *ops)
 {
-    if (ops)
-        g_atomic_rc_box_release_full(ops, custom_ops_clear);
+    if (!ops || atomic_fetch_sub(&ops->holders, 1) > 1)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(ops->stores); i++)
+        g_ptr_array_unref(ops->stores[i]);
+    g_ptr_array_unref(ops->plugins);
+    g_free(ops);
 }
 
 bool custom_ops_has_plugins(const CustomOps *ops, const GPtrArray *plugins)

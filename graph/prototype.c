@@ -102,10 +102,11 @@ void prototype_clear(Prototype *prototype)
 
 const Declaration *declaration_at(const GArray *ports, int position)
 {
-    const Declaration *items = (const Declaration *)ports->data;
-    if ((guint)position < ports->len)
-        return &items[position];
-    return ports->len > 0 && items[ports->len - 1].is_list ? &items[ports->len - 1] : NULL;
+    if (ports->len == 0)
+        return NULL;
+    const Declaration *port =
+        &g_array_index(ports, Declaration, MIN((guint)position, ports->len - 1));
+    return (guint)position < ports->len || port->is_list ? port : NULL;
 }
 
 const Declaration *declaration_named(const GArray *list, const char *name)

@@ -9,7 +9,7 @@
 Om2CustomServices *custom_services_new(const Operators *operators, const Om2Services *services,
                                        Failure *failure);
 /* Both accept NULL. */
-void custom_services_free(Om2CustomServices *custom);
-Om2CustomCounts custom_counts(const Om2CustomServices *custom);
+void custom_services_free(Om2CustomServices *services);
+Om2CustomCounts custom_counts(const Om2CustomServices *services);
 
 #endif

@@ -40,14 +40,18 @@ static bool load_operator(LoadedOperator *loaded, const Package *package,
                                deserialize(loaded, kernel, failure));
 }
 
+static const Om2Operator *operator_at(const Operators *operators, int32_t index)
+{
+    return (size_t)index < operators->count ? operators->items[index].op : NULL;
+}
+
 /* The compiler saw the host's build of each plugin, and this is the target's. */
 static bool check_node(const Operators *operators, const Om2CustomNode *node, Failure *failure)
 {
-    const LoadedOperator *items = operators->items;
-    bool valid = (size_t)node->operator_index < operators->count &&
-                 (node->queried_outputs || operator_can_run(items[node->operator_index].op)) &&
-                 (node->inference_index < 0 || ((size_t)node->inference_index < operators->count &&
-                                                items[node->inference_index].op->infer));
+    const Om2Operator *op = operator_at(operators, node->operator_index);
+    const Om2Operator *inferrer = operator_at(operators, node->inference_index);
+    bool valid = op && (node->queried_outputs || operator_can_run(op)) &&
+                 (node->inference_index < 0 || (inferrer && inferrer->infer));
     return valid ||
            failed(failure, OM2_BAD_PACKAGE,
                   "node \"%.100s\": its operator lacks a callback that it was compiled for",
