@@ -102,7 +102,7 @@ void prototype_clear(Prototype *prototype)
 
 const Declaration *declaration_at(const GArray *ports, int position)
 {
-    if (ports->len == 0)
+    if (ports->len == 0 || !ports->data)
         return NULL;
     const Declaration *port =
         &g_array_index(ports, Declaration, MIN((guint)position, ports->len - 1));
