@@ -59,7 +59,7 @@ static void build_routine(StageBuilder *builder)
     /* Only a forest can work on some of its rows. */
     enum { TREE_CYCLES = 16 };
     int split = node->op == IR_FOREST;
-    set_space(stage, &(Shape){ split, { node->in[0]->shape.dims[0] } }, split);
+    set_space(stage, &(Shape){ split, { split ? node->in[0]->shape.dims[0] : dim_of(1) } }, split);
     stage->vector_cost = split ? TREE_CYCLES * (double)dim_value(node->in[2]->shape.dims[0]) : 0;
     for (int i = 0; i < node->input_count; i++) {
         Shape start = { .rank = node->in[i]->shape.rank };
