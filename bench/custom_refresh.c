@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { BATCHES = 101, RUNS_PER_BATCH = 1000 };
+/* Batches are short, so that few of them are interrupted. */
+enum { BATCHES = 5001, RUNS_PER_BATCH = 20 };
 
 static void check(Om2Status status)
 {
