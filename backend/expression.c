@@ -1,6 +1,7 @@
 /* The expression for one element of a value, down to what lies in memory. */
 #include "backend/index.h"
 #include "backend/stage.h"
+#include "graph/evaluate.h"
 
 Expr *new_expr(StageBuilder *builder, Expr expr)
 {
@@ -82,6 +83,18 @@ static Expr *elementwise_expr(StageBuilder *builder, const Node *node, const Sha
     return call.function == FN_COPY ? call.args[0] : new_expr(builder, call);
 }
 
+static bool is_in_range(const Value *indices, Dim size)
+{
+    enum { MAX_CHECKED = 1 << 16 };
+    if (!indices->is_constant || dim_value(shape_elements(&indices->shape)) > MAX_CHECKED)
+        return false;
+    g_autoptr(Tensor) numbers = evaluate_constant(indices, NULL);
+    bool all = numbers != NULL;
+    for (int64_t i = 0; all && i < tensor_elements(numbers); i++)
+        all = tensor_get_int(numbers, i) >= 0 && tensor_get_int(numbers, i) < dim_range(size).low;
+    return all;
+}
+
 static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *index)
 {
     const Value *table = node->in[0], *indices = node->in[1];
@@ -115,9 +128,11 @@ static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *i
     strided_place(builder->planner, table, &place, &source);
     Access *access = strided_access(builder, table, &in_table);
     access->is_scattered = true;
-    return new_expr(builder, (Expr){ EXPR_LOAD, table->type, .arg_count = 1,
-                                     .args = { new_expr(builder, entry) },
-                                     .index = place.strides.dims[axis], .access = access });
+    return new_expr(
+        builder,
+        (Expr){ EXPR_LOAD, table->type, .arg_count = 1,
+                .args = { is_in_range(indices, size) ? entry.args[0] : new_expr(builder, entry) },
+                .index = place.strides.dims[axis], .access = access });
 }
 
 Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)

@@ -15,7 +15,7 @@ Value *narrow_integer_product(Planner *planner, Node *node);
 /* How many terms of a product's operand share a lane. */
 static inline int terms_per_lane(const Value *operand)
 {
-    return (int)(sizeof(int32_t) / om2_type_size(operand->type));
+    return MAX((int)(sizeof(int32_t) / om2_type_size(operand->type)), 1);
 }
 
 #endif

@@ -153,7 +153,10 @@ typedef struct Stage {
     Squares squares;
     CustomTask *custom; /* of a routine that a plugin has, or NULL */
     Buffer *workspace;  /* scratch of its own, or NULL */
-    Dim sizes_offset;   /* where in its target a matrix balance leaves the sizes of terms */
+    Dim wanted;         /* of a sort: how many of the first indices are read */
+    /* A load that runs along memory from row to row, and is read a square at a time; or NULL. */
+    const Expr *transposed;
+    Dim sizes_offset; /* where in its target a matrix balance leaves the sizes of terms */
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which
      * then stay in L1. 0 for the whole band at once. */
     int64_t sweep;
@@ -180,6 +183,13 @@ typedef struct Kernel {
     const Node *recurrence; /* the one whose every step runs this, or NULL */
 } Kernel;
 
+/* Whether generated code has vectors of this type. */
+static inline bool type_fits_lane(Om2Type type)
+{
+    return type == OM2_F32 || type == OM2_F16 || type == OM2_BOOL || type == OM2_I32 ||
+           (type_in(type, INTEGERS) && om2_type_size(type) < sizeof(int32_t));
+}
+
 static inline Buffer unused_buffer(Space space, Om2Type type, Dim elements)
 {
     return (Buffer){ space, type, elements, .first_use = -1, .last_use = -1 };
@@ -190,6 +200,12 @@ bool expr_mentions(const Expr *expr, Dim variable);
 /* The distance in `offset` between the lanes of a vector that starts where `variable` is a
  * multiple of `lanes`. False if they are not evenly spaced. */
 bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
+
+/* The vector registers that a row of the product's tile takes. */
+static inline int tile_row_registers(const Product *product)
+{
+    return product->tile_vectors * (product->left->buffer->type == OM2_F64 ? 2 : 1);
+}
 
 /* Where the run starts among the terms of the sum. */
 Dim product_first_term(const Product *product);

@@ -27,7 +27,7 @@ static Value *legalize_matmul(Planner *planner, Node *node)
 {
     bool worth_packing = plan_of(planner, node->in[1])->is_weight ||
                          expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK;
-    if (!is_narrowed(node) && (node->out[0]->type != OM2_F32 || !worth_packing))
+    if (!is_narrowed(node) && (!type_in(node->out[0]->type, FULL_FLOATS) || !worth_packing))
         return matmul_as_reduction(&planner->builder, node);
     return pack_matmul(planner, node);
 }
@@ -48,11 +48,12 @@ static Value *legalize_conv(Planner *planner, Node *node)
 {
     const Shape *weights = &node->in[1]->shape;
     Dim channels = weights->dims[weights->rank - 2];
-    if (node->out[0]->type != OM2_F32 && !is_narrowed(node))
+    bool is_dense_f64 = node->out[0]->type == OM2_F64 && node->params.groups == 1;
+    if (node->out[0]->type != OM2_F32 && !is_narrowed(node) && !is_dense_f64)
         return NULL;
     if (make_depthwise(planner, node))
         return NULL;
-    Value *faster = is_narrowed(node) ? NULL : conv_as_winograd(planner, node);
+    Value *faster = node->out[0]->type != OM2_F32 ? NULL : conv_as_winograd(planner, node);
     if (faster)
         return faster;
     /* Testing for padding at every tap would take longer than so short a run of products. */
@@ -115,6 +116,21 @@ static void extend_earlier_concats(Graph *graph)
     }
 }
 
+/* The top k need only be found, not all the others sorted. */
+static void limit_sorts(Planner *planner)
+{
+    for (guint i = 0; i < planner->graph->nodes->len; i++) {
+        const Node *node = graph_node(planner->graph, i);
+        const Params *params = &node->params;
+        if (node->op == IR_SORT)
+            plan_of(planner, node->out[0])->method.wanted = node->out[0]->shape.dims[params->axis];
+        if (node->op == IR_SLICE && value_is(node->in[0], IR_SORT) && node->in[0]->uses == 1 &&
+            node->in[0]->node->params.axis == params->axis && dim_is(params->slice.start, 0) &&
+            params->slice.step == 1)
+            plan_of(planner, node->in[0])->method.wanted = params->slice.size;
+    }
+}
+
 void legalize_graph(Planner *planner)
 {
     extend_earlier_concats(planner->graph);
@@ -127,4 +143,5 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);
+    limit_sorts(planner);
 }

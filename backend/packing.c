@@ -73,6 +73,8 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     method->depth = sizes[0];
     method->vectors = agree_on_choice(planner, matrices, CHOICE_PANEL_WIDTH,
                                       choose_panel_vectors(planner->machine, &size));
+    if (matrices->type == OM2_F64)
+        method->vectors = MAX(method->vectors / 2, 1);
     node->in[1] =
         shrink_panels(planner, node, pack_panels(planner, matrices, method->vectors), format);
     return NULL;

@@ -36,6 +36,7 @@ typedef struct Method {
     bool is_paired;
     WeightFormat format;
     Dim depth;      /* terms per sum */
+    Dim wanted;     /* of a sort: how many of the first indices are read */
     bool is_padded; /* a convolution whose third operand is a pixel of padding */
     int square;     /* the side of Winograd's */
 } Method;

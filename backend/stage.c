@@ -52,25 +52,6 @@ Access *target_access(Planner *planner, const Value *value, const Shape *index)
     return access;
 }
 
-static void build_routine(StageBuilder *builder)
-{
-    const Node *node = builder->group->anchor;
-    Stage *stage = builder->stage;
-    /* Only a forest can work on some of its rows. */
-    enum { TREE_CYCLES = 16 };
-    int split = node->op == IR_FOREST;
-    set_space(stage, &(Shape){ split, { split ? node->in[0]->shape.dims[0] : dim_of(1) } }, split);
-    stage->vector_cost = split ? TREE_CYCLES * (double)dim_value(node->in[2]->shape.dims[0]) : 0;
-    for (int i = 0; i < node->input_count; i++) {
-        Shape start = { .rank = node->in[i]->shape.rank };
-        strided_access(builder, node->in[i], &start)->is_scattered = true;
-    }
-    stage->target = target_access(builder->planner, node->out[0], &(Shape){ .rank = 0 });
-    stage->target->is_scattered = true;
-    if (node->op == IR_CUSTOM)
-        build_custom_task(builder);
-}
-
 /* How many of the stage's sources run along memory as `variable` rises, less those that jump. */
 static int contiguity(const Stage *stage, Dim variable, int lanes)
 {
@@ -175,12 +156,79 @@ static bool columns_are_contiguous(const Stage *stage)
     return true;
 }
 
+/* The most rows over which `access` moves by one element per row, or 0. */
+static Dim contiguous_rows(const Stage *stage, const Access *access, const Shape *shape, int split)
+{
+    for (int first = 0; first < split; first++) {
+        Dim period = shape_product(shape, first, split), stride;
+        Dim within = dim_index("within", period),
+            periods = dim_index("periods", shape_product(shape, 0, first));
+        Dim offset =
+            dim_substitute(access->offset, stage->row, dim_add(dim_mul(periods, period), within));
+        if (dim_stride(offset, within, &stride) && dim_is(stride, 1))
+            return period;
+    }
+    return dim_of(0);
+}
+
+/* The one load that the result depends on and that jumps from column to column, or NULL. */
+static const Expr *jumping_load(const Stage *stage, const Expr *expr, int depth)
+{
+    Dim stride;
+    if (expr->kind == EXPR_LOAD)
+        return expr->arg_count == 0 && type_fits_lane(expr->type) &&
+                       dim_stride(expr->access->offset, stage->column, &stride) &&
+                       !dim_is(stride, 0) && !dim_is(stride, 1)
+                   ? expr
+                   : NULL;
+    const Expr *found = NULL;
+    for (int i = 0; i < expr->arg_count && depth > 0 && !found; i++)
+        found = jumping_load(stage, expr->args[i], depth - 1);
+    return found;
+}
+
+/* The stage as a transposition of squares, or NULL. */
+static Stage *as_transposition(Planner *planner, const Group *group)
+{
+    enum { SEARCH_DEPTH = 6 };
+    for (int split = domain(group)->rank - 1; split > 0; split--) {
+        Stage *stage = build_split_stage(planner, group, split);
+        const Expr *load = jumping_load(stage, stage->result, SEARCH_DEPTH);
+        Dim stride;
+        if (!load || !dim_stride(stage->target->offset, stage->column, &stride) ||
+            !dim_is(stride, 1))
+            return NULL;
+        stage->period = contiguous_rows(stage, load->access, domain(group), split);
+        stage->transposed = load;
+        estimate_stage(planner, stage);
+        if (MIN(expected_size(planner, stage->period), stage->expected.columns) >=
+            planner->machine->lanes / 2)
+            return stage;
+    }
+    return NULL;
+}
+
+/* A planar picture is pooled along its lines, if they need no padding. */
+static bool pools_planes(const Stage *stage)
+{
+    const Window *window = &stage->anchor->params.window;
+    return stage->anchor->op == IR_POOL && window->rank > 0 &&
+           value_is(stage->anchor->in[0], IR_TRANSPOSE) && !columns_are_contiguous(stage) &&
+           !window_axis_is_padded(&window->axes[window->rank - 1]);
+}
+
 Stage *widen_stage(Planner *planner, Stage *stage)
 {
-    /* A window's bounds change from pixel to pixel. */
-    if (stage->kind != STAGE_NEST || (stage->anchor && stage->anchor->op != IR_REDUCE))
-        return stage;
     const Group *group = plan_of(planner, stage->value)->group;
+    if (stage->kind != STAGE_NEST)
+        return stage;
+    /* A window's bounds change from pixel to pixel. */
+    if (stage->anchor && stage->anchor->op != IR_REDUCE)
+        return pools_planes(stage) ? build_split_stage(planner, group, ACROSS_ROWS) : stage;
+    Stage *transposition =
+        stage->anchor || columns_are_contiguous(stage) ? NULL : as_transposition(planner, group);
+    if (transposition)
+        return transposition;
     for (int split = domain(group)->rank - 2; split >= 0; split--) {
         if (dim_is(domain(group)->dims[split], 1))
             continue;

@@ -34,6 +34,9 @@ Loop window_loop(const Node *node, int number, Dim position);
 /* Adds a loop over [0, extent), unless that is one step. Returns its variable. */
 Dim add_loop(Loops *loops, Dim extent);
 
+/* routine.c */
+void build_routine(StageBuilder *builder);
+
 /* product.c: these set the stage's space and product, and return the anchor's index. */
 Shape build_product(StageBuilder *builder);
 Shape build_depthwise(StageBuilder *builder);

@@ -113,7 +113,8 @@ bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weigh
             (double)(size->depth * ceil_div(size->columns, machine->lanes)) * PANEL_BALANCE_CYCLES;
     /* These CPUs reach their peak with any plain tile. */
     double plain = (double)(size->rows * size->depth * ceil_div(size->columns, machine->lanes)) / 2;
-    return cycles < 0.97 * plain;
+    /* A run-time operand has to be packed for plain tiles too. */
+    return cycles < (is_weight ? 0.97 : 1.1) * plain;
 }
 
 /* Fetching overlaps with multiplying, though not fully. */
@@ -170,6 +171,8 @@ static double call_cycles(const Expr *call)
 {
     switch (call->function) {
     case FN_EXP:
+    case FN_LOG:
+    case FN_LOG1P:
     case FN_SIGMOID:
     case FN_TANH:
     case FN_ERF:
@@ -192,7 +195,7 @@ static double expr_cycles(const Planner *planner, const Stage *stage, const Expr
     if (expr->kind == EXPR_LOAD) {
         Dim stride;
         bool is_vector =
-            stage->lanes != LANES_COLUMNS ||
+            stage->lanes != LANES_COLUMNS || expr == stage->transposed ||
             (lane_stride(expr->access->offset, stage->column, machine->lanes, &stride) &&
              (dim_is(stride, 0) || dim_is(stride, 1)));
         cycles = is_vector ? 1 : machine->lanes;
@@ -260,12 +263,13 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
         return cycles;
 
     int64_t depth = stage->expected.depth, period = stage->expected.period;
-    ProductSize size = { period, columns, depth, depth / stage->expected.run, 0 };
+    ProductSize size = { period, columns * tile_row_registers(product) / product->tile_vectors,
+                         depth, depth / stage->expected.run, 0 };
     if (product->is_paired)
         size.paired_rows = dim_is_static(product->depth) ? MAX_PAIRED_ROWS : MAX_TILE_ROWS - 2;
     int64_t matrices = square > 0 ? winograd_points(square) : rows / period;
-    return cycles + (double)matrices *
-                        product_cycles(machine, &size, product->tile_vectors, band, tile_rows);
+    return cycles + (double)matrices * product_cycles(machine, &size, tile_row_registers(product),
+                                                      band, tile_rows);
 }
 
 double whole_stage_cycles(const Machine *machine, const Stage *stage)

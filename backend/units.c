@@ -13,6 +13,7 @@ enum {
     LONG_BAND = 48,
     FOREST_BAND = 128, /* whole sweeps */
     NEST_UNIT_CYCLES = 2000,
+    BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
 
@@ -143,8 +144,11 @@ static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *sta
     int64_t block =
         round_up((int64_t)ceil((double)columns * NEST_UNIT_CYCLES / row_cycles), machine->lanes);
     kernel->band = MAX((int64_t)(NEST_UNIT_CYCLES / row_cycles), 1);
-    if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
-        has_strided_access(machine, stage)) {
+    if (stage->transposed) {
+        kernel->band = round_up(MAX(kernel->band, SQUARE / 2), machine->lanes);
+        kernel->block = columns > 8L * SQUARE ? 4 * SQUARE : 0;
+    } else if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
+               has_strided_access(machine, stage)) {
         kernel->band = SQUARE / 2;
         kernel->block = SQUARE;
     } else if ((rows < ENOUGH_UNITS || !dim_is_static(stage->rows)) &&
@@ -170,7 +174,8 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)
         product->tail_rows = product->is_paired ? 4 : (int)ceil_div(product->tile_rows, 4);
     product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;
-    product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES;
+    product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES &&
+                               stage->anchor->out[0]->type != OM2_F64;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     /* The tiles that use one panel share the fetching of the next. */
@@ -201,7 +206,13 @@ static void weigh_kernel(const Planner *planner, Kernel *kernel)
         expected_work += (double)expected_size(planner, stage_work(stage)) *
                          (double)stage->expected.rows / (double)expected_size(planner, stage->rows);
     }
-    double cycles = kernel_cycles(planner->machine, kernel, kernel_period(kernel));
+    /* One thread would also have to fetch what the others have left in their caches. */
+    const Stage *last = kernel_stage(kernel, kernel->stages->len - 1);
+    double cycles =
+        fmax(kernel_cycles(planner->machine, kernel, kernel_period(kernel)),
+             last->kind == STAGE_ROUTINE ? 0
+                                         : (double)(last->expected.rows * stage_row_bytes(last)) /
+                                               BYTES_PER_CYCLE_BETWEEN_CORES);
     kernel->least_parallel_work =
         cycles > 0 ? (int64_t)ceil(expected_work * MIN_PARALLEL_CYCLES / cycles) : INT64_MAX;
 }

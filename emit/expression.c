@@ -1,8 +1,8 @@
 /* Prints expressions, one statement per operation, for single elements or whole vectors.
  *
- * Vectors hold f32, bool, or an integer that fits in i32. Any other operation, and any access that
- * is not evenly spaced, is printed in its scalar form inside a loop over the lanes, so every
- * expression has both forms.
+ * Vectors hold f32, bool, an integer that fits in i32, or the bits of an f16. Any other operation,
+ * and any access that is not evenly spaced, is printed in its scalar form inside a loop over the
+ * lanes, so every expression has both forms.
  */
 #include "emit/printer.h"
 
@@ -39,15 +39,15 @@ static const char *temporary(Printer *printer)
 
 static bool is_lane_integer(Om2Type type)
 {
-    return type == OM2_I32 || (type_in(type, INTEGERS) && om2_type_size(type) < sizeof(int32_t));
+    return type_in(type, INTEGERS) && type_fits_lane(type);
 }
 
 static const char *vector_type(Om2Type type)
 {
-    return type == OM2_F32         ? "vf32"
-           : type == OM2_BOOL      ? "vbool"
-           : is_lane_integer(type) ? "vi32"
-                                   : NULL;
+    return type == OM2_F32        ? "vf32"
+           : type == OM2_BOOL     ? "vbool"
+           : type_fits_lane(type) ? "vi32"
+                                  : NULL;
 }
 
 static const char *define(Printer *printer, const Expr *expr, bool is_vector, const char *value)
@@ -241,7 +241,8 @@ static const char *scalar(Printer *printer, const Expr *expr)
         return printer->stage->lanes == LANES_FOLD ? fold_across_lanes(printer, expr)
                                                    : fold_in_order(printer, expr, false);
     default:
-        g_assert_not_reached();
+        g_assert(expr->type == OM2_F64 && printer->in_lane);
+        return "f64_in_tile(sum, lane)";
     }
 }
 
@@ -269,9 +270,9 @@ static bool is_among(Function function, const Function *list, size_t count)
 static bool call_has_vector_form(const Expr *call)
 {
     static const Function on_floats[] = {
-        FN_NEG,     FN_ABS,  FN_FLOOR, FN_CEIL, FN_ROUND,      FN_SQRT,  FN_EXP,
-        FN_SIGMOID, FN_TANH, FN_ERF,   FN_ADD,  FN_SUB,        FN_MUL,   FN_DIV,
-        FN_MAX,     FN_MIN,  FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE,
+        FN_NEG,   FN_ABS,     FN_FLOOR, FN_CEIL, FN_ROUND,      FN_SQRT,  FN_EXP, FN_LOG,
+        FN_LOG1P, FN_SIGMOID, FN_TANH,  FN_ERF,  FN_ADD,        FN_SUB,   FN_MUL, FN_DIV,
+        FN_MAX,   FN_MIN,     FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE,
     };
     static const Function on_integers[] = { FN_ADD,   FN_SUB,  FN_MUL,        FN_MAX,
                                             FN_MIN,   FN_AND,  FN_OR,         FN_XOR,
@@ -297,7 +298,7 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     case EXPR_FOLD:
         return expr->type == OM2_F32 || is_lane_integer(expr->type);
     default:
-        return expr->kind == EXPR_SUM;
+        return expr->kind == EXPR_SUM && expr->type != OM2_F64;
     }
 }
 
@@ -348,6 +349,25 @@ static const char *vector_from_lanes(Printer *printer, const Expr *expr)
                 piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
 }
 
+/* Inserting each lane is quicker than storing them all and loading the vector. */
+static const char *vector_gather(Printer *printer, const Expr *load)
+{
+    Text *text = printer->text;
+    const char *name = temporary(printer), *variable = c_dim(text, printer->along);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    hoist_operands(printer, load, seen);
+    text_line(text, "%s %s = { 0 };", vector_type(load->type), name);
+    Scope scope = enter(printer);
+    text_open(text, "UNROLL for (int64_t lane = 0, base = %s; lane < LANES; lane++)", variable);
+    text_line(text, "if (lane >= count) break;");
+    text_line(text, "const int64_t %s = base + lane;", variable);
+    printer->in_lane = true;
+    text_line(text, "%s[lane] = %s;", name, scalar(printer, load));
+    printer->in_lane = false;
+    leave(printer, scope);
+    return bind(printer, load, true, name);
+}
+
 static const char *vector_load(Printer *printer, const Expr *load)
 {
     Text *text = printer->text;
@@ -365,11 +385,20 @@ static const char *vector_cast(Printer *printer, const Expr *cast)
     Text *text = printer->text;
     Om2Type from = operand_type(cast);
     const char *x = vector(printer, cast->args[0]);
+    if (from == OM2_F16) {
+        x = piece(text, "vf32_from_vf16(%s)", x);
+        from = OM2_F32;
+    }
     if (cast->type == OM2_BOOL)
         return piece(text, "%s != 0", x);
     if (from == OM2_F32)
-        return piece(text, "v%s_from_vf32(%s)", om2_type_name(cast->type), x);
+        return cast->type == OM2_F32
+                   ? x
+                   : piece(text, "v%s_from_vf32(%s)", om2_type_name(cast->type), x);
     x = from == OM2_BOOL ? piece(text, "%s & 1", x) : x;
+    /* An i32 that f32 must round is beyond the range of f16. */
+    if (cast->type == OM2_F16)
+        return piece(text, "vf16_from_vf32(vf32_from_vi32(%s))", x);
     return cast->type == OM2_F32 ? piece(text, "vf32_from_vi32(%s)", x) : wrapped(printer, cast, x);
 }
 
@@ -394,8 +423,10 @@ static const char *vector(Printer *printer, const Expr *expr)
         return name;
     if (!varies(printer, expr))
         return piece(printer->text, "%s_splat(%s)", vector_type(expr->type), scalar(printer, expr));
+    bool is_simple_gather = expr->kind == EXPR_LOAD && expr->type != OM2_BOOL &&
+                            expr->arg_count == 1 && expr->args[0]->kind == EXPR_LOAD;
     if (!has_vector_form(printer, expr))
-        return vector_from_lanes(printer, expr);
+        return is_simple_gather ? vector_gather(printer, expr) : vector_from_lanes(printer, expr);
 
     switch (expr->kind) {
     case EXPR_LOAD:
@@ -408,6 +439,20 @@ static const char *vector(Printer *printer, const Expr *expr)
         return expr->type == OM2_F32 ? bind(printer, expr, true, "sum")
                                      : define(printer, expr, true, "(vi32)sum");
     }
+}
+
+void bind_vector(Printer *printer, const Expr *expr, const char *vector)
+{
+    define(printer, expr, true, piece(printer->text, "(%s)%s", vector_type(expr->type), vector));
+}
+
+void print_row_copy(Printer *printer)
+{
+    const Stage *stage = printer->stage;
+    const char *offset = load_offset(printer, stage->result);
+    text_line(printer->text, "__builtin_memcpy(%s, %s + (%s), (columns.end - column) * sizeof *y);",
+              address(printer, stage->target->buffer, stage->target->offset),
+              buffer_name(printer, stage->result->access->buffer), offset);
 }
 
 void print_result(Printer *printer)

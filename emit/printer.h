@@ -51,6 +51,10 @@ void declare_count(Printer *printer, Dim variable, Dim end);
 
 /* expression.c: computes the stage's result at `row` and `column`, and stores it. */
 void print_result(Printer *printer);
+/* The same for a whole row, if the result is a load. */
+void print_row_copy(Printer *printer);
+/* Has the bits in the vf32 `vector` stand for `expr`. */
+void bind_vector(Printer *printer, const Expr *expr, const char *vector);
 /* product.c */
 void print_product(Printer *printer);
 void print_depthwise(Printer *printer);

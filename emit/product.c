@@ -155,7 +155,7 @@ static void print_tile(Printer *printer, const Loops *taps, int rows)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    int depth = text->depth, vectors = product->tile_vectors;
+    int depth = text->depth, vectors = tile_row_registers(product);
     text_line(text, "const int64_t row = top, column = panel;");
     declare_tile(text, rows * vectors);
     declare_prefetch(printer, taps);
@@ -179,7 +179,8 @@ static void open_tiles_and_tails(Printer *printer, const Loops *taps)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    int heights[] = { product->tile_rows, product->tail_rows }, vectors = product->tile_vectors;
+    int heights[] = { product->tile_rows, product->tail_rows },
+        vectors = tile_row_registers(product);
     text_line(text, "int64_t number = 0, tiles = count_tiles(rows.end - rows.begin, %d, %d);",
               heights[0], heights[1]);
     text_open(text, "for (int64_t top = rows.begin, height; top < rows.end; top += height)");
@@ -211,7 +212,7 @@ static const char *open_tiles(Printer *printer, const Loops *taps)
     bool unroll = product->unroll_epilogue || printer->stage->workspace;
     text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += %d)", rows);
     print_tile(printer, taps, rows);
-    const char *sums = finished_tile(text, unroll, rows * product->tile_vectors);
+    const char *sums = finished_tile(text, unroll, rows * tile_row_registers(product));
     text_open(text, "%s for (int i = 0; i < %d; i++)", unroll_pragma(unroll), rows);
     if (!product->has_whole_tiles)
         text_line(text, "if (top + i >= rows.end) continue;");
@@ -228,7 +229,8 @@ const char *open_sums(Printer *printer, const Loops *taps)
         text_line(text, "const int64_t row = rows.begin, column = panel;");
         text_line(text, "const float *right = %s;", run_start(printer, product->right));
     }
-    const char *sum = piece(text, "%s[i * %d + j]", open_tiles(printer, taps), vectors);
+    const char *sum = piece(text, "%s[(i * %d + j) * %d]", open_tiles(printer, taps), vectors,
+                            tile_row_registers(product) / vectors);
     text_open(text, "UNROLL for (int j = 0; j < %d; j++)", vectors);
     text_line(text, "const int64_t row = top + i, column = panel + j * LANES;");
     Dim vector_count = dim_ceil_div(stage->columns, dim_of(printer->machine->lanes));
@@ -243,7 +245,8 @@ const char *open_sums(Printer *printer, const Loops *taps)
 void print_product(Printer *printer)
 {
     open_panels(printer);
-    text_line(printer->text, "const vf32 sum = %s;",
+    bool is_wide = printer->stage->anchor->out[0]->type == OM2_F64;
+    text_line(printer->text, is_wide ? "const vf32 *sum = &%s;" : "const vf32 sum = %s;",
               open_sums(printer, &printer->stage->product.taps));
     print_result(printer);
 }

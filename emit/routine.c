@@ -21,7 +21,7 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
     if (node->op == IR_PRINT || node->op == IR_PARSE)
         text_line(text, "#include \"kernels/numerals.h\"");
     else if (node->op == IR_SORT)
-        text_line(text, "DEFINE_SORT(%s, %s)", name, c_type(type));
+        text_line(text, "#include \"kernels/sort.h\"\nDEFINE_SORT(%s, %s)", name, c_type(type));
     else
         text_line(text, "DEFINE_%s(%s, %s, %s)", node->op == IR_SCAN ? "SCAN" : "SCATTER", name,
                   c_type(type), combine);
@@ -42,8 +42,8 @@ void print_routine_call(Printer *printer, const char *name)
     }
     if (node->op == IR_SUPPRESS) {
         const Dim *sizes = node->out[0]->shape.dims;
-        text_line(text, "suppress_boxes(%s, %s, %s, %s);", arguments, c_dim(text, sizes[0]),
-                  c_dim(text, sizes[1]), c_dim(text, sizes[2]));
+        text_line(text, "suppress_boxes(%s, rows, %s, %s);", arguments, c_dim(text, sizes[1]),
+                  c_dim(text, sizes[2]));
         return;
     }
     if (node->op == IR_BITCAST) {
@@ -76,8 +76,9 @@ void print_routine_call(Printer *printer, const char *name)
         return;
     }
     int axis = node->params.axis;
-    const char *order = node->op != IR_SORT ? "" : node->params.descending ? ", true" : ", false";
-    text_line(text, "%s(%s, %s, %s, %s%s);", name, arguments,
-              c_dim(text, shape_product(shape, 0, axis)), c_dim(text, shape->dims[axis]),
+    const char *order = node->op != IR_SORT ? ""
+                                            : piece(text, ", %s, %s", c_dim(text, stage->wanted),
+                                                    node->params.descending ? "true" : "false");
+    text_line(text, "%s(%s, rows, %s, %s%s);", name, arguments, c_dim(text, shape->dims[axis]),
               c_dim(text, shape_product(shape, axis + 1, shape->rank)), order);
 }

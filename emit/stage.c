@@ -69,14 +69,60 @@ static bool uses_scratch(const GPtrArray *buffers)
     return false;
 }
 
+static void print_transposition(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Access *source = stage->transposed->access;
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += LANES)");
+    text_open(text, "for (int64_t left = columns.begin; left < columns.end; left += LANES)");
+    text_line(text, "vf32 square[LANES];");
+    text_open(text, "UNROLL for (int i = 0; i < LANES; i++)");
+    text_line(text, "const int64_t row = top, column = index_min(left + i, columns.end - 1);");
+    text_line(text, "square[i] = (vf32)v%s_load(%s, rows.end - top);",
+              om2_type_name(source->buffer->type),
+              address(printer, source->buffer, source->offset));
+    text_close(text);
+    text_line(text, "transpose_square(square);");
+    text_open(
+        text,
+        "for (int64_t row = top, column = left; row < index_min(top + LANES, rows.end); row++)");
+    bind_vector(printer, stage->transposed, "square[row - top]");
+    print_result(printer);
+}
+
+/* Whether each row is a plain copy of elements that have no quicker vector form. */
+static bool copies_rows(const Stage *stage)
+{
+    const Expr *load = stage->result;
+    Dim from, to;
+    return load->kind == EXPR_LOAD && load->type != OM2_F32 && stage->expected.columns >= 32 &&
+           (load->arg_count == 0 || !expr_mentions(load->args[0], stage->column)) &&
+           dim_stride(load->access->offset, stage->column, &from) && dim_is(from, 1) &&
+           dim_stride(stage->target->offset, stage->column, &to) && dim_is(to, 1);
+}
+
+static void print_nest(Printer *printer)
+{
+    if (printer->stage->transposed) {
+        print_transposition(printer);
+    } else if (copies_rows(printer->stage)) {
+        text_open(printer->text, "for (int64_t row = rows.begin, column = columns.begin; row < "
+                                 "rows.end && column < columns.end; row++)");
+        print_row_copy(printer);
+    } else {
+        open_rows_and_columns(printer);
+        print_result(printer);
+    }
+}
+
 static void print_body(Printer *printer, const char *routine)
 {
     if (uses_scratch(printer->buffers))
         text_line(printer->text, "const int64_t first_row = rows.begin;");
     switch (printer->stage->kind) {
     case STAGE_NEST:
-        open_rows_and_columns(printer);
-        print_result(printer);
+        print_nest(printer);
         break;
     case STAGE_PRODUCT:
         print_product(printer);

@@ -63,10 +63,16 @@ static void print_square(Printer *printer)
               c_dim(text, squares->sum_pitch), stage->product.tile_vectors, size);
     /* Only this copy has its address taken, so that the square can stay in registers. */
     text_line(text, "vf32 exact[%d];", size * size);
-    text_line(
-        text, "convolve_square(exact, %s, %d, %s, %s, %s, %s - column);", patch(printer, dim_of(0)),
-        size, address(printer, squares->plain_weights->buffer, squares->plain_weights->offset),
-        c_dim(text, squares->channels), c_dim(text, stage->columns), c_dim(text, stage->columns));
+    text_line(text, "tile_copy(exact, square, %d);", size * size);
+    const Bound *first = squares->first_output;
+    text_line(text, "if (is_spoilt(exact, %d, %s, %s))", size,
+              c_dim(text, dim_sub(first[0].size, first[0].index)),
+              c_dim(text, dim_sub(first[1].size, first[1].index)));
+    text_line(text, "    convolve_square(exact, %s, %d, %s, %s, %s, %s - column);",
+              patch(printer, dim_of(0)), size,
+              address(printer, squares->plain_weights->buffer, squares->plain_weights->offset),
+              c_dim(text, squares->channels), c_dim(text, stage->columns),
+              c_dim(text, stage->columns));
     text_line(text, "tile_copy(square, exact, %d);", size * size);
     text_close(text);
 }

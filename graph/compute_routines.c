@@ -5,6 +5,7 @@
 #include "kernels/numerals.h"
 #include "kernels/routines.h"
 #include "kernels/small_types.h"
+#include "kernels/sort.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {
@@ -32,14 +33,15 @@ typedef void Routine(Call *call);
     DEFINE_SCAN(prefix##scan_##name, T, prefix##name)                                            \
     static void prefix##scan_##id(Call *call)                                                    \
     {                                                                                            \
-        prefix##scan_##name(call->out, call->in[0]->data, call->outer, call->size, call->inner); \
+        prefix##scan_##name(call->out, call->in[0]->data, (Range){ 0, call->outer }, call->size, \
+                            call->inner);                                                        \
     }
-#define SORT_ROUTINE(type, T, prefix, id)                                                \
-    DEFINE_SORT(prefix##sort, T)                                                         \
-    static void prefix##sort_##id(Call *call)                                            \
-    {                                                                                    \
-        prefix##sort(call->out, call->in[0]->data, call->outer, call->size, call->inner, \
-                     call->descending);                                                  \
+#define SORT_ROUTINE(type, T, prefix, id)                                                   \
+    DEFINE_SORT(prefix##sort, T)                                                            \
+    static void prefix##sort_##id(Call *call)                                               \
+    {                                                                                       \
+        prefix##sort(call->out, call->in[0]->data, (Range){ 0, call->outer * call->inner }, \
+                     call->size, call->inner, call->size, call->descending);                \
     }
 
 #define EACH_COMBINING_SCATTER(X)        \
@@ -84,7 +86,7 @@ static void suppress(Call *call)
 {
     const int64_t *sizes = call->in[1]->sizes;
     suppress_boxes(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,
-                   call->in[3]->data, sizes[0], sizes[1], sizes[2]);
+                   call->in[3]->data, (Range){ 0, sizes[0] * sizes[1] }, sizes[1], sizes[2]);
 }
 
 Tensor *compute_suppress(const Computation *it)

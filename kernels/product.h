@@ -107,7 +107,30 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
         tile_settle(tile, rows *vectors);                                                          \
     }
 
+/* A vector of f64 is half as wide, so its tile has two for each LANES columns. */
+INLINE vf32 f64_term(vf32 sum, const double *left, vf32 right)
+{
+    typedef double vf64 __attribute__((vector_size(sizeof(vf32))));
+    vf64 factor = *left - (vf64){ 0 };
+#ifdef __FMA__
+    __asm__("vfmadd231pd %2, %1, %0"
+            : "+" VECTOR_REGISTER(sum)
+            : VECTOR_REGISTER(factor), VECTOR_REGISTER(right));
+    return sum;
+#else
+    return (vf32)((vf64)sum + factor * (vf64)right);
+#endif
+}
+
+INLINE double f64_in_tile(const vf32 *sums, int64_t column)
+{
+    double sum = 0;
+    __builtin_memcpy(&sum, (const char *)sums + column * sizeof sum, sizeof sum);
+    return sum;
+}
+
 TILE_MULTIPLY(f32, float, f32_term, plain_weights, 1)
+TILE_MULTIPLY(f64, double, f64_term, plain_weights, 1)
 INTEGER_TERM(i16, int16_t)
 TILE_MULTIPLY(i16, int16_t, i16_term, plain_weights, 1)
 #ifdef HAS_BYTE_DOTS

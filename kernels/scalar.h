@@ -81,8 +81,6 @@ SCALAR_2(boolean, bool_equal, boolean, a == b)
     FROM_LIBM(T, ceil, suffix)                            \
     FROM_LIBM(T, sqrt, suffix)                            \
     FROM_LIBM(T, expm1, suffix)                           \
-    FROM_LIBM(T, log, suffix)                             \
-    FROM_LIBM(T, log1p, suffix)                           \
     FROM_LIBM(T, sin, suffix)                             \
     FROM_LIBM(T, cos, suffix)                             \
     FROM_LIBM(T, tan, suffix)                             \
@@ -106,7 +104,9 @@ SCALAR_2(boolean, bool_equal, boolean, a == b)
 FLOAT_FUNCTIONS(f32, f)
 FLOAT_FUNCTIONS(f64, )
 
-/* kernels/vector_math.h has these four for f32. */
+/* kernels/vector_math.h has these for f32. */
+FROM_LIBM(f64, log, )
+FROM_LIBM(f64, log1p, )
 FROM_LIBM(f64, exp, )
 FROM_LIBM(f64, tanh, )
 FROM_LIBM(f64, erf, )

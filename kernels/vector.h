@@ -56,11 +56,31 @@ INLINE void vf32_store(float *target, vf32 value, int64_t count)
     vf32_store_first(target, value, index_min(count, LANES));
 }
 
+/* Lane i of the result is lane `sources[i]` of `a` and `b` together, a constant. */
+INLINE vf32 vf32_pick(vf32 a, vf32 b, vbool sources)
+{
+#if defined(__clang__)
+    vf32 result = a;
+    UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        result[lane] = (sources[lane] < LANES ? a : b)[sources[lane] % LANES];
+    return result;
+#else
+    return __builtin_shuffle(a, b, sources);
+#endif
+}
+
 INLINE vf32 vf32_load_strided(const float *source, int64_t stride, int64_t count)
 {
     /* Where an open dimension may broadcast, only the run knows the stride. */
     if (stride == 0 || stride == 1)
         return stride ? vf32_load(source, count) : vf32_splat(*source);
+    if (stride == 2 && MASKS_ARE_FREE) {
+        int64_t span = 2 * index_min(count, LANES) - 1;
+        return vf32_pick(vf32_load(source, span),
+                         span > LANES ? vf32_load(source + LANES, span - LANES) : (vf32){ 0 },
+                         2 * LANE_NUMBERS);
+    }
     LaneArray value = { { 0 } };
     if (count < LANES) {
         for (int lane = 0; lane < count; lane++)
@@ -183,6 +203,22 @@ INLINE vf32 vf32_exchange(vf32 value, int distance)
 #else
     return __builtin_shuffle(value, LANE_NUMBERS ^ distance);
 #endif
+}
+
+/* Of LANES vectors. */
+INLINE void transpose_square(vf32 *square)
+{
+    UNROLL
+    for (int round = 0; round < __builtin_ctz(LANES); round++) {
+        vf32 next[LANES];
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            next[i] = vf32_pick(square[i / 2], square[(LANES + i) / 2],
+                                (i % 2 * LANES + LANE_NUMBERS) / 2 + LANE_NUMBERS % 2 * LANES);
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            square[i] = next[i];
+    }
 }
 
 VECTOR_FOLD(add)

@@ -52,14 +52,6 @@ INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
     return sum;
 }
 
-#define HAS_VF16_LOAD
-INLINE vf32 vf16_load(const uint16_t *source)
-{
-    vf32 value;
-    __asm__("vcvtph2ps %1, %0" : "=x"(value) : "m"(*(const uint16_t(*)[LANES])source));
-    return value;
-}
-
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
     return __builtin_ia32_maskloadps256((const vf32 *)source, LANE_NUMBERS < (int32_t)count);

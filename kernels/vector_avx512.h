@@ -94,14 +94,6 @@ INLINE vf32 vu8_dot(vf32 sum, vbool a, vbool b)
 }
 #endif
 
-#define HAS_VF16_LOAD
-INLINE vf32 vf16_load(const uint16_t *source)
-{
-    vf32 value;
-    __asm__("vcvtph2ps %1, %0" : "=v"(value) : "m"(*(const uint16_t(*)[LANES])source));
-    return value;
-}
-
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
     return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, (1U << count) - 1);

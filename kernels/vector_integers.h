@@ -89,7 +89,16 @@ typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
         return __builtin_convertvector(vf32_at_most(a, vf32_splat(high)), vi32);             \
     }
 
-INTEGER_MEMORY(i32, int32_t)
+INLINE vi32 vi32_load(const int32_t *source, int64_t count)
+{
+    return (vi32)vf32_load((const float *)source, count);
+}
+
+INLINE void vi32_store(int32_t *target, vi32 value, int64_t count)
+{
+    vf32_store((float *)target, (vf32)value, count);
+}
+
 NARROW_INTEGER(i8, int8_t, INT8_MIN, INT8_MAX)
 NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX)
 NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX)

@@ -1,4 +1,4 @@
-/* exp, sigmoid, tanh and erf, for vectors and, through them, for single floats.
+/* exp, log, sigmoid, tanh and erf, for vectors and, through them, for single floats.
  *
  * The coefficients are minimax fits of relative error, so small results are as good as large ones.
  * NaN gives NaN, infinities give the limits exactly, and denormal results are kept.
@@ -10,6 +10,10 @@
 
 /* Adding this leaves a small float rounded to a whole number, which is then in the low bits. */
 #define ROUNDING_BIAS 0x1.8p23F
+
+/* The first part is short enough for its multiples to be exact. */
+#define LN2_HIGH 0.693145752F
+#define LN2_LOW 1.42860677e-06F
 
 #ifndef HAS_VF32_SCALE
 /* a * 2^power, in two steps because 2^power alone may not be a normal float. */
@@ -35,13 +39,35 @@ INLINE vf32 vf32_exp(vf32 x)
 {
     const float near_zero[] = { 0.00138145278F, 0.00836875569F, 0.0416683927F, 0.166665196F,
                                 0.49999994F,    1.0F,           1.0F };
-    /* The first part is short enough for its multiples to be exact. */
-    const float ln2_high = 0.693145752F, ln2_low = 1.42860677e-06F, log2_e = 1.44269502F;
+    const float log2_e = 1.44269502F;
 
     x = vf32_at_most(vf32_at_least(x, vf32_splat(-104.0F)), vf32_splat(89.0F));
     vf32 n = vf32_fma(x, vf32_splat(log2_e), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
-    vf32 r = vf32_fma(n, vf32_splat(-ln2_low), vf32_fma(n, vf32_splat(-ln2_high), x));
+    vf32 r = vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x));
     return vf32_scale(polynomial(r, near_zero, 7), n);
+}
+
+/* log(x) = n ln 2 + 2 atanh(s), where x = 2^n (1 + f), f is small and s = f / (2 + f). */
+INLINE vf32 vf32_log(vf32 x)
+{
+    const float series[] = { 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3 };
+    const int32_t half_root_two = 0x3F3504F3;
+    vbool is_denormal = x < 0x1p-126F;
+    vbool bits = (vbool)((vu32)vf32_where(is_denormal, x * 0x1p24F, x) - half_root_two);
+    vf32 n = __builtin_convertvector((bits >> 23) - (is_denormal & 24), vf32);
+    vf32 f = (vf32)((bits & 0x7FFFFF) + half_root_two) - 1.0F, s = f / (2.0F + f);
+    vf32 rest = s * (f - s * s * polynomial(s * s, series, 4));
+    vf32 result = vf32_fma(n, vf32_splat(LN2_HIGH), f - vf32_fma(n, vf32_splat(-LN2_LOW), rest));
+    vf32 limit = vf32_where(x < 0.0F, vf32_splat(__builtin_nanf("")),
+                            vf32_where(x == 0.0F, vf32_splat(-__builtin_inff()), x));
+    return vf32_where((x > 0.0F) & (x < __builtin_inff()), result, limit);
+}
+
+/* The quotient makes up for the rounding of 1 + x. */
+INLINE vf32 vf32_log1p(vf32 x)
+{
+    vf32 sum = 1.0F + x, kept = sum - 1.0F;
+    return vf32_where((kept == 0.0F) | (x == __builtin_inff()), x, vf32_log(sum) * (x / kept));
 }
 
 INLINE vf32 vf32_sigmoid(vf32 x)
@@ -80,6 +106,8 @@ INLINE vf32 vf32_erf(vf32 x)
     }
 
 SCALAR_FROM_VECTOR(exp)
+SCALAR_FROM_VECTOR(log)
+SCALAR_FROM_VECTOR(log1p)
 SCALAR_FROM_VECTOR(sigmoid)
 SCALAR_FROM_VECTOR(tanh)
 SCALAR_FROM_VECTOR(erf)

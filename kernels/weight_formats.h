@@ -9,22 +9,13 @@
 #define KERNELS_WEIGHT_FORMATS_H
 
 #include "kernels/product.h"
-#include "kernels/scalar.h"
+#include "kernels/vector_halves.h"
 
 enum { INT8_GROUP_TERMS = 64, INT4_GROUP_TERMS = 32 };
 
-#ifndef HAS_VF16_LOAD
-INLINE vf32 vf16_load(const uint16_t *source)
-{
-    vf32 value = { 0 };
-    EACH_LANE value[lane] = f16_widen(source[lane]);
-    return value;
-}
-#endif
-
 INLINE vf32 half_weights(const void *panel, int64_t term, int vectors, int vector)
 {
-    return vf16_load((const uint16_t *)panel + (term * vectors + vector) * LANES);
+    return vf32_load_halves((const uint16_t *)panel + (term * vectors + vector) * LANES);
 }
 
 INLINE vf32 byte_weights(const void *panel, int64_t term, int vectors, int vector)

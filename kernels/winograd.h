@@ -10,7 +10,13 @@
 
 #include "kernels/vector.h"
 
+#include <float.h>
+
 enum { WINOGRAD_TAPS = 3, MAX_WINOGRAD_SIZE = 4, MAX_WINOGRAD_SPAN = 6 };
+
+/* Rounding errors spread over the whole square, but below this size they are too small to matter.
+ */
+#define ORDINARY_SIZE 0x1p12F
 
 #define ROOT_TWO 1.41421356237309505
 
@@ -98,7 +104,7 @@ INLINE void winograd_input(float *points, int64_t pitch, Patch patch, int size, 
 }
 
 /* Gives the square's outputs, line by line, from one vector of sums for each point. Returns whether
- * they are all finite. */
+ * they are all of an ordinary size. */
 INLINE bool winograd_output(vf32 *square, const float *sums, int64_t pitch, int size)
 {
     const int span = size + 2;
@@ -117,11 +123,27 @@ INLINE bool winograd_output(vf32 *square, const float *sums, int64_t pitch, int 
         if (y == 0 || y == size - 1)
             total += square[y * size] + square[y * size + size - 1];
     }
-    return vf32_all_finite(total);
+    return vf32_all_finite(total * (FLT_MAX / ORDINARY_SIZE));
 }
 
-/* The transforms would spread an infinity or a NaN over the whole square, so such squares are done
- * again by the definition, with weights[3][3][channels][filters]. */
+/* Whether the first `height` by `width` outputs hold something that is not finite, or one pixel's
+ * that dwarf another's. The transforms will then have spread it to outputs that it does not reach.
+ */
+__attribute__((noinline, unused)) static bool is_spoilt(const vf32 *square, int size,
+                                                        int64_t height, int64_t width)
+{
+    float least = FLT_MAX, most = 0;
+    for (int i = 0; i < size * size; i++) {
+        float sum = vf32_add_lanes(vf32_abs(square[i]));
+        if (!__builtin_isfinite(sum))
+            return true;
+        most = sum > most ? sum : most;
+        least = sum < least && i / size < height && i % size < width ? sum : least;
+    }
+    return least < most * 0x1p-8F;
+}
+
+/* Such a square is done again by the definition, with weights[3][3][channels][filters]. */
 __attribute__((noinline, cold, unused)) static void convolve_square(vf32 *square, Patch patch,
                                                                     int size, const float *weights,
                                                                     int64_t channels,

@@ -180,10 +180,12 @@ START_TEST(attention_keeps_an_infinite_value_in_its_column)
 }
 END_TEST
 
-START_TEST(winograd_spreads_no_infinity)
+START_TEST(winograd_spreads_nothing_huge)
 {
     Tensor *image = NOISE(OM2_F32, -1, 1, 1, 19, 22, 128);
     tensor_set_float(image, 5000, INFINITY);
+    tensor_set_float(image, 20000, -1e30);
+    tensor_set_float(image, 30000, 1e7);
     tensor_set_float(image, 40000, NAN);
     graph_add_output(b->graph, "y",
                      convolve(input(image), constant(NOISE(OM2_F32, -1, 1, 3, 3, 128, 130)), 1, 1));
@@ -296,7 +298,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
-    tcase_add_loop_test(tests, winograd_spreads_no_infinity, 0, 2);
+    tcase_add_loop_test(tests, winograd_spreads_nothing_huge, 0, 2);
     tcase_add_loop_test(tests, large_maps_pass_by_lines, 0, 2);
     tcase_add_loop_test(tests, integer_products_are_exact, 0, count);
     tcase_add_loop_test(tests, dequantised_operands_are_multiplied_as_integers, 0, 2);

@@ -1,4 +1,5 @@
-/* exp, sigmoid, tanh and erf as each target compiles them, against the C library in double. */
+/* The functions of kernels/vector_math.h as each target compiles them, against the C library in
+ * double. */
 #include "graph/builder.h"
 #include "test/support/compiled.h"
 #include "test/support/suite.h"
@@ -19,6 +20,7 @@ static const struct {
 } functions[] = {
     { FN_EXP, exp },         { FN_SIGMOID, sigmoid }, { FN_TANH, tanh }, { FN_ERF, erf },
     { FN_ROUND, nearbyint }, { FN_FLOOR, floor },     { FN_CEIL, ceil }, { FN_SQRT, sqrt },
+    { FN_LOG, log },         { FN_LOG1P, log1p },
 };
 
 static Tensor *sample_points(void)

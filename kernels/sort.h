@@ -1,0 +1,141 @@
+/* The indices that sort a line, stably and with NaN as the largest value, in no memory but theirs.
+ *
+ * Each index is packed under the leading bits of its element's key, so most of the work is sorting
+ * distinct integers. A heap settles what those bits leave tied, and finds the first few of many.
+ */
+#ifndef KERNELS_SORT_H
+#define KERNELS_SORT_H
+
+#include "kernels/scalar.h"
+
+/* Sorts distinct words that lie in [low, high]. Only the first `wanted` need end up in order. */
+static inline void sort_words(u64 *words, i64 stride, i64 size, i64 wanted, u64 low, u64 high,
+                              int tries)
+{
+    enum { FEW = 12 };
+    while (size > FEW && wanted > 0) {
+        u64 a = words[0], b = words[size / 2 * stride], c = words[(size - 1) * stride];
+        /* Halving the range instead bounds the depth, whatever the order of the input. */
+        u64 pivot = tries-- > 0 ? u64_max(u64_min(a, b), u64_min(u64_max(a, b), c))
+                                : low + (high - low) / 2;
+        i64 below = 0;
+        for (i64 i = 0; i < size; i++) {
+            u64 word = words[i * stride];
+            words[i * stride] = words[below * stride];
+            words[below * stride] = word;
+            below += word <= pivot;
+        }
+        sort_words(words, stride, below, wanted, low, pivot, tries);
+        words += below * stride;
+        size -= below;
+        wanted -= below;
+        low = pivot + 1;
+    }
+    for (i64 i = 1; i < size && wanted > 0; i++) {
+        u64 word = words[i * stride];
+        i64 hole = i;
+        for (; hole > 0 && words[(hole - 1) * stride] > word; hole--)
+            words[hole * stride] = words[(hole - 1) * stride];
+        words[hole * stride] = word;
+    }
+}
+
+static inline u64 key_of_float(f64 value)
+{
+    union {
+        f64 value;
+        u64 bits;
+    } number = { value + 0.0 };
+    return value != value ? UINT64_MAX
+                          : number.bits ^ ((u64)((i64)number.bits >> 63) | (u64)1 << 63);
+}
+
+/* out and x are [outer, size, inner]. Fills the first `count` entries of each of `lines`, which
+ * number outer * inner. */
+#define DEFINE_SORT(name, T)                                                                       \
+    static inline u64 name##_key(T value, bool descending)                                         \
+    {                                                                                              \
+        u64 key =                                                                                  \
+            (T)0.5 != 0 ? key_of_float((f64)value) : (u64)value ^ ((u64) !((T)-1 > 0) << 63);      \
+        return descending ? ~key : key;                                                            \
+    }                                                                                              \
+    static inline bool name##_precedes(const T *x, i64 stride, i64 i, i64 j, bool descending)      \
+    {                                                                                              \
+        u64 a = name##_key(x[i * stride], descending), b = name##_key(x[j * stride], descending);  \
+        return a == b ? i < j : a < b;                                                             \
+    }                                                                                              \
+    /* Puts `index` at `hole` or below it, in a heap whose root is the last in order. */           \
+    static void name##_sift(i64 *heap, const T *x, i64 stride, i64 size, i64 hole, i64 index,      \
+                            bool descending)                                                       \
+    {                                                                                              \
+        for (i64 child = 2 * hole + 1; child < size; hole = child, child = 2 * hole + 1) {         \
+            child += child + 1 < size && name##_precedes(x, stride, heap[child * stride],          \
+                                                         heap[(child + 1) * stride], descending);  \
+            if (!name##_precedes(x, stride, index, heap[child * stride], descending))              \
+                break;                                                                             \
+            heap[hole * stride] = heap[child * stride];                                            \
+        }                                                                                          \
+        heap[hole * stride] = index;                                                               \
+    }                                                                                              \
+    /* Sorts the `count` indices in `heap`, after offering it those from `count` to `size`. */     \
+    static inline void name##_by_heap(i64 *heap, const T *x, i64 stride, i64 count, i64 size,      \
+                                      bool descending)                                             \
+    {                                                                                              \
+        for (i64 i = count / 2; i-- > 0;)                                                          \
+            name##_sift(heap, x, stride, count, i, heap[i * stride], descending);                  \
+        T last = x[heap[0] * stride];                                                              \
+        for (i64 i = count; i < size; i++) {                                                       \
+            if (__builtin_expect(descending ? x[i * stride] <= last : x[i * stride] >= last, 1) || \
+                !name##_precedes(x, stride, i, heap[0], descending))                               \
+                continue;                                                                          \
+            name##_sift(heap, x, stride, count, 0, i, descending);                                 \
+            last = x[heap[0] * stride];                                                            \
+        }                                                                                          \
+        for (i64 end = count - 1; end > 0; end--) {                                                \
+            i64 displaced = heap[end * stride];                                                    \
+            heap[end * stride] = heap[0];                                                          \
+            name##_sift(heap, x, stride, end, 0, displaced, descending);                           \
+        }                                                                                          \
+    }                                                                                              \
+    static inline void name##_by_words(i64 *out, const T *x, i64 stride, i64 count, i64 size,      \
+                                       bool descending)                                            \
+    {                                                                                              \
+        u64 *words = (u64 *)out, least = UINT64_MAX, most = 0, lost = 0;                           \
+        for (i64 i = 0; i < size; i++) {                                                           \
+            words[i * stride] = name##_key(x[i * stride], descending);                             \
+            least = u64_min(least, words[i * stride]);                                             \
+            most = u64_max(most, words[i * stride]);                                               \
+        }                                                                                          \
+        const int shift = __builtin_clzll((most - least) | 1), spare = __builtin_clzll((u64)size); \
+        const u64 index_bits = UINT64_MAX >> spare;                                                \
+        for (i64 i = 0; i < size; i++) {                                                           \
+            u64 key = (words[i * stride] - least) << shift;                                        \
+            lost |= key & index_bits;                                                              \
+            words[i * stride] = (key & ~index_bits) | (u64)i;                                      \
+        }                                                                                          \
+        count = lost ? size : count;                                                               \
+        sort_words(words, stride, size, count, 0, UINT64_MAX, 3 * (64 - spare));                   \
+        for (i64 first = 0, end = 0; first < count; first = end) {                                 \
+            u64 leading = words[first * stride] | index_bits;                                      \
+            for (; end < count && (words[end * stride] | index_bits) == leading; end++)            \
+                words[end * stride] &= index_bits;                                                 \
+            if (lost && end - first > 1)                                                           \
+                name##_by_heap(out + first * stride, x, stride, end - first, 0, descending);       \
+        }                                                                                          \
+    }                                                                                              \
+    static inline void name(i64 *out, const T *x, Range lines, i64 size, i64 inner, i64 count,     \
+                            bool descending)                                                       \
+    {                                                                                              \
+        for (i64 line = lines.begin; line < lines.end && count > 0; line++) {                      \
+            i64 first = line / inner * size * inner + line % inner;                                \
+            if (count > size / 64) {                                                               \
+                name##_by_words(out + first, x + first, inner, count, size, descending);           \
+                continue;                                                                          \
+            }                                                                                      \
+            for (i64 i = 0; i < count; i++)                                                        \
+                out[first + i * inner] = i;                                                        \
+            name##_by_heap(out + first, x + first, inner, count, size, descending);                \
+        }                                                                                          \
+    }
+
+#endif
