@@ -49,7 +49,7 @@ static Reading operand_reading(const Planner *planner, const Node *node, int ope
     case IR_RESHAPE:
         break;
     case IR_TRANSPOSE:
-        reading.is_one_to_one &= !scatters_widely(planner, node);
+        reading.is_scattered |= scatters_widely(planner, node);
         break;
     case IR_ELEMENTWISE:
         reading.is_repeated |= !shape_equal(&node->in[operand]->shape, &result->shape);
@@ -79,8 +79,10 @@ static bool can_join(Planner *planner, const Node *node)
     if (reading->is_repeated || reading->group->nodes->len >= MAX_GROUP_NODES ||
         plan->recurrence != plan_of(planner, reading->group->root)->recurrence)
         return false;
-    return !is_anchor(node) || (reading->is_one_to_one && !reading->group->anchor &&
-                                stage_kind(planner, node) != STAGE_ROUTINE);
+    bool keeps_planes = node->op == IR_POOL && pool_is_planar(node);
+    return !is_anchor(node) ||
+           (reading->is_one_to_one && (keeps_planes || !reading->is_scattered) &&
+            !reading->group->anchor && stage_kind(planner, node) != STAGE_ROUTINE);
 }
 
 static Reading start_group(Planner *planner, Value *root)

@@ -33,6 +33,14 @@ static inline bool window_axis_is_padded(const WindowAxis *axis)
     return !dim_is(axis->pad_before, 0) || !dim_is(axis->pad_after, 0);
 }
 
+/* Such a picture is pooled along its lines, where it lies. Padded lines cannot be. */
+static inline bool pool_is_planar(const Node *pool)
+{
+    const Window *window = &pool->params.window;
+    return value_is(pool->in[0], IR_TRANSPOSE) &&
+           !window_axis_is_padded(&window->axes[window->rank - 1]);
+}
+
 static inline bool window_is_padded(const Window *window)
 {
     bool padded = false;

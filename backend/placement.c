@@ -275,8 +275,7 @@ static bool needs_dense_rows(Planner *planner, const Node *product)
 static bool pool_wants_channels(Planner *planner, const Node *pool)
 {
     const Window *window = &pool->params.window;
-    return value_is(pool->in[0], IR_TRANSPOSE) &&
-           window_axis_is_padded(&window->axes[window->rank - 1]) &&
+    return value_is(pool->in[0], IR_TRANSPOSE) && !pool_is_planar(pool) &&
            expected_size(planner, pool->in[0]->shape.dims[window->rank + 1]) >=
                planner->machine->lanes / 2;
 }

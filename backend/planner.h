@@ -25,6 +25,7 @@ typedef struct Reading {
     Group *group;
     const Value *through; /* the nearest node on the way that changes the index, or NULL */
     bool is_one_to_one;   /* each element ends up in exactly one element of the group's root */
+    bool is_scattered;    /* its columns end up far apart there */
     bool is_repeated;     /* computing it on demand would compute some element twice */
 } Reading;
 

@@ -11,7 +11,7 @@ static double divide_routine(const Planner *planner, const Node *node, Dim *rows
     switch (node->op) {
     case IR_FOREST:
         *rows = node->in[0]->shape.dims[0];
-        return TREE_CYCLES * (double)dim_value(node->in[2]->shape.dims[0]);
+        return TREE_CYCLES * (double)expected_size(planner, node->in[2]->shape.dims[0]);
     case IR_SORT:
         *rows =
             dim_mul(shape_product(result, 0, axis), shape_product(result, axis + 1, result->rank));

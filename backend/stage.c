@@ -208,15 +208,6 @@ static Stage *as_transposition(Planner *planner, const Group *group)
     return NULL;
 }
 
-/* A planar picture is pooled along its lines, if they need no padding. */
-static bool pools_planes(const Stage *stage)
-{
-    const Window *window = &stage->anchor->params.window;
-    return stage->anchor->op == IR_POOL && window->rank > 0 &&
-           value_is(stage->anchor->in[0], IR_TRANSPOSE) && !columns_are_contiguous(stage) &&
-           !window_axis_is_padded(&window->axes[window->rank - 1]);
-}
-
 Stage *widen_stage(Planner *planner, Stage *stage)
 {
     const Group *group = plan_of(planner, stage->value)->group;
@@ -224,7 +215,10 @@ Stage *widen_stage(Planner *planner, Stage *stage)
         return stage;
     /* A window's bounds change from pixel to pixel. */
     if (stage->anchor && stage->anchor->op != IR_REDUCE)
-        return pools_planes(stage) ? build_split_stage(planner, group, ACROSS_ROWS) : stage;
+        return stage->anchor->op == IR_POOL && pool_is_planar(stage->anchor) &&
+                       !columns_are_contiguous(stage)
+                   ? build_split_stage(planner, group, ACROSS_ROWS)
+                   : stage;
     Stage *transposition =
         stage->anchor || columns_are_contiguous(stage) ? NULL : as_transposition(planner, group);
     if (transposition)

@@ -256,7 +256,9 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     if (kernel->window)
         divide_fed_kernel(machine, kernel);
     else if (first->kind == STAGE_ROUTINE && !dim_is(kernel->rows, 1))
-        kernel->band = FOREST_BAND;
+        kernel->band = first->anchor->op == IR_FOREST
+                           ? FOREST_BAND
+                           : (int64_t)ceil(MIN_PARALLEL_CYCLES / first->vector_cost);
     else if (first->kind == STAGE_ROUTINE ||
              (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
               !kernel_may_be_parallel(kernel)))

@@ -94,14 +94,19 @@ INLINE vf32 vu8_dot(vf32 sum, vbool a, vbool b)
 }
 #endif
 
+INLINE uint16_t first_lanes(int64_t count)
+{
+    return (uint16_t)((1U << index_min(count, LANES)) - 1);
+}
+
 INLINE vf32 vf32_load_first(const float *source, int64_t count)
 {
-    return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, (1U << count) - 1);
+    return __builtin_ia32_loadups512_mask(source, (vf32){ 0 }, first_lanes(count));
 }
 
 INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
 {
-    __builtin_ia32_storeups512_mask(target, value, (1U << count) - 1);
+    __builtin_ia32_storeups512_mask(target, value, first_lanes(count));
 }
 
 #endif

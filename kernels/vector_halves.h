@@ -5,7 +5,7 @@
 #include "kernels/scalar.h"
 #include "kernels/vector_integers.h"
 
-INTEGER_MEMORY(f16, uint16_t)
+INTEGER_MEMORY(f16, uint16_t, "vpmovzxwd", "vpmovdw")
 
 INLINE vf32 vf32_load_halves(const uint16_t *source)
 {
@@ -33,7 +33,7 @@ INLINE vi32 vf16_from_vf32(vf32 value)
 #ifdef __F16C__
     HalfLanes packed;
     __asm__("vcvtps2ph $0, %1, %0" : "=" VECTOR_REGISTER(packed) : VECTOR_REGISTER(value));
-    EACH_LANE halves[lane] = (uint16_t)packed[lane];
+    __builtin_memcpy(halves, &packed, sizeof halves);
 #else
     EACH_LANE halves[lane] = f16_narrow(value[lane]);
 #endif

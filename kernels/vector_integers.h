@@ -49,11 +49,32 @@ typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
 
 /* Without AVX-512, narrowing to bytes in one step is done one lane at a time. */
 #define NARROWED(value, Vector)                   \
-    (LANES == 16 || sizeof(Vector) > LANES        \
+    (sizeof(Vector) > LANES                       \
          ? __builtin_convertvector(value, Vector) \
          : __builtin_convertvector(__builtin_convertvector(value, HalfLanes), Vector))
 
-#define INTEGER_MEMORY(name, T)                                                                \
+#if defined(__AVX512F__)
+/* `widen` and `narrow` name the instructions. */
+#define INTEGER_MEMORY(name, T, widen, narrow)                                   \
+    INLINE vi32 v##name##_load(const T *source, int64_t count)                   \
+    {                                                                            \
+        vi32 value;                                                              \
+        __asm__(widen " %1, %0%{%2%}%{z%}"                                       \
+                : "=v"(value)                                                    \
+                : "m"(*(const T(*)[LANES])source), "Yk"(first_lanes(count)));    \
+        return value;                                                            \
+    }                                                                            \
+    INLINE void v##name##_store(T target[], vi32 value, int64_t count)           \
+    {                                                                            \
+        if (__builtin_constant_p(count >= LANES) && count >= LANES)              \
+            __asm__(narrow " %1, %0" : "=m"(*(T(*)[LANES])target) : "v"(value)); \
+        else                                                                     \
+            __asm__(narrow " %1, %0%{%2%}"                                       \
+                    : "+m"(*(T(*)[LANES])target)                                 \
+                    : "v"(value), "Yk"(first_lanes(count)));                     \
+    }
+#else
+#define INTEGER_MEMORY(name, T, widen, narrow)                                                 \
     INLINE vi32 v##name##_load(const T *source, int64_t count)                                 \
     {                                                                                          \
         vi32 value = { 0 };                                                                    \
@@ -68,15 +89,17 @@ typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
     INLINE void v##name##_store(T *target, vi32 value, int64_t count)                          \
     {                                                                                          \
         typedef T Narrow __attribute__((vector_size(sizeof(T) * LANES)));                      \
-        Narrow narrow = NARROWED(value, Narrow);                                               \
+        Narrow packed = NARROWED(value, Narrow);                                               \
         if (count >= LANES)                                                                    \
-            __builtin_memcpy(target, &narrow, sizeof narrow);                                  \
+            __builtin_memcpy(target, &packed, sizeof packed);                                  \
         else                                                                                   \
             NO_UNROLL for (int lane = 0; lane < count; lane++) target[lane] = (T)value[lane];  \
     }
 
-#define NARROW_INTEGER(name, T, low, high)                                                   \
-    INTEGER_MEMORY(name, T)                                                                  \
+#endif
+
+#define NARROW_INTEGER(name, T, low, high, widen, narrow)                                    \
+    INTEGER_MEMORY(name, T, widen, narrow)                                                   \
     INLINE vi32 v##name##_wrap(vi32 a)                                                       \
     {                                                                                        \
         return (vi32)(((vu32)a - (uint32_t)(low)) & ((high) - (low))) + (low);               \
@@ -99,10 +122,10 @@ INLINE void vi32_store(int32_t *target, vi32 value, int64_t count)
     vf32_store((float *)target, (vf32)value, count);
 }
 
-NARROW_INTEGER(i8, int8_t, INT8_MIN, INT8_MAX)
-NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX)
-NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX)
-NARROW_INTEGER(u16, uint16_t, 0, UINT16_MAX)
+NARROW_INTEGER(i8, int8_t, INT8_MIN, INT8_MAX, "vpmovsxbd", "vpmovdb")
+NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX, "vpmovzxbd", "vpmovdb")
+NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX, "vpmovsxwd", "vpmovdw")
+NARROW_INTEGER(u16, uint16_t, 0, UINT16_MAX, "vpmovzxwd", "vpmovdw")
 
 INLINE vbool vbool_load(const uint8_t *source, int64_t count)
 {
