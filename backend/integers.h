@@ -15,7 +15,8 @@ Value *narrow_integer_product(Planner *planner, Node *node);
 /* How many terms of a product's operand share a lane. */
 static inline int terms_per_lane(const Value *operand)
 {
-    return MAX((int)(sizeof(int32_t) / om2_type_size(operand->type)), 1);
+    size_t size = om2_type_size(operand->type);
+    return size == sizeof(int8_t) ? 4 : size == sizeof(int16_t) ? 2 : 1;
 }
 
 #endif

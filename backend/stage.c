@@ -1,6 +1,5 @@
 #include "backend/stage.h"
 
-#include "backend/custom.h"
 #include "backend/index.h"
 #include "backend/packing.h"
 #include "backend/paired.h"
