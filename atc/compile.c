@@ -6,6 +6,7 @@
 #include "atc/verify.h"
 #include "emit/custom.h"
 #include "emit/package.h"
+#include "graph/air_names.h"
 
 static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
 {
@@ -28,6 +29,18 @@ static Graph *read_source(const Job *job, GError **error)
     return job->in_memory ? air_to_graph(job->in_memory, error) : job->read(job->model, error);
 }
 
+static void add_detached_operators(Program *program, const Graph *source, const CustomOps *ops)
+{
+    for (guint i = 0; i < source->detached_types->len; i++) {
+        for (int backend = OM2_OP_HOST; backend <= OM2_OP_DEVICE; backend++) {
+            const CustomOp *op =
+                custom_ops_find(ops, AIR_DOMAIN, source->detached_types->pdata[i], backend);
+            if (op)
+                g_ptr_array_add(program->detached_operators, (CustomOp *)op);
+        }
+    }
+}
+
 static Program *planned_program(const Job *job, const Watcher *watcher, Graph **kept,
                                 GPtrArray *attributes, GError **error)
 {
@@ -39,9 +52,12 @@ static Program *planned_program(const Job *job, const Watcher *watcher, Graph **
     g_autoptr(GArray) variants = optimise_variants(job, source, attributes, error);
     if (!variants || !start_phase(watcher, ATC_PHASE_PLAN, error))
         return NULL;
-    return plan_program(source->inputs, (const Variant *)variants->data, variants->len,
-                        job->machine, job->weight_format,
-                        flags_is_on(job->flags, "enable_single_stream"), error);
+    Program *program =
+        plan_program(source->inputs, (const Variant *)variants->data, variants->len, job->machine,
+                     job->weight_format, flags_is_on(job->flags, "enable_single_stream"), error);
+    if (program)
+        add_detached_operators(program, source, job->custom_ops);
+    return program;
 }
 
 void blame_model(const Job *job, GError **error)

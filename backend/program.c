@@ -17,6 +17,7 @@ Program *program_new(const Machine *machine)
     program->variants = program_list(program);
     program->submodels = program_list(program);
     program->custom_tasks = program_list(program);
+    program->detached_operators = program_list(program);
     program->weights = program_list(program);
     return program;
 }

@@ -92,6 +92,7 @@ typedef struct Program {
     GPtrArray *submodels;
     guint task_count;
     GPtrArray *custom_tasks;
+    GPtrArray *detached_operators; /* CustomOp: packaged, although no task calls them */
     bool is_single_stream;
     StreamCounts streams;
     GPtrArray *weights; /* Buffer, by rising position, which is the order of first use */

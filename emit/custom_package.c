@@ -28,6 +28,8 @@ GPtrArray *used_operators(const Program *program)
         add_once(operators, task->node->params.custom->op);
         add_once(operators, runtime_inferrer(task));
     }
+    for (guint i = 0; i < program->detached_operators->len; i++)
+        add_once(operators, program->detached_operators->pdata[i]);
     return operators;
 }
 

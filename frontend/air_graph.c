@@ -3,6 +3,7 @@
 #include "frontend/air_reader.h"
 #include "frontend/common.h"
 #include "frontend/spelling.h"
+#include "graph/intern.h"
 #include "graph/primitives.h"
 
 #include <inttypes.h>
@@ -358,6 +359,29 @@ Graph *air_read_graph(AirReader *reader, const AirScope *outer, const Air__Graph
     return ok ? g_steal_pointer(&graph) : NULL;
 }
 
+/* Leaves in `subgraphs` only those that the root does not reach. */
+static void list_detached_types(const Air__Model *proto, GHashTable *subgraphs, GPtrArray *types)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_ptr_array_add(reached, proto->graph[0]);
+    for (guint i = 0; i < reached->len; i++) {
+        const Air__Graph *graph = reached->pdata[i];
+        for (size_t j = 0; j < graph->n_op; j++) {
+            for (size_t k = 0; k < graph->op[j]->n_subgraph_name; k++) {
+                gpointer called = NULL;
+                if (g_hash_table_steal_extended(subgraphs, graph->op[j]->subgraph_name[k], NULL,
+                                                &called))
+                    g_ptr_array_add(reached, called);
+            }
+        }
+    }
+    for (size_t i = 1; i < proto->n_graph; i++) {
+        const Air__Graph *graph = proto->graph[i];
+        for (size_t j = 0; j < graph->n_op && g_hash_table_contains(subgraphs, graph->name); j++)
+            g_ptr_array_add(types, (char *)intern_text(graph->op[j]->type));
+    }
+}
+
 Graph *air_to_graph(AirModel *model, GError **error)
 {
     if (!air_embed_weights(model, error))
@@ -373,5 +397,8 @@ Graph *air_to_graph(AirModel *model, GError **error)
         }
     }
     AirReader reader = { model, subgraphs, .error = error };
-    return air_read_graph(&reader, NULL, model->proto->graph[0], NULL);
+    Graph *root = air_read_graph(&reader, NULL, model->proto->graph[0], NULL);
+    if (root)
+        list_detached_types(model->proto, subgraphs, root->detached_types);
+    return root;
 }

@@ -177,11 +177,12 @@ typedef struct SymbolSource SymbolSource;
 
 struct Graph {
     const char *name;
-    GPtrArray *inputs;       /* Value */
-    GPtrArray *outputs;      /* Value; may repeat, and may be inputs or constants */
-    GPtrArray *output_names; /* const char, one per output */
-    GPtrArray *nodes;        /* Node, producers first after graph_sort() */
-    GPtrArray *awaited;      /* Value: of the operators that control edges keep, read or not */
+    GPtrArray *inputs;         /* Value */
+    GPtrArray *outputs;        /* Value; may repeat, and may be inputs or constants */
+    GPtrArray *output_names;   /* const char, one per output */
+    GPtrArray *nodes;          /* Node, producers first after graph_sort() */
+    GPtrArray *awaited;        /* Value: of the operators that control edges keep, read or not */
+    GPtrArray *detached_types; /* const char: of the nodes in AIR subgraphs that nothing calls */
     /* Form, for each of the model's own inputs and outputs; NULL if they are all plain tensors.
      * Otherwise the lists above hold their parts, as ops/boundary.h says. */
     GArray *input_forms, *output_forms;

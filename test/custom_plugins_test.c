@@ -1,5 +1,7 @@
 /* Plugins: finding, refreshing, packaging, loading and unloading them. */
 #include "atc/stores.h"
+#include "frontend/air_model.h"
+#include "frontend/yaml.h"
 #include "test/support/plugins.h"
 #include "test/support/suite.h"
 
@@ -45,6 +47,22 @@ START_TEST(a_package_carries_the_plugins_and_kernels_that_it_uses)
     ck_assert_str_eq(shell_succeeds(folder, "rm *.so; unzip -p m.om '*/Portable.bin'"), "x86-64");
     ck_assert_str_eq(run_once("1"), "13; 1");
     shell_succeeds(folder, "unzip -q m.om; make -s -C data/model_0/src");
+}
+END_TEST
+
+START_TEST(a_detached_subgraph_has_its_operators_packaged)
+{
+    compile_graph("", INPUT_X("[1]") "nodes: [{out: y, op: Neg, in: [x]}]\noutputs: [y]");
+    g_autoptr(Graph) graph = yaml_read(path_of("m.yaml"), NULL);
+    g_autoptr(AirModel) model = air_from_graph(graph, NULL);
+    Air__Graph *detached = air_new_graph(model, "detached");
+    air_add_op(model, detached, "unused", "Portable", 1);
+    air_append(model, model->proto, graph, detached);
+    ck_assert(air_save(model, path_of("m.air"), NULL));
+
+    shell_succeeds(folder, "atc --model=m.air --output=m --soc_version=x86-64 --custom_op=host.so");
+    ck_assert_str_eq(list_custom_entries(), "shared_libs/host.so\nbinaries_x86-64/Portable.bin\n");
+    ck_assert_str_eq(run_once("2"), "-2");
 }
 END_TEST
 
@@ -341,6 +359,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cross_compiling_needs_both_builds);
     tcase_add_test(tests, a_thousand_loads_with_streams_and_kernels_leak_nothing);
 #endif
+    tcase_add_test(tests, a_detached_subgraph_has_its_operators_packaged);
     tcase_add_test(tests, operators_that_are_not_portable_or_write_nothing_still_run);
     tcase_add_test(tests, plugins_that_a_model_does_not_use_change_no_byte);
     tcase_add_test(tests, a_c_file_gives_the_same_package_wherever_it_is);

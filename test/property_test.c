@@ -18,6 +18,14 @@ static const Compilation setups[] = {
     { "x86-64-v3", .compiler = "clang" },
 };
 
+/* Each setup takes four graphs in turn: static or open, and with or without the passes. Generated
+ * code is slow to compile with the sanitisers. */
+#ifdef __SANITIZE_ADDRESS__
+enum { GRAPHS = 4 * G_N_ELEMENTS(setups) };
+#else
+enum { GRAPHS = 8 * G_N_ELEMENTS(setups) };
+#endif
+
 static int number_from_environment(const char *name, int otherwise)
 {
     return g_getenv(name) ? (int)g_ascii_strtoll(g_getenv(name), NULL, 10) : otherwise;
@@ -67,5 +75,5 @@ void add_tests(TCase *tests)
 {
     int first = number_from_environment("ATC_SEED", 0);
     tcase_add_loop_test(tests, generated_code_matches_the_evaluator, first,
-                        first + number_from_environment("ATC_GRAPHS", 84));
+                        first + number_from_environment("ATC_GRAPHS", GRAPHS));
 }

@@ -171,7 +171,7 @@ static Tensor *decode_strings(const char *items, const Header *header, GError **
 Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error)
 {
     Header header = { .type = likely };
-    size_t offset, count, expected;
+    size_t offset = 0, count, expected;
     if (!parse_header(file, &header, &offset, error))
         return NULL;
     if (!tensor_byte_size(OM2_U8, header.rank, header.sizes, &count) ||
