@@ -239,8 +239,10 @@ static bool plan_cut(Scope *scope, const Node *node, GError **error)
 static bool plan_scope(Scope scope, const Port *inputs, GError **error)
 {
     const Graph *graph = scope.graph;
-    g_autoptr(GHashTable) ports = scope.ports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autofree bool *is_guard_placed = scope.is_guard_placed = g_new0(bool, graph->guards->len + 1);
+    g_autoptr(GHashTable) ports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autofree bool *is_guard_placed = g_new0(bool, graph->guards->len + 1);
+    scope.ports = ports;
+    scope.is_guard_placed = is_guard_placed;
     g_autoptr(GArray) levels = partition_graph(graph);
     for (guint i = 0; i < graph->inputs->len; i++)
         set_port(&scope, graph_input(graph, i), inputs[i]);

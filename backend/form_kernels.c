@@ -205,7 +205,7 @@ static bool sweep_together(const Kernel *kernel, const Stage *earlier, const Sta
 
 static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *stage)
 {
-    Dim pitch;
+    Dim pitch = dim_of(0);
     row_pitch(stage, &pitch);
     Buffer *buffer = stage->target->buffer;
     buffer->space = SPACE_SCRATCH;

@@ -38,7 +38,8 @@ class Call:
 
 def data(dtype: str, *shape: int) -> np.ndarray:
     """Positive, so that every function is defined on it."""
-    return RNG.uniform(*((0.1, 2) if dtype[0] == "f" else (1, 100)), shape).astype(dtype)
+    low, high = (0.1, 2.0) if dtype[0] == "f" else (1.0, 100.0)
+    return RNG.uniform(low, high, shape).astype(dtype)
 
 
 def ints(*values: int) -> Weights:

@@ -41,7 +41,7 @@ INLINE vf32 vf32_from_vi32(vi32 a)
 INLINE vi32 vi32_from_vf32(vf32 a)
 {
     vbool too_large = a >= 0x1p31F;
-    a = vf32_at_least(vf32_where((a == a) & ~too_large, a, (vf32){ 0 }), vf32_splat(-0x1p31F));
+    a = vf32_at_least(vf32_where(a < 0x1p31F, a, (vf32){ 0 }), vf32_splat(-0x1p31F));
     return __builtin_convertvector(a, vi32) | (too_large & INT32_MAX);
 }
 
@@ -86,7 +86,7 @@ typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
         NO_UNROLL for (int lane = 0; lane < count; lane++) some.integers[lane] = source[lane]; \
         return some.as_vi32;                                                                   \
     }                                                                                          \
-    INLINE void v##name##_store(T *target, vi32 value, int64_t count)                          \
+    INLINE void v##name##_store(T target[], vi32 value, int64_t count)                         \
     {                                                                                          \
         typedef T Narrow __attribute__((vector_size(sizeof(T) * LANES)));                      \
         Narrow packed = NARROWED(value, Narrow);                                               \

@@ -1,6 +1,6 @@
-# ONNX's backend test data, through the two commands. CASES=REGEX picks some, and
+# ONNX's backend test data, through the two commands. PATTERN=REGEX picks some, and
 # `make -s conformance-list` prints what test/conformance/failures.txt should hold.
-CONFORMANCE = $(VENV)/bin/python test/conformance/run.py '$(CASES)'
+CONFORMANCE = $(VENV)/bin/python test/conformance/run.py '$(PATTERN)'
 
 .PHONY: conformance conformance-list
 conformance: all $(VENV)/installed
