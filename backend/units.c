@@ -116,7 +116,8 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
         return;
     }
     /* A band must stay in L2 while the panels pass. */
-    int64_t fitting = MAX(machine->l2_bytes / 3 / MAX(left_row_bytes(stage), 1), LONG_BAND);
+    int64_t row_bytes = left_row_bytes(stage);
+    int64_t fitting = MAX(machine->l2_bytes / 3 / MAX(row_bytes, 1), LONG_BAND);
     kernel->block = width;
     kernel->band =
         choose_band(machine, kernel, panels,

@@ -371,7 +371,7 @@ static const char *vector_gather(Printer *printer, const Expr *load)
 static const char *vector_load(Printer *printer, const Expr *load)
 {
     Text *text = printer->text;
-    Dim stride;
+    Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
     const char *first = piece(text, "%s + (%s)", buffer_name(printer, load->access->buffer),
                               load_offset(printer, load));

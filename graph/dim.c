@@ -168,10 +168,10 @@ static Dim add_scaled(Dim a, Dim b, int64_t scale)
     if (!b.sum)
         return (Dim){ constant, a.sum };
 
-    int a_count = dim_term_count(a), b_count = dim_term_count(b);
+    int a_count = a.sum ? a.sum->count : 0, b_count = b.sum->count;
     g_autofree DimSum *sum = sum_new(a_count + b_count);
     for (int i = 0, j = 0; i < a_count || j < b_count;) {
-        int order = i == a_count   ? 1
+        int order = i >= a_count   ? 1
                     : j == b_count ? -1
                                    : atom_compare(a.sum->terms[i].atom, b.sum->terms[j].atom);
         Term term = order <= 0 ? a.sum->terms[i++] : (Term){ 0, b.sum->terms[j].atom };

@@ -67,7 +67,7 @@ static bool run_node(Run *run, const Node *node)
     for (int port = 0; port < node->output_count; port++)
         run->tensors->pdata[node->out[port]->id] = out[port];
     for (int i = 0; i < node->input_count; i++) {
-        if (--run->uses_left[node->in[i]->id] == 0)
+        if (node->in[i] && --run->uses_left[node->in[i]->id] == 0)
             tensor_unref(g_steal_pointer(&run->tensors->pdata[node->in[i]->id]));
     }
     return !op_defines_symbols(node->op) || check_guards(run);

@@ -42,7 +42,7 @@ TILE_MULTIPLY(nibbles, float, f32_term, nibble_weights, 2)
     {                                                                                              \
         NO_UNROLL for (int64_t k = 0; k < depth; k += (terms))                                     \
         {                                                                                          \
-            const float *group[MAX_TILE_ROWS];                                                     \
+            const float *group[MAX_TILE_ROWS] = { 0 };                                             \
             UNROLL for (int i = 0; i < rows; i++) group[i] = left[i] + k * stride;                 \
             multiply(tile, rows, vectors, group, stride, panel, terms, next);                      \
             const float *ratios = (const float *)(panel + (terms) * (bits) / 8 * vectors * LANES); \

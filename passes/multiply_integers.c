@@ -235,10 +235,16 @@ bool multiply_integers(Graph *graph, GError **error)
         { IR_CONV, sum_in_integers },
         { IR_MATMUL, sum_in_integers },
         { IR_ELEMENTWISE, requantize_in_one_step },
-        { IR_ELEMENTWISE, clamp_instead_of_casting },
-        { IR_ELEMENTWISE, drop_zero_point },
+
         { IR_POOL, pool_bytes },
         { 0 },
     };
-    return rewrite(graph, (const Rule *[]){ SIMPLIFYING_RULES, rules, NULL }, NULL, error);
+    /* Afterwards, or they would take away the bytes that a later product wants. */
+    static const Rule tidying[] = {
+        { IR_ELEMENTWISE, clamp_instead_of_casting },
+        { IR_ELEMENTWISE, drop_zero_point },
+        { 0 },
+    };
+    return rewrite(graph, (const Rule *[]){ SIMPLIFYING_RULES, rules, NULL }, NULL, error) &&
+           rewrite(graph, (const Rule *[]){ tidying, NULL }, NULL, error);
 }

@@ -262,6 +262,22 @@ START_TEST(dequantised_operands_are_multiplied_as_integers)
 }
 END_TEST
 
+START_TEST(bytes_pass_from_one_product_to_the_next)
+{
+    Value *x = input(BYTES_OF(OM2_U8, 20, 64)), *step = ir_scalar(b, OM2_F32, 8);
+    for (int layer = 0; layer < 2; layer++) {
+        Value *w = ir_cast(b, constant(NOISE(OM2_I8, -9, 9, 64, 64 + layer)), OM2_F32);
+        w = ir_mul(b, w, ir_scalar(b, OM2_F32, 0.125));
+        x = ir_matmul(b, ir_mul(b, ir_cast(b, x, OM2_F32), step), w);
+        x = ir_cast(b, ir_unary(b, FN_ROUND, ir_div(b, x, step)), OM2_U8);
+    }
+    graph_add_output(b->graph, "y", x);
+    ck_assert_double_eq(worst_error((Compilation){ .machine = "x86-64" },
+                                    "matmul + cast + mul + round + cast to u8[20,65]"),
+                        0);
+}
+END_TEST
+
 /* Rounding evenly spread weights to n bits leaves an error of 2^-n, and to f16 one of 2^-12.5. */
 START_TEST(small_weights_lose_only_their_rounding)
 {
@@ -303,5 +319,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, integer_products_are_exact, 0, count);
     tcase_add_loop_test(tests, dequantised_operands_are_multiplied_as_integers, 0, 2);
     tcase_add_loop_test(tests, small_weights_lose_only_their_rounding, 0, 3 * count);
+    tcase_add_test(tests, bytes_pass_from_one_product_to_the_next);
     tcase_add_test(tests, weights_beyond_f16_are_kept);
 }
