@@ -73,6 +73,9 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     method->depth = sizes[0];
     method->vectors = agree_on_choice(planner, matrices, CHOICE_PANEL_WIDTH,
                                       choose_panel_vectors(planner->machine, &size));
+    /* Open columns may be few, and the rest of a wide panel would be padding. */
+    if (!dim_is_static(sizes[1]))
+        method->vectors = MIN(method->vectors, 2);
     if (matrices->type == OM2_F64)
         method->vectors = MAX(method->vectors / 2, 1);
     node->in[1] =

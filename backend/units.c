@@ -11,6 +11,9 @@ enum {
     ALL_BANDS_UP_TO = 512,
     /* With this many rows, multiplying hides the fetching of weights from memory. */
     LONG_BAND = 48,
+    /* An open number of rows often leaves a short last band, which fetches all the weights again.
+     */
+    LONG_OPEN_BAND = 64,
     FOREST_BAND = 128, /* whole sweeps */
     NEST_UNIT_CYCLES = 2000,
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
@@ -117,7 +120,8 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
     }
     /* A band must stay in L2 while the panels pass. */
     int64_t row_bytes = left_row_bytes(stage);
-    int64_t fitting = MAX(machine->l2_bytes / 3 / MAX(row_bytes, 1), LONG_BAND);
+    int64_t fitting = MAX(machine->l2_bytes / 3 / MAX(row_bytes, 1),
+                          dim_is_static(stage->rows) ? LONG_BAND : LONG_OPEN_BAND);
     kernel->block = width;
     kernel->band =
         choose_band(machine, kernel, panels,
@@ -173,7 +177,7 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
                0) &&
         dim_is(dim_mod(kernel->period, dim_of(product->tile_rows)), 0);
     if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)
-        product->tail_rows = product->is_paired ? 4 : (int)ceil_div(product->tile_rows, 4);
+        product->tail_rows = (int)ceil_div(product->tile_rows, product->is_paired ? 2 : 4);
     product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;
     product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES &&
                                stage->anchor->out[0]->type != OM2_F64;
