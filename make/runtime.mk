@@ -37,5 +37,5 @@ test-threads: all
 
 .PHONY: thread-tests
 thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test)
-	for test in $^; do G_SLICE=always-malloc \
+	for test in $^; do env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CFLAGS -u BUILD G_SLICE=always-malloc \
 		TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done
