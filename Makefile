@@ -2,6 +2,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 VERSION := 0.1.0
+# The number in the libraries' sonames. It rises with each release that breaks existing programs.
+SOVERSION := 0
 
 COMPILER_PACKAGES := glib-2.0 gio-2.0 libzip yaml-0.1 libprotobuf-c jansson libxxhash
 RUNTIME_PACKAGES := jansson libxxhash
@@ -44,6 +46,11 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 $(BUILD)/gen/%.pb-c.c: frontend/%.proto
 	@mkdir -p $(@D)
 	protoc-c --proto_path=frontend --c_out=$(@D) $<
+
+# Programs link with libNAME.so, which points to the soname, which points to the file.
+SONAME = $(@F:.$(VERSION)=.$(SOVERSION))
+$(BUILD)/lib/libom2.so $(BUILD)/lib/libatc.so: %: %.$(VERSION)
+	ln -sf $(<F) $@.$(SOVERSION) && ln -sf $(@F).$(SOVERSION) $@
 
 include $(wildcard make/*.mk)
 

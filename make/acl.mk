@@ -5,6 +5,7 @@ EMPTY_LIBRARIES := $(BUILD)/lib/libacl_cblas.so $(BUILD)/lib/libacl_dvpp.so
 
 all: $(BUILD)/lib/libascendcl.so $(BUILD)/set_env.sh
 
+# The soname has no number, because that is the name which existing ACL programs ask for.
 $(BUILD)/lib/libascendcl.so: $(ACL_OBJECTS) $(BUILD)/lib/libom2.so $(BUILD)/lib/runtime.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,-rpath,'$$ORIGIN' -Wl,--as-needed $^ \
 		$(RUNTIME_LIBS) -o $@
@@ -14,7 +15,7 @@ $(EMPTY_LIBRARIES):
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F) -x c /dev/null -o $@
 
-$(BUILD)/set_env.sh: make/toolkit.sh $(EMPTY_LIBRARIES)
+$(BUILD)/set_env.sh: make/toolkit.sh $(EMPTY_LIBRARIES) | $(BUILD)/lib/libom2.so
 	make/toolkit.sh $(BUILD)
 
 ACL_LINK = -L$(BUILD)/lib -lascendcl -Wl,-rpath,'$$ORIGIN/../lib'

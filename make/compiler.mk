@@ -16,8 +16,8 @@ $(BUILD)/gen/embedded_files.c: $(EMBEDDED_FILES) $(EMBEDDED_CUSTOM_FILES) make/c
 	@{ echo '#include "emit/source.h"'; $(call embed,embedded_files,$(EMBEDDED_FILES)); \
 	$(call embed,embedded_custom_files,$(EMBEDDED_CUSTOM_FILES)); } > $@
 
-$(BUILD)/lib/libatc.so: $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libatc.so -Wl,--whole-archive $< \
+$(BUILD)/lib/libatc.so.$(VERSION): $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--whole-archive $< \
 		-Wl,--no-whole-archive $(filter %.so,$^) -Wl,-rpath,'$$ORIGIN' $(COMPILER_LIBS) -o $@
 
 $(BUILD)/bin/atc: $(BUILD)/obj/atc/main.o $(BUILD)/lib/libatc.so

@@ -6,9 +6,9 @@ OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c))
 
 all: $(BUILD)/lib/libom2.so $(BUILD)/bin/om2
 
-$(BUILD)/lib/libom2.so: $(RUNTIME_OBJECTS)
+$(BUILD)/lib/libom2.so.$(VERSION): $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F) -Wl,--as-needed $^ $(RUNTIME_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--as-needed $^ $(RUNTIME_LIBS) -o $@
 
 # --as-needed, because loading libzip and GIO would take longer than a small model's whole run.
 $(BUILD)/bin/om2: $(OM2_OBJECTS) $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so

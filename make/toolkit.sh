@@ -10,6 +10,8 @@ mkdir -p bin lib/stub
 for name in ascendcl acl_cblas acl_dvpp om2; do
     ln -sf "../lib$name.so" lib/stub/
 done
+# The linker looks for what libascendcl needs beside the link that it was given.
+ln -sf "../$(readlink lib/libom2.so)" lib/stub/
 ln -sfn lib/stub devlib
 
 # Each release of the toolkit has had its own place for these.
