@@ -9,6 +9,15 @@
 
 #define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
 
+struct CompiledGraph {
+    Graph *graph;
+    Program *program;
+    Machine machine;
+    ScratchFolder *folder;
+    char *path;
+    bool is_emulated;
+};
+
 static void assert_has_kernel(const Program *program, const char *text)
 {
     g_autoptr(GString) all = g_string_new(NULL);
@@ -115,32 +124,51 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     return outputs;
 }
 
-GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs)
+CompiledGraph *compile_graph(Graph *graph, const Compilation *compilation)
 {
     const Machine *wanted = machine_for_target(compilation->machine);
-    Machine machine = *wanted;
+    CompiledGraph *compiled = g_new(CompiledGraph, 1);
+    *compiled = (CompiledGraph){ graph_ref(graph), .machine = *wanted, scratch_folder_new() };
+    compiled->path = g_build_filename(compiled->folder, "model.om2", NULL);
     Target target = TARGET_X86_64;
-    ck_assert(target_from_name(machine.target, &target));
-    g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    g_autofree char *path = g_build_filename(folder, "model.om2", NULL);
-    bool is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
-    if (!is_emulated && !target_runs_here(target, NULL))
-        machine = *machine_for_target(target_name(target_native()));
-    machine.has_spare_adders = wanted->has_spare_adders;
+    ck_assert(target_from_name(wanted->target, &target));
+    compiled->is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
+    if (!compiled->is_emulated && !target_runs_here(target, NULL))
+        compiled->machine = *machine_for_target(target_name(target_native()));
+    compiled->machine.has_spare_adders = wanted->has_spare_adders;
     const char *compiler = compilation->compiler;
     if (!compiler)
-        compiler = is_emulated ? "aarch64-linux-gnu-gcc" : TEST_COMPILER;
-    g_autoptr(Program) program =
-        write_package(graph, &machine, compilation->weight_format, compiler, path);
+        compiler = compiled->is_emulated ? "aarch64-linux-gnu-gcc" : TEST_COMPILER;
+    compiled->program = write_package(graph, &compiled->machine, compilation->weight_format,
+                                      compiler, compiled->path);
     if (compilation->expected_kernel)
-        assert_has_kernel(program, compilation->expected_kernel);
-    if (is_emulated)
-        return run_emulated(folder, graph, program, inputs);
+        assert_has_kernel(compiled->program, compilation->expected_kernel);
+    return compiled;
+}
 
-    g_autoptr(GPtrArray) threaded = run_package(path, inputs, 3);
-    GPtrArray *outputs = run_package(path, inputs, 1);
+void compiled_graph_free(CompiledGraph *compiled)
+{
+    program_free(compiled->program);
+    graph_unref(compiled->graph);
+    scratch_folder_free(compiled->folder);
+    g_free(compiled->path);
+    g_free(compiled);
+}
+
+GPtrArray *run_compiled(const CompiledGraph *compiled, const GPtrArray *inputs)
+{
+    if (compiled->is_emulated)
+        return run_emulated(compiled->folder, compiled->graph, compiled->program, inputs);
+    g_autoptr(GPtrArray) threaded = run_package(compiled->path, inputs, 3);
+    GPtrArray *outputs = run_package(compiled->path, inputs, 1);
     for (guint i = 0; i < outputs->len; i++)
         ck_assert_msg(tensor_equal(outputs->pdata[i], threaded->pdata[i]),
                       "threads change output %u", i);
     return outputs;
+}
+
+GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs)
+{
+    g_autoptr(CompiledGraph) compiled = compile_graph(graph, compilation);
+    return run_compiled(compiled, inputs);
 }

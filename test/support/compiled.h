@@ -20,8 +20,17 @@ typedef struct Compilation {
     const char *expected_kernel; /* NULL, or part of some kernel's description */
 } Compilation;
 
-/* Compiles a sorted graph of primitives, and returns its outputs as Tensors. The inputs set any
- * open sizes. Results must be the same at 1 and 3 threads. */
+typedef struct CompiledGraph CompiledGraph;
+
+/* Takes a sorted graph of primitives. */
+CompiledGraph *compile_graph(Graph *graph, const Compilation *compilation);
+void compiled_graph_free(CompiledGraph *compiled);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompiledGraph, compiled_graph_free)
+
+/* Returns the outputs as Tensors. The inputs set any open sizes. Results must be the same at 1 and
+ * 3 threads. */
+GPtrArray *run_compiled(const CompiledGraph *compiled, const GPtrArray *inputs);
+/* Compiles it and runs it once. */
 GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs);
 GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads);
 

@@ -13,6 +13,7 @@ typedef struct Maker {
     GPtrArray *inputs;
     GPtrArray *values;        /* all f32 */
     int open_sizes[MAX_RANK]; /* of the symbols a, b, ... */
+    bool has_byte_weights;
 } Maker;
 
 /* From `low` to `high`, both included. */
@@ -74,9 +75,21 @@ static Value *floats(Maker *m, const Shape *shape)
     return source(m, OM2_F32, shape, 0.125, 12);
 }
 
+/* As DequantizeLinear gives them. `unit` is the scale. */
+static Value *dequantized(Maker *m, Om2Type type, const Shape *shape, double unit, int zero_point)
+{
+    Builder *b = m->b;
+    Value *bytes = source(m, OM2_I8, shape, 1, 128);
+    Value *levels = ir_cast(b, ir_cast(b, bytes, type), OM2_F32);
+    return ir_mul(b, ir_sub(b, levels, ir_scalar(b, OM2_F32, zero_point)),
+                  ir_scalar(b, OM2_F32, unit));
+}
+
 static Value *weights(Maker *m, const Shape *shape, int64_t terms)
 {
-    return source(m, OM2_F32, shape, 0.01 / sqrt((double)terms), 150);
+    double unit = 0.01 / sqrt((double)terms);
+    return m->has_byte_weights ? dequantized(m, OM2_I8, shape, unit, ROLL_FROM(m, 0, 0, 5))
+                               : source(m, OM2_F32, shape, unit, 150);
 }
 
 /* Something that broadcasts to `x`: an earlier value if one fits. */
@@ -262,6 +275,18 @@ static Value *make_conv(Maker *m, Value *x)
     return ir_cast(m->b, y, OM2_F32);
 }
 
+/* A product of bytes, with the shape of `x` on the left. */
+static Value *make_quantized(Maker *m, Value *x)
+{
+    bool is_signed = roll(m, 0, 1);
+    x = dequantized(m, is_signed ? OM2_I8 : OM2_U8, &x->shape, 1.0 / 128,
+                    (is_signed ? 0 : 128) + ROLL_FROM(m, 0, -9));
+    m->has_byte_weights = true;
+    x = roll(m, 0, 1) ? make_matmul(m, x) : make_conv(m, x);
+    m->has_byte_weights = false;
+    return x;
+}
+
 /* The kind that Winograd's method takes, with a residual. */
 static Value *make_plain_conv(Maker *m, Value *x)
 {
@@ -364,13 +389,18 @@ Graph *random_graph(guint32 seed, bool has_open_sizes, GPtrArray *inputs)
         make_gather,     make_reduce,     make_softmax,    make_matmul,    make_matmul,
         make_conv,       make_conv,       make_conv,       make_pool,      make_routine,
         make_recurrence, make_plain_conv, make_plain_conv, make_attention, make_bottleneck,
+        make_quantized,
     };
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     Graph *graph = graph_new("random");
-    Maker m = {
-        { graph, { "node", "Random", 0, 0 }, NULL }, &m.builder, random, inputs, values, { 0 }
-    };
+    Maker m = { { graph, { "node", "Random", 0, 0 }, NULL },
+                &m.builder,
+                random,
+                inputs,
+                values,
+                { 0 },
+                false };
 
     Value *last = first_value(&m, has_open_sizes);
     g_ptr_array_add(values, last);
