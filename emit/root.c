@@ -66,6 +66,11 @@ static void print_blocks(Text *text, const Program *program, const Step *step)
 {
     text_open(text, "%s (cell_is_true(cells, %d))", step->kind == STEP_IF ? "if" : "while",
               step->cell);
+    /* A body may have no task to notice it. */
+    if (step->kind == STEP_WHILE) {
+        text_line(text, "if (is_cancelled(cells->services))");
+        text_line(text, "    return (Om2Outcome){ OM2_FAULT_CANCELLED, 0 };");
+    }
     print_steps(text, program, step->blocks[0]);
     if (step->blocks[1]) {
         text->depth--;

@@ -34,6 +34,7 @@ typedef enum Om2Status {
     OM2_NO_RESOURCES, /* memory or file descriptors ran out */
     OM2_SMALL_BUFFER, /* an output does not fit its buffer, or a cache is full */
     OM2_OPERATOR_FAILED, /* a custom operator did, or broke its contract */
+    OM2_CANCELLED,       /* by om2_cancel() */
 } Om2Status;
 
 typedef enum Om2Kind {
@@ -197,6 +198,15 @@ OM2_API void om2_context_destroy(Om2Context *context);
  * OM2_SMALL_BUFFER for a buffer other than a bound cache: each output then has the shape it needs.
  */
 OM2_API Om2Status om2_run(Om2Context *context, const Om2Tensor *inputs, Om2Tensor *outputs);
+
+/* Makes the context's current run, and every later one, fail with OM2_CANCELLED until om2_resume().
+ * So a cancellation is never lost, whether it comes just before a run or during it. The run stops
+ * after the task that it is in, and the queued work of custom operators.
+ *
+ * Any thread, signal handler or observer may call these two. They do not wait, and accept NULL.
+ */
+OM2_API void om2_cancel(Om2Context *context);
+OM2_API void om2_resume(Om2Context *context);
 
 /* Fills in each output's type, rank and shape without running the model, with OM2_OPEN where a size
  * depends on the inputs' values. Only the inputs' types and shapes are read, so it gives

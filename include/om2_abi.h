@@ -51,6 +51,8 @@ typedef struct Om2Services {
     /* NULL, or told of each task that has finished, by its position in debug.json. */
     void (*observe)(void *owner, int32_t task);
     Om2CustomServices *custom; /* for a model that has custom tasks: see om2_abi_custom.h */
+    /* Any thread may set this, atomically, to end the run with OM2_FAULT_CANCELLED. */
+    int32_t cancelled;
 } Om2Services;
 
 typedef enum Om2Fault {
@@ -59,6 +61,7 @@ typedef enum Om2Fault {
     OM2_FAULT_DIVISION,
     OM2_FAULT_GUARD, /* the sizes break a condition of the model */
     OM2_FAULT_SERVICE,
+    OM2_FAULT_CANCELLED,
 } Om2Fault;
 
 typedef struct Om2Outcome {

@@ -64,6 +64,8 @@ static inline Om2Outcome run_schedule(const Om2Services *services, const Om2Fram
         else if (next->kind == DISPATCH_CUSTOM ? !dispatch_custom(services, frame, schedule, next)
                                                : !custom->join(custom, next->node))
             outcome.fault = OM2_FAULT_SERVICE;
+        else if (is_cancelled(services))
+            outcome.fault = OM2_FAULT_CANCELLED;
     }
     if (custom && schedule->queues && !custom->drain(custom))
         outcome.fault = OM2_FAULT_SERVICE;

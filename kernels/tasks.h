@@ -46,6 +46,11 @@ INLINE void report_fault(const Call *call, int fault)
         __atomic_store_n(call->fault, fault, __ATOMIC_RELAXED);
 }
 
+INLINE bool is_cancelled(const Om2Services *services)
+{
+    return __atomic_load_n(&services->cancelled, __ATOMIC_RELAXED);
+}
+
 INLINE void *operand_address(const Om2Frame *frame, Operand operand)
 {
     switch (operand.space) {
@@ -84,6 +89,8 @@ static inline Om2Outcome run_tasks(const Om2Services *services, const Om2Frame *
                     return (Om2Outcome){ fault, number };
                 if (services->observe)
                     services->observe(services->owner, number);
+                if (is_cancelled(services))
+                    return (Om2Outcome){ OM2_FAULT_CANCELLED, number };
             }
         }
     }

@@ -162,10 +162,28 @@ void om2_observe(Om2Context *context, Om2Observer *observer, void *user_data)
     context->services.observe = observer ? serve_observe : NULL;
 }
 
+void om2_cancel(Om2Context *context)
+{
+    if (context)
+        __atomic_store_n(&context->services.cancelled, true, __ATOMIC_RELAXED);
+}
+
+void om2_resume(Om2Context *context)
+{
+    if (context)
+        __atomic_store_n(&context->services.cancelled, false, __ATOMIC_RELAXED);
+}
+
 static bool call_code(Om2Context *context, bool shapes_only)
 {
     context->frame.shapes_only = shapes_only;
-    Om2Outcome outcome = context->model->entry(&context->services, &context->frame);
+    Om2Outcome outcome =
+        !shapes_only && __atomic_load_n(&context->services.cancelled, __ATOMIC_RELAXED)
+            ? (Om2Outcome){ OM2_FAULT_CANCELLED, 0 }
+            : context->model->entry(&context->services, &context->frame);
+    if (outcome.fault == OM2_FAULT_CANCELLED)
+        return failed(&context->failure, OM2_CANCELLED,
+                      "the run was cancelled\n  hint: call om2_resume() before the next one");
     if (outcome.fault != OM2_FAULT_NONE && outcome.fault != OM2_FAULT_SERVICE)
         explain_fault(&context->model->package, outcome, context->frame.sizes, &context->failure);
     return outcome.fault == OM2_FAULT_NONE;
