@@ -195,6 +195,7 @@ void plan_memory(Planner *planner)
 {
     Submodel *submodel = planner->submodel;
     g_autoptr(GPtrArray) arena = g_ptr_array_new();
+    g_autoptr(GPtrArray) ports = g_ptr_array_new();
     /* What one step of a recurrence touches, the next may need. */
     for (guint i = 0, first = 0, end = 0; i < submodel->tasks->len; i++) {
         if (i == end)
@@ -204,10 +205,10 @@ void plan_memory(Planner *planner)
         guint last = MAX(end - 1, custom ? custom->busy_until : 0);
         for (guint j = 0; j < kernel->operands->len; j++) {
             Buffer *buffer = kernel->operands->pdata[j];
-            if (buffer->space == SPACE_ARENA)
-                note_use(arena, buffer, first, last);
-            else if (buffer->space == SPACE_WEIGHTS)
+            if (buffer->space == SPACE_WEIGHTS)
                 place_weights(planner->program, buffer);
+            else
+                note_use(buffer->space == SPACE_ARENA ? arena : ports, buffer, first, last);
         }
         submodel->scratch_bytes = dim_max(submodel->scratch_bytes, plan_scratch(planner, kernel));
     }

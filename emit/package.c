@@ -42,7 +42,7 @@ static const char *dim_label(Program *program, Dim dim)
     return dim_is_symbol(dim) ? dim_symbol_name(dim) : dim_formula(program, dim);
 }
 
-static const Om2Port *port_records(Program *program, const GArray *ports)
+static Om2Port *port_records(Program *program, const GArray *ports)
 {
     Om2Port *records = NEW_RECORDS(program, Om2Port, ports->len);
     for (guint i = 0; i < ports->len; i++) {
@@ -105,6 +105,24 @@ static TaskRecord task_record(Program *program, const Kernel *kernel, const char
                          origins->len,
                          dim_formula(program, kernel_operations(kernel)),
                          dim_formula(program, kernel_bytes(kernel)) };
+}
+
+/* Only where tasks run once, in order, and have finished when an observer hears of them. */
+static const Om2Port *input_records(Program *program)
+{
+    Om2Port *records = port_records(program, program->inputs);
+    if (program->is_dynamic || program->custom_tasks->len > 0)
+        return records;
+    const Submodel *submodel = program_submodel(program, 0);
+    for (guint i = 0; i < submodel->tasks->len; i++) {
+        const GPtrArray *operands = submodel_task(submodel, i)->operands;
+        for (guint j = 0; j < operands->len; j++) {
+            const Buffer *buffer = operands->pdata[j];
+            if (buffer->space == SPACE_INPUT)
+                records[dim_value(buffer->position)].spent_after = buffer->last_use + 1;
+        }
+    }
+    return records;
 }
 
 static const TaskRecord *task_records(Program *program, const Sources *sources)
@@ -239,7 +257,7 @@ bool emit_package(const char *path, Program *program, const Sources *sources, GB
 {
     PackageContents contents = {
         .meta = { .name = program->name,
-                  .inputs = port_records(program, program->inputs),
+                  .inputs = input_records(program),
                   .input_count = program->inputs->len,
                   .outputs = port_records(program, program->outputs),
                   .output_count = program->outputs->len,

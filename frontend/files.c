@@ -61,6 +61,35 @@ bool refuse_lfs_pointer(GBytes *contents, GError **error)
                          "  hint: install git-lfs and run `git lfs pull` in the repository");
 }
 
+/* Closes `descriptor`. */
+static bool print_into(int descriptor, FilePrinter *print, const void *contents)
+{
+    FILE *stream = fdopen(descriptor, "w");
+    if (!stream) {
+        close(descriptor);
+        return false;
+    }
+    print(stream, contents);
+    bool is_complete = !ferror(stream);
+    return fclose(stream) == 0 && is_complete;
+}
+
+bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *temporary = g_build_filename(folder, ".om2-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor >= 0 && print_into(descriptor, print, contents) && rename(temporary, path) == 0)
+        return true;
+    const char *cause = g_strerror(errno);
+    if (descriptor >= 0)
+        unlink(temporary);
+    return compile_error(error, COMPILE_ERROR_FILE,
+                         "cannot write the file: %s\n"
+                         "  hint: check that its folder is there, may be written and has room",
+                         cause);
+}
+
 SideFiles *side_files_new(const char *model_path)
 {
     SideFiles *files = g_new(SideFiles, 1);

@@ -1,10 +1,11 @@
-/* Mapping a model's file, and the side files that hold its weights. */
+/* Mapping a model's file and the side files that hold its weights, and replacing a file. */
 #ifndef FRONTEND_FILES_H
 #define FRONTEND_FILES_H
 
 #include "graph/error.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 /* The error does not include `path`. */
 GBytes *map_file(const char *path, GError **error);
@@ -12,6 +13,12 @@ GBytes *map_file(const char *path, GError **error);
 void record_mapped_files(GPtrArray *paths);
 /* Fails if `contents` is the pointer that Git LFS leaves in place of a file. */
 bool refuse_lfs_pointer(GBytes *contents, GError **error);
+
+typedef void FilePrinter(FILE *stream, const void *contents);
+
+/* Creates or replaces a file in one step, without holding its bytes in memory. A failure leaves an
+ * older file as it was. The error does not include `path`. */
+bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error);
 
 /* The files in one model's folder, each mapped once. */
 typedef struct SideFiles SideFiles;

@@ -126,24 +126,43 @@ static Onnx__Tensor *tensor_message(const Tensor *tensor, GPtrArray *kept, GErro
     return proto;
 }
 
+static bool check_packed_size(const ProtobufCMessage *message, GError **error)
+{
+    return protobuf_c_message_get_packed_size(message) <= INT_MAX ||
+           compile_error(error, COMPILE_ERROR_UNSUPPORTED,
+                         "it is larger than the 2 GiB that a .pb file can hold\n"
+                         "  hint: write a tensor as .npy or .bin");
+}
+
 static bool pack(const ProtobufCMessage *message, OnnxText *packed, GPtrArray *kept, GError **error)
 {
-    packed->len = protobuf_c_message_get_packed_size(message);
-    if (packed->len > INT_MAX)
-        return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                             "it is larger than the 2 GiB that a .pb file can hold\n"
-                             "  hint: write a tensor as .npy or .bin");
-    packed->data = KEEP_NEW(kept, uint8_t, packed->len);
-    protobuf_c_message_pack(message, packed->data);
+    if (!check_packed_size(message, error))
+        return false;
+    packed->data = KEEP_NEW(kept, uint8_t, protobuf_c_message_get_packed_size(message));
+    packed->len = protobuf_c_message_pack(message, packed->data);
     return true;
 }
 
-static bool write_message(const char *path, const ProtobufCMessage *message, GPtrArray *kept,
-                          GError **error)
+typedef struct StreamBuffer {
+    ProtobufCBuffer base;
+    FILE *stream;
+} StreamBuffer;
+
+static void append_to_stream(ProtobufCBuffer *buffer, size_t size, const uint8_t *data)
 {
-    OnnxText packed;
-    return pack(message, &packed, kept, error) &&
-           g_file_set_contents(path, (const char *)packed.data, (gssize)packed.len, error);
+    if (size > 0)
+        fwrite(data, 1, size, ((StreamBuffer *)buffer)->stream);
+}
+
+static void print_message(FILE *stream, const void *message)
+{
+    StreamBuffer buffer = { { append_to_stream }, stream };
+    protobuf_c_message_pack_to_buffer(message, &buffer.base);
+}
+
+static bool write_message(const char *path, const ProtobufCMessage *message, GError **error)
+{
+    return check_packed_size(message, error) && replace_file(path, print_message, message, error);
 }
 
 bool onnx_write_tensor(const char *path, const char *name, const Tensor *tensor, GError **error)
@@ -154,7 +173,7 @@ bool onnx_write_tensor(const char *path, const char *name, const Tensor *tensor,
         return false;
     proto->has_name = name != NULL;
     proto->name = text_of(name);
-    return write_message(path, &proto->base, kept, error);
+    return write_message(path, &proto->base, error);
 }
 
 bool onnx_write_value(const char *path, const char *name, const OnnxValue *value, GError **error)
@@ -184,5 +203,5 @@ bool onnx_write_value(const char *path, const char *name, const OnnxValue *value
         proto.n_sequences = 1;
         proto.sequences = &inner;
     }
-    return write_message(path, &proto.base, kept, error);
+    return write_message(path, &proto.base, error);
 }

@@ -64,6 +64,9 @@ typedef struct Om2Port {
     size_t bytes; /* of the dense tensor; 0 if a dimension is open, and for a sequence */
     Om2Dimension open[OM2_MAX_RANK]; /* describes the axes on which `shape` is OM2_OPEN */
     int is_optional;
+    /* Unless this is 0, a run has done with the input once an observer hears of this task or a
+     * later one. */
+    size_t spent_after;
 } Om2Port;
 
 /* An output that is an input with more entries along one axis, such as a decoder's keys. */

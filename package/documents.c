@@ -50,6 +50,8 @@ static json_t *port_json(const Om2Port *port, bool is_input)
                   port->rank == OM2_ANY_RANK ? NULL : shape_json(port->rank, port->shape));
     if (port->is_optional)
         json_object_set_new(json, "optional", json_true());
+    if (port->spent_after > 0)
+        json_object_set_new(json, "spent_after", size_json(port->spent_after));
     for (int axis = 0; axis < port->rank; axis++) {
         if (port->shape[axis] != OM2_OPEN)
             continue;

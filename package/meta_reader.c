@@ -82,6 +82,7 @@ static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, 
 
     port->kind = is_sequence ? OM2_KIND_SEQUENCE : OM2_KIND_TENSOR;
     port->is_optional = json_is_true(json_object_get(json, "optional"));
+    port->spent_after = (size_t)json_integer_value(json_object_get(json, "spent_after"));
     port->type = om2_type_from_name(type);
     port->rank = is_sequence && !shape ? OM2_ANY_RANK : (int)json_array_size(shape);
     if (om2_type_size(port->type) == 0 ||

@@ -178,6 +178,10 @@ START_TEST(a_wrong_file_gets_what_was_given_and_what_is_wanted)
     }
     put("x.npy", "\x93NUMPY\1\0\xff\xff{}", 12);
     assert_fails(RUN "--input=x.npy" OTHER_INPUTS, "header is cut off");
+    put("x.npy", "PK\3\4", 4);
+    assert_fails(RUN "--input=x.npy" OTHER_INPUTS, "as numpy.savez()");
+    put("x.npy", "", 0);
+    assert_fails(RUN "--input=x.npy" OTHER_INPUTS, "x.npy: not a .npy file");
     put("x.bin", zeros, 25);
     assert_fails(RUN "--input=x.bin" OTHER_INPUTS, "25 bytes, but the model wants f32[2,3]");
     assert_fails(RUN "--input=x.csv" OTHER_INPUTS, "x.csv: the extension");

@@ -1,4 +1,5 @@
 /* The om2 command on models with open sizes. */
+#include "frontend/onnx.h"
 #include "test/support/dynamic_models.h"
 #include "test/support/suite.h"
 
@@ -131,8 +132,36 @@ START_TEST(inspect_shows_symbols_caches_and_sub_models)
 }
 END_TEST
 
+/* A .pb file's elements are on the heap, where discarding them too soon would leave zeros. */
+START_TEST(an_input_lasts_until_its_last_reader)
+{
+    enum { COUNT = 64 * 256 };
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    scratch_write(folder, "m.yaml",
+                  "inputs: {x: {type: f32, shape: [64, 256]}, y: {type: f32, shape: [64, 256]}}\n"
+                  "nodes:\n"
+                  "- {out: a, op: reduce, in: [x], function: max, axes: [0]}\n"
+                  "- {out: b, op: Sub, in: [y, a]}\n"
+                  "- {out: c, op: reduce, in: [b], function: max, axes: [0, 1]}\n"
+                  "- {out: d, op: Sub, in: [y, c]}\n"
+                  "outputs: [d]\n",
+                  -1);
+    g_autoptr(Tensor) x = tensor_new(OM2_F32, 2, (int64_t[]){ 64, 256 }, NULL);
+    for (int i = 0; i < COUNT; i++)
+        tensor_set_float(x, i, i);
+    ck_assert(onnx_write_tensor(scratch_path(folder, "x.pb"), NULL, x, NULL));
+    scratch_write(folder, "x.bin", x->data, COUNT * sizeof(float));
+    assert_contains(shell_succeeds(folder, "atc --model=m.yaml --output=m.om2 && "
+                                           "om2 run m.om2 --input=x.pb --input=x.pb --output-dir=. "
+                                           "--output-format=bin && cmp x.bin output_0.bin && "
+                                           "om2 inspect --json m.om2"),
+                    "\"spent_after\": 1");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, an_input_lasts_until_its_last_reader);
     tcase_add_test(tests, a_raw_file_tells_one_open_size);
     tcase_add_test(tests, shapes_come_from_the_option_or_from_the_files);
     tcase_add_test(tests, bench_says_which_sizes_it_timed);

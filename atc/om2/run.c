@@ -37,7 +37,7 @@ static bool write_outputs(const Runner *runner, const char *folder, FileFormat w
 
 bool command_run(char **arguments, GError **error)
 {
-    g_auto(RunnerOptions) options = { 0 };
+    g_auto(RunnerOptions) options = { .runs_once = true };
     g_autofree char *folder = NULL;
     g_autofree char *format_name = NULL;
     const GOptionEntry entries[] = {

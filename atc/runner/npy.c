@@ -2,7 +2,8 @@
  * literal, and the elements. */
 #include "atc/runner/npy.h"
 
-#include "graph/error.h"
+#include "frontend/common.h"
+#include "frontend/files.h"
 #include "graph/intern.h"
 #include "graph/types.h"
 #include "package/shape_text.h"
@@ -108,6 +109,8 @@ static bool parse_header(GBytes *file, Header *header, size_t *data_offset, GErr
 {
     size_t size;
     const unsigned char *bytes = g_bytes_get_data(file, &size);
+    if (size >= 2 && memcmp(bytes, "PK", 2) == 0)
+        return malformed("this is a ZIP archive, as numpy.savez() and torch.save() write", error);
     if (size < LENGTH_OFFSET + sizeof(uint32_t) || memcmp(bytes, magic, MAGIC_SIZE) != 0)
         return malformed("not a .npy file", error);
     int version = bytes[MAGIC_SIZE];
@@ -194,7 +197,7 @@ Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error)
         header.big_endian ? swap_byte_order(stored, header.unit) : g_bytes_ref(stored);
     g_autoptr(Tensor) view = header.type == OM2_STRING
                                  ? decode_strings(g_bytes_get_data(data, NULL), &header, error)
-                                 : tensor_from_bytes(header.type, header.rank, header.sizes, data);
+                                 : tensor_from_stored(header.type, header.rank, header.sizes, data);
     if (view && header.column_major && present > 0) {
         for (int axis = 0; axis < header.rank; axis++)
             view->strides[axis] = axis ? view->strides[axis - 1] * header.sizes[axis - 1] : 1;
@@ -202,9 +205,9 @@ Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error)
     return view ? tensor_dense(view, error) : NULL;
 }
 
-static GString *print_header(const Tensor *tensor, const char *code)
+static void print_header(FILE *stream, const Tensor *tensor, const char *code)
 {
-    GString *header = g_string_new(magic);
+    g_autoptr(GString) header = g_string_new(magic);
     g_string_append_len(header, "\1\0\0\0", 4);
     size_t start = header->len;
     g_string_append_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
@@ -219,39 +222,56 @@ static GString *print_header(const Tensor *tensor, const char *code)
 
     uint16_t length = (uint16_t)(header->len - start);
     memcpy(header->str + LENGTH_OFFSET, &length, sizeof length);
-    return header;
+    fwrite(header->str, 1, header->len, stream);
 }
 
-static GString *print_strings(const Tensor *tensor, GError **error)
+static void print_strings(FILE *stream, const void *contents)
 {
+    const Tensor *tensor = contents;
     const char *const *strings = tensor->data;
     int64_t count = tensor_elements(tensor);
     long width = 1;
-    for (int64_t i = 0; i < count; i++) {
-        if (!g_utf8_validate(strings[i], -1, NULL)) {
-            g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_UNSUPPORTED,
-                        "string %" G_GINT64_FORMAT " is not UTF-8\n  hint: add --output-format=pb",
-                        i);
-            return NULL;
-        }
+    for (int64_t i = 0; i < count; i++)
         width = MAX(width, g_utf8_strlen(strings[i], -1));
-    }
     g_autofree char *code = g_strdup_printf("U%ld", width);
-    GString *file = print_header(tensor, code);
+    print_header(stream, tensor, code);
     for (int64_t i = 0; i < count; i++) {
         const char *next = strings[i];
         for (long j = 0; j < width; j++, next = *next ? g_utf8_next_char(next) : next) {
             gunichar character = g_utf8_get_char(next);
-            g_string_append_len(file, (const char *)&character, sizeof character);
+            fwrite(&character, sizeof character, 1, stream);
         }
     }
-    return file;
 }
 
-GString *npy_print(const Tensor *tensor, GError **error)
+static void print_elements(FILE *stream, const void *contents)
 {
-    if (tensor->type == OM2_STRING)
-        return print_strings(tensor, error);
-    return g_string_append_len(print_header(tensor, type_code(tensor->type)), tensor->data,
-                               tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
+    const Tensor *tensor = contents;
+    if (tensor_elements(tensor) > 0)
+        fwrite(tensor->data, om2_type_size(tensor->type), tensor_elements(tensor), stream);
+}
+
+static void print_numbers(FILE *stream, const void *contents)
+{
+    const Tensor *tensor = contents;
+    print_header(stream, tensor, type_code(tensor->type));
+    print_elements(stream, tensor);
+}
+
+bool npy_write(const char *path, const Tensor *tensor, GError **error)
+{
+    if (tensor->type != OM2_STRING)
+        return replace_file(path, print_numbers, tensor, error);
+    for (int64_t i = 0; i < tensor_elements(tensor); i++) {
+        if (!g_utf8_validate(((const char **)tensor->data)[i], -1, NULL))
+            return compile_error(
+                error, COMPILE_ERROR_UNSUPPORTED,
+                "string %" G_GINT64_FORMAT " is not UTF-8\n  hint: add --output-format=pb", i);
+    }
+    return replace_file(path, print_strings, tensor, error);
+}
+
+bool raw_write(const char *path, const Tensor *tensor, GError **error)
+{
+    return replace_file(path, print_elements, tensor, error);
 }

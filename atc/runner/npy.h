@@ -8,7 +8,9 @@
 /* Dense. NumPy saves the types that it lacks as bare bytes, which are taken to be `likely`. */
 Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error);
 
-/* The whole file, for a dense tensor. Fails on a string that is not UTF-8. */
-GString *npy_print(const Tensor *tensor, GError **error);
+/* Takes a dense tensor, and fails on a string that is not UTF-8. The error has no path. */
+bool npy_write(const char *path, const Tensor *tensor, GError **error);
+/* The same for the elements alone, which may not be strings. */
+bool raw_write(const char *path, const Tensor *tensor, GError **error);
 
 #endif

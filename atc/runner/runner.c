@@ -10,6 +10,8 @@
 #include "package/shape_text.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 void runner_options_clear(RunnerOptions *options)
 {
@@ -69,8 +71,8 @@ OnnxValue buffer_as_value(const Om2Port *port, const Om2Tensor *buffer)
 }
 
 /* Aligned to a cache line, so that no vector access is split over two. */
-static bool allocate_buffer(const Om2Port *port, const int64_t *shape, Om2Tensor *buffer,
-                            GError **error)
+static bool allocate_buffer(Runner *runner, const Om2Port *port, const int64_t *shape,
+                            Om2Tensor *buffer, GError **error)
 {
     size_t bytes;
     void *data;
@@ -78,6 +80,7 @@ static bool allocate_buffer(const Om2Port *port, const int64_t *shape, Om2Tensor
         posix_memalign(&data, OM2_ALIGNMENT, MAX(bytes, 1)) != 0)
         return compile_error(error, COMPILE_ERROR_FILE, "out of memory for \"%s\", which is %s",
                              port->name, shape_text(port->type, port->rank, shape).text);
+    g_ptr_array_add(runner->memory, g_bytes_new_with_free_func(data, bytes, free, data));
     *buffer = om2_shaped_tensor(port, shape, data);
     return true;
 }
@@ -98,32 +101,40 @@ static void fill_at_random(const Om2Tensor *buffer, guint32 seed)
     }
 }
 
-static bool allocate_sequence(const Om2Port *port, size_t length, Om2Tensor *buffer, GError **error)
+/* Returns the tensors to fill in: the buffer itself, unless it is to be a sequence. */
+static Om2Tensor *make_elements(Runner *runner, const Om2Port *port, size_t length,
+                                Om2Tensor *buffer)
 {
-    *buffer = om2_sequence(port, (int64_t)length, calloc(length + 1, sizeof(Om2Tensor)));
-    return buffer->data ||
-           compile_error(error, COMPILE_ERROR_FILE, "out of memory for \"%s\"", port->name);
+    if (port->kind != OM2_KIND_SEQUENCE)
+        return buffer;
+    Om2Tensor *elements = g_new0(Om2Tensor, length + 1);
+    g_ptr_array_add(runner->memory, g_bytes_new_take(elements, (length + 1) * sizeof *elements));
+    *buffer = om2_sequence(port, (int64_t)length, elements);
+    return elements;
 }
 
-static bool fill_from_tensor(Om2Tensor *buffer, Om2Port port, const Tensor *tensor, GError **error)
+/* Only many runs repay a copy for the sake of alignment. */
+static bool fill_from_tensor(Runner *runner, Om2Tensor *buffer, Om2Port port, const Tensor *tensor,
+                             GError **error)
 {
     port.rank = tensor->rank;
-    if (!allocate_buffer(&port, tensor->sizes, buffer, error))
+    if (runner->runs_once && tensor_elements(tensor) > 0) {
+        g_ptr_array_add(runner->memory, g_bytes_ref(tensor->storage));
+        *buffer = om2_shaped_tensor(&port, tensor->sizes, tensor->data);
+        return true;
+    }
+    if (!allocate_buffer(runner, &port, tensor->sizes, buffer, error))
         return false;
     if (buffer->capacity > 0)
         memcpy(buffer->data, tensor->data, buffer->capacity);
-    /* A file may spell true as any byte but zero; generated code relies on 1. */
-    if (port.type == OM2_BOOL) {
-        unsigned char *flags = buffer->data;
-        for (size_t i = 0; i < buffer->capacity; i++)
-            flags[i] = flags[i] != 0;
-    }
     return true;
 }
 
 /* The file must agree with the sizes that `buffer` has so far. */
-static bool fill_from_file(Om2Tensor *buffer, const Om2Port *port, const char *path, GError **error)
+static bool fill_from_file(Runner *runner, size_t index, const char *path, GError **error)
 {
+    const Om2Port *port = om2_input(runner->model, index);
+    Om2Tensor *buffer = &runner->inputs[index];
     Om2Port wanted = *port;
     memcpy(wanted.shape, buffer->shape, sizeof wanted.shape);
     g_auto(OnnxValue) value = { 0 };
@@ -134,28 +145,27 @@ static bool fill_from_file(Om2Tensor *buffer, const Om2Port *port, const char *p
     buffer->kind = OM2_KIND_NONE;
     if (!value.tensors)
         return true;
-    bool is_filled =
-        !value.is_sequence || allocate_sequence(port, value.tensors->len, buffer, error);
-    Om2Tensor *elements = value.is_sequence ? buffer->data : buffer;
-    for (guint i = 0; is_filled && i < value.tensors->len; i++)
-        is_filled = fill_from_tensor(&elements[i], *port, value.tensors->pdata[i], error);
-    return is_filled;
+    Om2Tensor *elements = make_elements(runner, port, value.tensors->len, buffer);
+    for (guint i = 0; i < value.tensors->len; i++) {
+        if (!fill_from_tensor(runner, &elements[i], *port, value.tensors->pdata[i], error))
+            return false;
+    }
+    return true;
 }
 
-/* `buffer` has the sizes of the tensor, or of a sequence's elements. */
-static bool invent(Om2Tensor *buffer, Om2Port port, guint32 seed, GError **error)
+/* So far the input has the sizes of the tensor, or of a sequence's elements. */
+static bool invent(Runner *runner, size_t index, GError **error)
 {
     enum { INVENTED_LENGTH = 2 };
-    Om2Tensor sizes = *buffer;
-    bool is_sequence = port.kind == OM2_KIND_SEQUENCE;
+    Om2Port port = *om2_input(runner->model, index);
     port.rank = MAX(port.rank, 0);
-    if (is_sequence && !allocate_sequence(&port, INVENTED_LENGTH, buffer, error))
-        return false;
-    Om2Tensor *elements = is_sequence ? buffer->data : buffer;
-    for (int i = 0; i < (is_sequence ? INVENTED_LENGTH : 1); i++) {
-        if (!allocate_buffer(&port, sizes.shape, &elements[i], error))
+    Om2Tensor sizes = runner->inputs[index];
+    size_t length = port.kind == OM2_KIND_SEQUENCE ? INVENTED_LENGTH : 1;
+    Om2Tensor *elements = make_elements(runner, &port, length, &runner->inputs[index]);
+    for (size_t i = 0; i < length; i++) {
+        if (!allocate_buffer(runner, &port, sizes.shape, &elements[i], error))
             return false;
-        fill_at_random(&elements[i], seed + i * G_MAXUINT16);
+        fill_at_random(&elements[i], (guint32)(index + i * G_MAXUINT16));
     }
     return true;
 }
@@ -169,7 +179,7 @@ static bool read_files(Runner *runner, const char **paths, GError **error)
                 continue;
             if (raw)
                 share_input_sizes(runner->model, runner->inputs);
-            if (!fill_from_file(&runner->inputs[i], om2_input(runner->model, i), paths[i], error))
+            if (!fill_from_file(runner, i, paths[i], error))
                 return false;
         }
     }
@@ -184,7 +194,7 @@ static bool invent_the_rest(Runner *runner, GError **error)
         Om2Tensor *input = &runner->inputs[i];
         if (input->data || input->kind == OM2_KIND_NONE)
             continue;
-        if (!invent(input, *om2_input(runner->model, i), (guint32)i, error))
+        if (!invent(runner, i, error))
             return false;
         runner->invented = true;
     }
@@ -218,7 +228,8 @@ static bool prepare_outputs(Runner *runner, GError **error)
 {
     for (size_t i = 0; i < om2_output_count(runner->model); i++) {
         const Om2Port *port = om2_output(runner->model, i);
-        if (!port_is_open(port) && !allocate_buffer(port, port->shape, &runner->outputs[i], error))
+        if (!port_is_open(port) &&
+            !allocate_buffer(runner, port, port->shape, &runner->outputs[i], error))
             return false;
     }
     return true;
@@ -227,6 +238,8 @@ static bool prepare_outputs(Runner *runner, GError **error)
 Runner *runner_new(const char *package, const RunnerOptions *options, GError **error)
 {
     g_autoptr(Runner) runner = g_new0(Runner, 1);
+    runner->memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    runner->runs_once = options->runs_once;
     if (!check(om2_load_file(package, &runner->model), error))
         return NULL;
     runner->inputs = g_new0(Om2Tensor, om2_input_count(runner->model));
@@ -239,30 +252,40 @@ Runner *runner_new(const char *package, const RunnerOptions *options, GError **e
     return g_steal_pointer(&runner);
 }
 
-static void free_buffers(Om2Tensor *buffers, size_t count)
-{
-    for (size_t i = 0; buffers && i < count; i++) {
-        if (buffers[i].lent)
-            continue;
-        const Om2Tensor *elements = buffers[i].kind == OM2_KIND_SEQUENCE ? buffers[i].data : NULL;
-        for (int64_t j = 0; elements && j < buffers[i].shape[0]; j++)
-            free(elements[j].data);
-        free(buffers[i].data);
-    }
-    g_free(buffers);
-}
-
 void runner_free(Runner *runner)
 {
-    free_buffers(runner->inputs, om2_input_count(runner->model));
-    free_buffers(runner->outputs, om2_output_count(runner->model));
+    g_free(runner->inputs);
+    g_free(runner->outputs);
+    g_ptr_array_unref(runner->memory);
     om2_context_destroy(runner->context);
     om2_unload(runner->model);
     g_free(runner);
 }
 
+/* Gives back the whole pages within a buffer, which is then of no use. */
+static void discard(const Om2Tensor *buffer)
+{
+    size_t page = (size_t)getpagesize(), head = -(uintptr_t)buffer->data % page;
+    if (buffer->capacity >= head + page)
+        madvise((char *)buffer->data + head, (buffer->capacity - head) / page * page,
+                MADV_DONTNEED);
+}
+
+/* A decoder's outputs then fill the memory that its inputs leave. */
+static void discard_spent_inputs(void *context, size_t task, G_GNUC_UNUSED const int64_t *sizes)
+{
+    const Runner *runner = context;
+    for (size_t i = 0; task > 0 && i < om2_input_count(runner->model); i++) {
+        if (om2_input(runner->model, i)->spent_after == task &&
+            runner->inputs[i].kind == OM2_KIND_TENSOR)
+            discard(&runner->inputs[i]);
+    }
+}
+
 bool runner_run(Runner *runner, GError **error)
 {
+    if (runner->runs_once)
+        om2_observe(runner->context, discard_spent_inputs, runner);
     Om2Status status = om2_run(runner->context, runner->inputs, runner->outputs);
     if (status == OM2_BAD_DATA && runner->invented)
         return compile_error(error, COMPILE_ERROR_INVALID,

@@ -11,6 +11,7 @@ typedef struct RunnerOptions {
     char *input_shape;
     int threads;
     bool invent_inputs;     /* fill those that have no file at random, instead of failing */
+    bool runs_once;         /* so the run may consume its inputs */
     const char *files_flag; /* for hints, if it is not --input */
 } RunnerOptions;
 
@@ -28,8 +29,10 @@ typedef struct Runner {
     int threads;
     Om2Tensor *inputs;
     Om2Tensor *outputs; /* the context's, unless the port's size is fixed */
-    bool invented;      /* some input is random */
-    bool chose_sizes;   /* and nothing said what size it should be */
+    GPtrArray *memory;  /* GBytes: what the others point to */
+    bool runs_once;
+    bool invented;    /* some input is random */
+    bool chose_sizes; /* and nothing said what size it should be */
     const char *files_flag;
 } Runner;
 

@@ -1,7 +1,8 @@
 #include "atc/runner/tensor_file.h"
 
 #include "atc/runner/npy.h"
-#include "graph/error.h"
+#include "frontend/common.h"
+#include "frontend/files.h"
 #include "package/dense.h"
 #include "package/shape_text.h"
 
@@ -62,7 +63,7 @@ static Tensor *parse_raw(GBytes *file, const Om2Port *port, GError **error)
     if (open_count == 1)
         shape[open_axis] = (int64_t)(size / bytes);
     if (possible && (open_count == 1 ? size % bytes == 0 : size == bytes))
-        return tensor_from_bytes(port->type, port->rank, shape, file);
+        return tensor_from_stored(port->type, port->rank, shape, file);
     g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
                 "it has %zu bytes, but the model wants %s, which is %s%zu\n"
                 "  hint: a .bin file holds only the elements, little-endian and in row-major order",
@@ -90,13 +91,11 @@ static bool read_any_shape(const char *path, const Om2Port *port, OnnxValue *val
                              "%s: a .%s file cannot hold %s\n  hint: give an ONNX .pb file", path,
                              format_names[format], port_text(port).text);
 
-    char *contents;
-    size_t size;
-    if (!g_file_get_contents(path, &contents, &size, error))
-        return false;
-    g_autoptr(GBytes) file = g_bytes_new_take(contents, size);
-    Tensor *tensor =
-        format == FORMAT_NPY ? npy_parse(file, port->type, error) : parse_raw(file, port, error);
+    g_autoptr(GBytes) file = map_file(path, error);
+    Tensor *tensor = NULL;
+    if (file)
+        tensor = format == FORMAT_NPY ? npy_parse(file, port->type, error)
+                                      : parse_raw(file, port, error);
     if (!tensor)
         g_prefix_error(error, "%s: ", path);
     value->tensors = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
@@ -136,16 +135,10 @@ FileFormat file_format_for(const Om2Port *port, FileFormat wanted)
 bool value_file_write(const char *path, FileFormat format, const char *name, const OnnxValue *value,
                       GError **error)
 {
-    const Tensor *tensor = format == FORMAT_PB ? NULL : value->tensors->pdata[0];
-    g_autoptr(GString) file = format == FORMAT_NPY ? npy_print(tensor, error) : g_string_new(NULL);
-    if (format == FORMAT_BIN)
-        g_string_append_len(file, tensor->data,
-                            tensor_elements(tensor) * (gssize)om2_type_size(tensor->type));
-    if (!file || (format == FORMAT_PB && !onnx_write_value(path, name, value, error))) {
+    bool is_written = format == FORMAT_PB    ? onnx_write_value(path, name, value, error)
+                      : format == FORMAT_NPY ? npy_write(path, value->tensors->pdata[0], error)
+                                             : raw_write(path, value->tensors->pdata[0], error);
+    if (!is_written)
         g_prefix_error(error, "%s: ", path);
-        return false;
-    }
-    return format == FORMAT_PB ||
-           g_file_set_contents_full(path, file->str, (gssize)file->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+    return is_written;
 }

@@ -14,7 +14,8 @@ bool file_format_from_name(const char *name, FileFormat *format);
 bool file_is_raw(const char *path);
 
 /* Reads by the file's extension. The tensors are dense, and have the port's type and every size
- * that the port fixes. A raw file's length settles one open dimension, but no more. */
+ * that the port fixes. A raw file's length settles one open dimension, but no more.
+ * Elements that need no rearranging stay mapped from a .npy or .bin file. */
 bool value_file_read(const char *path, const Om2Port *port, OnnxValue *value, GError **error);
 
 /* `wanted`, unless only a .pb file can hold what the port gives. */
