@@ -108,7 +108,8 @@ Value *ir_pool(Builder *b, Function function, Value *x, const Window *window);
  * dimensions broadcast as in an elementwise node; this aligns ranks as NumPy does. */
 Value *ir_matmul(Builder *b, Value *x, Value *y);
 /* x[batch, spatial..., channels] with weights[window..., channels / groups, filters] gives
- * [batch, spatial..., filters]. Padding adds nothing to a sum. */
+ * [batch, spatial..., filters]. Padding is zeros, which a kernel may skip, so a weight that is not
+ * finite need not spoil a sum in which it meets only those. */
 Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64_t groups);
 
 /* Runs `body` once for each position along axis 0 of the sequences (there is at least one).

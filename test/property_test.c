@@ -32,14 +32,28 @@ static int number_from_environment(const char *name, int otherwise)
     return g_getenv(name) ? (int)g_ascii_strtoll(g_getenv(name), NULL, 10) : otherwise;
 }
 
+/* A filter that is not finite may or may not spoil the sums in which it meets padding. */
+static bool is_filter(const Graph *graph, const Value *input)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const Value *x = graph_node(graph, i)->op == IR_CONV ? graph_node(graph, i)->in[1] : NULL;
+        while (x && x->node && x->node->input_count > 0)
+            x = x->node->in[0];
+        if (x == input)
+            return true;
+    }
+    return false;
+}
+
 /* Only a few, since each spreads to all that it is summed with and hides any other fault there. */
-static void plant_special_values(GPtrArray *inputs, guint32 seed)
+static void plant_special_values(const Graph *graph, GPtrArray *inputs, guint32 seed)
 {
     static const double specials[] = { NAN, INFINITY, -INFINITY };
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     for (guint i = 0; i < inputs->len; i++) {
         Tensor *input = inputs->pdata[i];
-        if (input->type != OM2_F32 || (i > 0 && g_rand_int_range(random, 0, 4) > 0))
+        if (input->type != OM2_F32 || is_filter(graph, graph_input(graph, i)) ||
+            (i > 0 && g_rand_int_range(random, 0, 4) > 0))
             continue;
         for (int count = g_rand_int_range(random, 1, 4); count > 0; count--) {
             int position = g_rand_int_range(random, 0, (int)tensor_elements(input));
@@ -104,7 +118,7 @@ START_TEST(generated_code_matches_the_evaluator)
 
     g_autoptr(CompiledGraph) compiled = compile_graph(graph, setup);
     assert_matches(compiled, source, inputs, seed, "finite");
-    plant_special_values(inputs, seed);
+    plant_special_values(source, inputs, seed);
     assert_matches(compiled, source, inputs, seed, "special");
 }
 END_TEST
