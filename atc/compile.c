@@ -7,6 +7,7 @@
 #include "emit/custom.h"
 #include "emit/package.h"
 #include "graph/air_names.h"
+#include "graph/intern.h"
 
 static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
 {
@@ -18,8 +19,9 @@ static bool start_phase(const Watcher *watcher, AtcPhase phase, GError **error)
 bool refresh_operators(Job *job, const Watcher *watcher, GError **error)
 {
     g_auto(GStrv) paths = split_list(flags_get(job->flags, "custom_op"), ",");
-    PluginTarget target = { TARGET_X86_64, &job->toolchain, watcher->cancellable };
-    target_from_name(job->machine->target, &target.target);
+    /* The least demanding build of a plugin serves every target. */
+    Toolchain toolchain = toolchain_for(job, job->machines[0]);
+    PluginTarget target = { machine_target(job->machines[0]), &toolchain, watcher->cancellable };
     job->custom_ops = stores_refresh(watcher->stores, paths, &target, error);
     return job->custom_ops != NULL;
 }
@@ -41,23 +43,86 @@ static void add_detached_operators(Program *program, const Graph *source, const 
     }
 }
 
-static Program *planned_program(const Job *job, const Watcher *watcher, Graph **kept,
-                                GPtrArray *attributes, GError **error)
+static void clear_build(gpointer pointer)
+{
+    TargetBuild *build = pointer;
+    program_free(build->program);
+    g_clear_pointer(&build->sources, sources_free);
+    g_bytes_unref(build->library);
+}
+
+/* Adds a TargetBuild to `builds` for each of the job's machines. */
+static bool plan_builds(const Job *job, const Watcher *watcher, GArray *builds, Graph **kept,
+                        GPtrArray *attributes, GError **error)
 {
     g_autoptr(Graph) source =
         start_phase(watcher, ATC_PHASE_READ, error) ? read_source(job, error) : NULL;
     *kept = source && wants_verification(job) ? graph_ref(source) : NULL;
     if (!source || !start_phase(watcher, ATC_PHASE_OPTIMISE, error))
-        return NULL;
+        return false;
     g_autoptr(GArray) variants = optimise_variants(job, source, attributes, error);
     if (!variants || !start_phase(watcher, ATC_PHASE_PLAN, error))
-        return NULL;
-    Program *program =
-        plan_program(source->inputs, (const Variant *)variants->data, variants->len, job->machine,
-                     job->weight_format, flags_is_on(job->flags, "enable_single_stream"), error);
-    if (program)
+        return false;
+    g_autoptr(Weights) weights = weights_new();
+    for (guint i = 0; i < job->machine_count; i++) {
+        Program *program =
+            plan_sharing_program(weights, source->inputs, (const Variant *)variants->data,
+                                 variants->len, job->machines[i], job->weight_format,
+                                 flags_is_on(job->flags, "enable_single_stream"), error);
+        if (!program)
+            return false;
         add_detached_operators(program, source, job->custom_ops);
-    return program;
+        g_array_append_vals(builds, &(TargetBuild){ .program = program }, 1);
+    }
+    return true;
+}
+
+static bool check_operators(const Job *job, const Program *program, GError **error)
+{
+    g_autoptr(GPtrArray) operators = used_operators(program);
+    if (operators->len > 0 && !g_str_equal(target_architecture(machine_target(job->machines[0])),
+                                           target_architecture(machine_target(program->machine))))
+        return flag_error(error, "--soc_version has two architectures, but a package holds its "
+                                 "plugins for one\n  hint: compile a package for each");
+    return check_plugins(program, error);
+}
+
+static bool write_package(const Job *job, const Watcher *watcher, GArray *builds,
+                          const GPtrArray *attributes, GError **error)
+{
+    if (!start_phase(watcher, ATC_PHASE_CC, error))
+        return false;
+    for (guint i = 0; i < builds->len; i++) {
+        TargetBuild *build = &g_array_index(builds, TargetBuild, i);
+        Toolchain toolchain = toolchain_for(job, build->program->machine);
+        build->library = compile_sources(build->sources, &toolchain, watcher->cancellable, error);
+        if (!build->library)
+            return false;
+    }
+    g_auto(GStrv) options = recorded_options(job);
+    return start_phase(watcher, ATC_PHASE_PACKAGE, error) &&
+           make_parent_folder(job->output, error) &&
+           emit_package(job->output, (const TargetBuild *)builds->data, builds->len,
+                        (const char *const *)options, (const char *const *)attributes->pdata,
+                        watcher->cancellable, error);
+}
+
+/* The figures are those of the last target, whose weights include the others'. */
+static GString *report_builds(const Job *job, const Watcher *watcher, const GArray *builds,
+                              double seconds)
+{
+    const TargetBuild *last = &g_array_index(builds, TargetBuild, builds->len - 1);
+    g_autofree AtcGraphSummary *summary = summarize(last->program, last->sources, seconds);
+    g_autoptr(GString) targets = g_string_new(NULL);
+    for (guint i = 0; i < job->machine_count; i++)
+        g_string_append_printf(targets, "%s%s", i ? "," : "", job->machines[i]->target);
+    summary->target = intern_text(targets->str);
+    g_autofree char *text = summary_text(job->output, summary, last->program);
+    if (watcher->summary) {
+        g_free(*watcher->summary);
+        *watcher->summary = g_steal_pointer(&summary);
+    }
+    return g_string_new(text);
 }
 
 void blame_model(const Job *job, GError **error)
@@ -74,34 +139,21 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
     g_autoptr(GTimer) timer = g_timer_new();
     g_autoptr(GPtrArray) attributes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     g_autoptr(Graph) to_verify = NULL;
-    g_autoptr(Program) program = planned_program(job, watcher, &to_verify, attributes, error);
-    if (!program) {
+    g_autoptr(GArray) builds = g_array_new(FALSE, FALSE, sizeof(TargetBuild));
+    g_array_set_clear_func(builds, clear_build);
+    if (!plan_builds(job, watcher, builds, &to_verify, attributes, error)) {
         blame_model(job, error);
         return NULL;
     }
-    if (!check_plugins(program, error))
-        return NULL;
-    g_autoptr(Sources) sources = generate_sources(program);
-    if (!start_phase(watcher, ATC_PHASE_CC, error))
-        return NULL;
-    g_autoptr(GBytes) library =
-        compile_sources(sources, &job->toolchain, watcher->cancellable, error);
-
-    g_auto(GStrv) options = recorded_options(job);
-    if (!library || !start_phase(watcher, ATC_PHASE_PACKAGE, error) ||
-        !make_parent_folder(job->output, error) ||
-        !emit_package(job->output, program, sources, library, (const char *const *)options,
-                      (const char *const *)attributes->pdata, watcher->cancellable, error))
-        return NULL;
-    AtcGraphSummary *summary = summarize(program, sources, g_timer_elapsed(timer, NULL));
-    char *text = summary_text(job->output, summary, program);
-    if (watcher->summary) {
-        g_free(*watcher->summary);
-        *watcher->summary = g_steal_pointer(&summary);
+    for (guint i = 0; i < builds->len; i++) {
+        TargetBuild *build = &g_array_index(builds, TargetBuild, i);
+        if (!check_operators(job, build->program, error))
+            return NULL;
+        build->sources = generate_sources(build->program);
     }
-    g_free(summary);
-    g_autoptr(GString) report = g_string_new(text);
-    g_free(text);
+    if (!write_package(job, watcher, builds, attributes, error))
+        return NULL;
+    g_autoptr(GString) report = report_builds(job, watcher, builds, g_timer_elapsed(timer, NULL));
     if (to_verify && !verify_package(job, to_verify, watcher->cancellable, report, error)) {
         blame_model(job, error);
         return NULL;

@@ -33,9 +33,9 @@ static const Flag interface_flags[] = {
 };
 
 static const Flag code_flags[] = {
-    { "soc_version", "TARGET",
-      "native (default), x86-64, x86-64-v3, x86-64-v4, x86-64-v4-vnni, znver4 or aarch64. An "
-      "Ascend name means native" },
+    { "soc_version", "TARGET,...",
+      "native (default), x86-64, x86-64-v3, x86-64-v4, x86-64-v4-vnni, znver4, aarch64 or "
+      "aarch64-dotprod. Of several, the best is chosen at load. An Ascend name means native" },
     { "host_env_cpu", "x86_64|aarch64", "The architecture, where --soc_version names no CPU" },
     { "host_env_os", "linux", "The operating system" },
     { "precision_mode", "MODE",

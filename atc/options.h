@@ -30,10 +30,12 @@ typedef struct Job {
     char *output;                                     /* the package, the JSON, or NULL */
     Graph *(*read)(const char *path, GError **error); /* NULL for a package */
     AirModel *in_memory; /* stands for the file, if not NULL; `model` then only names it */
-    const Machine *machine;
+    const Machine *machines[TARGET_COUNT]; /* by rising target */
+    guint machine_count;
+    const Machine *machine;  /* of those, the one that would run here, or else the first */
     const char *ascend_name; /* the --soc_version that `machine` stands in for, or NULL */
     WeightFormat weight_format;
-    Toolchain toolchain;
+    Toolchain toolchain; /* for `machine` */
     CustomOps *custom_ops;
 } Job;
 
@@ -41,6 +43,7 @@ typedef struct Job {
 bool choose_reader(Job *job, const char *framework, GError **error);
 /* Clear the job whether or not this succeeds. */
 bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error);
+Toolchain toolchain_for(const Job *job, const Machine *machine);
 /* "name=value" for each flag that the package depends on, but no path. */
 GStrv recorded_options(const Job *job);
 void job_clear(Job *job);

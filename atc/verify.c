@@ -103,8 +103,8 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library =
         compile_sources(sources, &job->toolchain, it->cancellable, it->error);
-    return library &&
-           emit_package(path, program, sources, library, NULL, NULL, it->cancellable, it->error);
+    return library && emit_package(path, &(TargetBuild){ program, sources, library }, 1, NULL, NULL,
+                                   it->cancellable, it->error);
 }
 
 /* The results of node `last`, and those of earlier ones that are still needed. */

@@ -220,12 +220,12 @@ static bool is_dynamic(const Graph *graph)
     return dynamic;
 }
 
-Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
-                      const Machine *machine, WeightFormat weight_format, bool is_single_stream,
-                      GError **error)
+Program *plan_sharing_program(Weights *weights, const GPtrArray *inputs, const Variant *variants,
+                              guint count, const Machine *machine, WeightFormat weight_format,
+                              bool is_single_stream, GError **error)
 {
     g_autoptr(Program) program = program_new(machine);
-    g_autoptr(Weights) weights = weights_new(program);
+    weights_start_program(weights, program);
     g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
     program->weight_format = weight_format;
     program->name = variants[0].graph->name;
@@ -258,4 +258,13 @@ Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint co
     }
     return count_streams(program->submodels, &program->streams, error) ? g_steal_pointer(&program)
                                                                        : NULL;
+}
+
+Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
+                      const Machine *machine, WeightFormat weight_format, bool is_single_stream,
+                      GError **error)
+{
+    g_autoptr(Weights) weights = weights_new();
+    return plan_sharing_program(weights, inputs, variants, count, machine, weight_format,
+                                is_single_stream, error);
 }

@@ -2,7 +2,7 @@
 #ifndef BACKEND_BACKEND_H
 #define BACKEND_BACKEND_H
 
-#include "backend/program.h"
+#include "backend/weights.h"
 
 /* One way to compute a model. A run takes the first variant whose inputs have its shapes and whose
  * assumptions hold. */
@@ -16,5 +16,9 @@ typedef struct Variant {
 Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
                       const Machine *machine, WeightFormat weight_format, bool is_single_stream,
                       GError **error);
+/* The same for one of several targets. Their programs must be freed together. */
+Program *plan_sharing_program(Weights *weights, const GPtrArray *inputs, const Variant *variants,
+                              guint count, const Machine *machine, WeightFormat weight_format,
+                              bool is_single_stream, GError **error);
 
 #endif

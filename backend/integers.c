@@ -111,7 +111,8 @@ static Value *product_of_bytes(Planner *planner, const Node *node)
     Bytes left, right;
     if (!match_bytes(b, node->in[0], &left) || !match_bytes(b, node->in[1], &right))
         return NULL;
-    left = with_type(b, left, OM2_U8);
+    Om2Type left_type = planner->machine->has_signed_dots ? OM2_I8 : OM2_U8;
+    left = with_type(b, left, left_type);
     right = with_type(b, right, OM2_I8);
     int last = node->in[1]->shape.rank - 1;
     bool is_conv = node->op == IR_CONV;
@@ -123,7 +124,7 @@ static Value *product_of_bytes(Planner *planner, const Node *node)
         return NULL;
 
     Value *sums = narrow_product(planner, node, left.bytes, right.bytes,
-                                 left.zero && is_conv ? ir_cast(b, left.zero, OM2_U8) : NULL);
+                                 left.zero && is_conv ? ir_cast(b, left.zero, left_type) : NULL);
     if (left.zero) {
         Value *columns = ir_reduce(b, FN_ADD, node->in[1], summed_axes(node));
         sums = ir_sub(b, sums, ir_mul(b, left.zero, columns));

@@ -1,7 +1,7 @@
 /* Exact products of quantised tensors.
  *
  * An i32 product whose operands are bytes less their zero points is rewritten to take narrow
- * operands, of which one 32-bit lane holds several terms: u8 by i8 where the CPU has an instruction
+ * operands, of which one 32-bit lane holds several terms: bytes where the CPU has an instruction
  * for that, and otherwise i16 by i16. Neither can saturate.
  */
 #ifndef BACKEND_INTEGERS_H

@@ -6,6 +6,8 @@
 #ifndef BACKEND_MACHINE_H
 #define BACKEND_MACHINE_H
 
+#include "package/target.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -19,11 +21,13 @@ typedef struct Machine {
     bool has_byte_dots; /* one instruction sums four products of bytes in each lane */
     /* It can add beside its multipliers at full speed, with an operand broadcast from memory. */
     bool has_spare_adders;
+    bool has_signed_dots; /* its byte dots take i8 by i8, rather than u8 by i8 */
 } Machine;
 
 /* Ends with one that has no name. */
 extern const Machine machines[];
 
+Target machine_target(const Machine *machine);
 /* NULL if there is none. */
 const Machine *machine_for_target(const char *name);
 /* The one that suits this CPU, whose best instructions are those of `target`. */

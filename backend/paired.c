@@ -78,7 +78,7 @@ static Balanced balance_matrices(Planner *planner, const Node *node, Value *matr
     balance->in[0] = matrices;
     if (matrices->is_constant)
         store_prepared(planner, balance->out[0], matrices,
-                       interleave ? balance_by_panel : balance_in_order);
+                       interleave ? balance_by_panel : balance_in_order, lanes);
 
     Shape panels = batch, sizes = batch;
     panels.dims[panels.rank++] = layout.panels;

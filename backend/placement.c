@@ -32,19 +32,21 @@ const Place *place_of(Planner *planner, const Value *value)
     if (!plan->place) {
         Place place = new_place(planner, value, SPACE_ARENA);
         if (plan->is_weight)
-            place.buffer = weight_buffer(planner->weights, value, plan->recipe, plan->prepare);
+            place.buffer = weight_buffer(planner->weights, value, plan->recipe, plan->prepare,
+                                         plan->prepared_lanes);
         set_place(planner, value, &place);
     }
     return plan->place;
 }
 
 void store_prepared(Planner *planner, const Value *value, const Value *constant,
-                    Preparation *prepare)
+                    Preparation *prepare, int lanes)
 {
     const Value *recipe = plan_of(planner, constant)->recipe;
     ValuePlan *plan = plan_of(planner, value);
     plan->recipe = recipe;
     plan->prepare = prepare;
+    plan->prepared_lanes = lanes;
     plan->is_weight = plan->in_memory = true;
 }
 

@@ -47,6 +47,7 @@ typedef struct ValuePlan {
     int64_t source_elements; /* of a constant: how many of the model's numbers it is made from */
     const Value *recipe;     /* of a constant: its twin among the program's weights */
     Preparation *prepare;    /* makes a weight from its recipe, or NULL */
+    int prepared_lanes;
     bool is_cache_copy;
     bool is_attention; /* one of the two products around a softmax */
     bool is_live;
@@ -113,7 +114,7 @@ void plan_memory(Planner *planner);
 const Place *place_of(Planner *planner, const Value *value);
 /* Has `value` stored with the weights, as what `prepare` makes of `constant`. */
 void store_prepared(Planner *planner, const Value *value, const Value *constant,
-                    Preparation *prepare);
+                    Preparation *prepare, int lanes);
 /* The place of a value that may be a view; `source` is what lies in memory. False if strides
  * cannot describe the view. */
 bool strided_place(Planner *planner, const Value *value, Place *place, const Value **source);

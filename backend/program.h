@@ -97,6 +97,7 @@ typedef struct Program {
     StreamCounts streams;
     GPtrArray *weights; /* Buffer, by rising position, which is the order of first use */
     int64_t weight_bytes;
+    bool weights_call_plugins;                   /* evaluating them may run a custom operator */
     GPtrArray *graphs, *memory, *lists, *arrays; /* what program_free() releases */
 } Program;
 

@@ -113,7 +113,7 @@ Value *shrink_panels(Planner *planner, const Node *node, Value *panels, WeightFo
     Value *bytes = add_stage_node(planner, node, (Method){ 0 }, 0, &shape)->out[0];
     bytes->type = OM2_U8;
     store_prepared(planner, bytes, panels,
-                   format == WEIGHTS_I8 ? quantize_to_bytes : quantize_to_nibbles);
+                   format == WEIGHTS_I8 ? quantize_to_bytes : quantize_to_nibbles, 0);
     return bytes;
 }
 

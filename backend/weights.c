@@ -24,24 +24,38 @@ static guint hash_contents(gconstpointer buffer)
 static gboolean same_contents(gconstpointer a, gconstpointer b)
 {
     const Buffer *x = a, *y = b;
-    return x->contents == y->contents && x->prepare == y->prepare;
+    return x->contents == y->contents && x->prepare == y->prepare && x->lanes == y->lanes;
 }
 
-Weights *weights_new(Program *program)
+Weights *weights_new(void)
 {
     Weights *weights = g_new(Weights, 1);
-    *weights = (Weights){ program,
+    *weights = (Weights){ NULL,
                           graph_new("weights"),
                           g_hash_table_new((GHashFunc)primitive_hash, nodes_match),
                           g_hash_table_new(hash_contents, same_contents),
                           g_hash_table_new(NULL, NULL),
                           g_hash_table_new(NULL, NULL) };
-    g_ptr_array_add(program->graphs, weights->graph);
     return weights;
+}
+
+void weights_start_program(Weights *weights, Program *program)
+{
+    if (weights->program) {
+        g_ptr_array_extend(program->weights, weights->program->weights, NULL, NULL);
+        program->weight_bytes = weights->program->weight_bytes;
+        program->weights_call_plugins = weights->program->weights_call_plugins;
+    }
+    weights->program = program;
+    g_ptr_array_add(program->graphs, graph_ref(weights->graph));
+    /* No target gives up speed in order to share a layout. */
+    g_hash_table_remove_all(weights->earlier_choices);
+    g_hash_table_remove_all(weights->choices);
 }
 
 void weights_free(Weights *weights)
 {
+    graph_unref(weights->graph);
     g_hash_table_unref(weights->nodes);
     g_hash_table_unref(weights->buffers);
     g_hash_table_unref(weights->earlier_choices);
@@ -52,6 +66,9 @@ void weights_free(Weights *weights)
 const Value *add_recipe(Weights *weights, const Value *constant, const Value *const *operands)
 {
     Node wanted = *constant->node;
+    Graph *bodies[MAX_BODIES];
+    weights->program->weights_call_plugins |=
+        wanted.op == IR_CUSTOM || node_bodies(&wanted, bodies) > 0;
     wanted.in = (Value **)operands;
     Node *node = g_hash_table_lookup(weights->nodes, &wanted);
     if (!node) {
@@ -67,11 +84,12 @@ const Value *add_recipe(Weights *weights, const Value *constant, const Value *co
 }
 
 Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
-                      Preparation *prepare)
+                      Preparation *prepare, int lanes)
 {
     Buffer wanted = unused_buffer(SPACE_WEIGHTS, value->type, shape_elements(&value->shape));
     wanted.contents = recipe;
     wanted.prepare = prepare;
+    wanted.lanes = lanes;
     Buffer *buffer = g_hash_table_lookup(weights->buffers, &wanted);
     if (!buffer) {
         buffer = program_alloc(weights->program, sizeof *buffer);
@@ -81,7 +99,7 @@ Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
     return buffer;
 }
 
-Tensor *weight_contents(const Program *program, const Buffer *buffer, GError **error)
+Tensor *weight_contents(const Buffer *buffer, GError **error)
 {
     g_autoptr(Tensor) view = evaluate_constant(buffer->contents, error);
     g_autoptr(Tensor) source = view ? tensor_dense(view, error) : NULL;
@@ -89,7 +107,7 @@ Tensor *weight_contents(const Program *program, const Buffer *buffer, GError **e
         return g_steal_pointer(&source);
     Tensor *target = tensor_new(buffer->type, 1, &buffer->elements.constant, error);
     if (target)
-        buffer->prepare(source, program->machine->lanes, target->data);
+        buffer->prepare(source, buffer->lanes, target->data);
     return target;
 }
 

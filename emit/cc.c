@@ -9,7 +9,9 @@
 
 enum { MAX_QUOTED_OUTPUT = 2000, MAX_OPEN_FOLDERS = 8 };
 
-#define CC_HINT "  hint: install GCC or Clang (apt-get install gcc), or name a compiler in $CC"
+#define CC_HINT                                                                       \
+    "  hint: install GCC or Clang (apt-get install gcc, or gcc-aarch64-linux-gnu to " \
+    "cross-compile), or name a compiler in $CC"
 
 typedef struct Build {
     const Sources *sources;

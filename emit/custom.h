@@ -21,7 +21,7 @@ const CustomOp *runtime_inferrer(const CustomTask *task);
 bool has_open_ports(const CustomTask *task);
 /* Refuses a plugin that has no build for the target. */
 bool check_plugins(const Program *program, GError **error);
-/* `keep` takes the GBytes that `contents` then points to. */
+/* `keep` takes the GBytes that `contents` then points to. Its custom files are added to. */
 bool add_custom_records(Program *program, PackageContents *contents, GPtrArray *keep,
                         GError **error);
 /* "eager_custom_op_stream_num=N", or NULL. */

@@ -4,7 +4,6 @@
 
 #include "graph/invoke.h"
 #include "package/format.h"
-#include "registry/elf_image.h"
 
 enum { MAX_FILE_NAME = 100 };
 
@@ -36,8 +35,7 @@ GPtrArray *used_operators(const Program *program)
 bool check_plugins(const Program *program, GError **error)
 {
     g_autoptr(GPtrArray) operators = used_operators(program);
-    Target target = TARGET_X86_64;
-    target_from_name(program->machine->target, &target);
+    Target target = machine_target(program->machine);
     for (guint i = 0; i < operators->len; i++) {
         const CustomOp *op = operators->pdata[i];
         if (!op->plugin->target)
@@ -128,6 +126,7 @@ bool add_custom_records(Program *program, PackageContents *contents, GPtrArray *
 {
     g_autoptr(GPtrArray) operators = used_operators(program);
     GArray *files = program_array(program, sizeof(PackageSource));
+    g_array_append_vals(files, contents->custom_files, contents->custom_file_count);
     OperatorRecord *records = program_alloc(program, (operators->len + 1) * sizeof *records);
     for (guint i = 0; i < operators->len; i++) {
         const CustomOp *op = operators->pdata[i];

@@ -137,6 +137,10 @@ TILE_MULTIPLY(i16, int16_t, i16_term, plain_weights, 1)
 INTEGER_TERM(u8, uint8_t)
 TILE_MULTIPLY(u8, uint8_t, u8_term, plain_weights, 1)
 #endif
+#ifdef HAS_SIGNED_BYTE_DOTS
+INTEGER_TERM(i8, int8_t)
+TILE_MULTIPLY(i8, int8_t, i8_term, plain_weights, 1)
+#endif
 
 /* A group of n channels takes n passes of a depthwise tile, counted down. In pass p, lane c holds
  * the sum of filter c ^ p, so every channel meets every filter. This moves on to pass `next`. */

@@ -36,6 +36,16 @@ INLINE vf32 vi16_dot(vf32 sum, vbool a, vbool b)
     return sum;
 }
 
+#ifdef __ARM_FEATURE_DOTPROD
+#define HAS_SIGNED_BYTE_DOTS
+/* The same for four i8. */
+INLINE vf32 vi8_dot(vf32 sum, vbool a, vbool b)
+{
+    __asm__("sdot %0.4s, %1.16b, %2.16b" : "+w"(sum) : "w"(a), "w"(b));
+    return sum;
+}
+#endif
+
 INLINE vf32 vf32_sqrt(vf32 a)
 {
     __asm__("fsqrt %0.4s, %0.4s" : "+w"(a));

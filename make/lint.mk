@@ -25,7 +25,8 @@ lint-python: $(VENV)/installed
 $(LINT)/kernels/%.h.ok: LINT_FLAGS += -Wno-unused-function -Wno-unused-const-variable
 $(LINT)/kernels/vector_avx2.h.ok: LINT_FLAGS += --target=x86_64-linux-gnu -march=x86-64-v3
 $(LINT)/kernels/vector_avx512.h.ok: LINT_FLAGS += --target=x86_64-linux-gnu -march=x86-64-v4
-$(LINT)/kernels/vector_neon.h.ok: LINT_FLAGS += --target=aarch64-linux-gnu -ffreestanding
+$(LINT)/kernels/vector_neon.h.ok: LINT_FLAGS += --target=aarch64-linux-gnu -ffreestanding \
+	-march=armv8.2-a+dotprod
 
 define tidy
 @clang -x c $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<

@@ -210,7 +210,7 @@ GBytes *package_debug_document(const PackageContents *contents)
     return serialise(json);
 }
 
-GBytes *package_manifest_document(const PackageContents *contents, json_t *checksums)
+GBytes *package_manifest_document(const PackageContents *contents, size_t count, json_t *checksums)
 {
     json_t *options = json_array();
     for (const char *const *option = contents->options; option && *option; option++)
@@ -219,7 +219,8 @@ GBytes *package_manifest_document(const PackageContents *contents, json_t *check
     json_t *json = json_object();
     json_object_set_new(json, "format_version", json_integer(PACKAGE_FORMAT_VERSION));
     json_object_set_new(json, "compiler_version", json_string(ATC_VERSION));
-    json_object_set_new(json, "targets", json_pack("[s]", target_name(contents->target)));
+    for (size_t i = 0; i < count; i++)
+        append_to(json, "targets", json_string(target_name(contents[i].target)));
     json_object_set_new(json, "options", options);
     json_object_set(json, "checksums", checksums);
     return serialise(json);

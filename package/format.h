@@ -2,6 +2,8 @@
 #ifndef PACKAGE_FORMAT_H
 #define PACKAGE_FORMAT_H
 
+#include "package/target.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <xxhash.h>
@@ -15,12 +17,32 @@ enum { PACKAGE_FORMAT_VERSION = 1 };
 
 #define ENTRY_MANIFEST "manifest.json"
 #define ENTRY_WEIGHTS "data/constants/weights.bin"
-#define ENTRY_META "data/model_0/meta.json"
-#define ENTRY_DEBUG "data/model_0/debug.json"
-#define ENTRY_SOURCE_FOLDER "data/model_0/src/"
-#define ENTRY_LIBRARY_FORMAT "data/model_0/%s/libmodel.so"
 #define ENTRY_PLUGIN_FOLDER "data/custom_ops/shared_libs/"
 #define ENTRY_KERNEL_FOLDER_FORMAT "data/custom_ops/binaries_%s/"
+
+/* These are in the folder that each target has. */
+#define ENTRY_META "meta.json"
+#define ENTRY_DEBUG "debug.json"
+#define ENTRY_SOURCE_FOLDER "src/"
+
+typedef struct EntryName {
+    char text[96];
+} EntryName;
+
+/* `model` is the target's position in the manifest. */
+static inline EntryName model_entry(size_t model, const char *name)
+{
+    EntryName entry;
+    snprintf(entry.text, sizeof entry.text, "data/model_%zu/%s", model, name);
+    return entry;
+}
+
+static inline EntryName library_entry(size_t model, Target target)
+{
+    char name[48];
+    snprintf(name, sizeof name, "%s/libmodel.so", target_name(target));
+    return model_entry(model, name);
+}
 
 /* As the manifest spells it. */
 typedef struct Checksum {

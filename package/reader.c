@@ -74,9 +74,29 @@ static json_t *read_json(const Package *package, const char *name, Failure *fail
     return package_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
 }
 
+static bool target_at(const Package *package, size_t model, Target *target)
+{
+    const json_t *targets = json_object_get(package->manifest, "targets");
+    const char *name = json_string_value(json_array_get(targets, model));
+    return name && target_from_name(name, target);
+}
+
+static void choose_model(Package *package)
+{
+    size_t count = json_array_size(json_object_get(package->manifest, "targets"));
+    Target best = TARGET_X86_64, target = TARGET_X86_64;
+    for (size_t i = 0; i < count; i++) {
+        if (target_at(package, i, &target) && target >= best && target_runs_here(target, NULL)) {
+            best = target;
+            package->model = i;
+        }
+    }
+}
+
 static bool read_meta(Package *package, Failure *failure)
 {
-    package->meta_json = read_json(package, ENTRY_META, failure);
+    choose_model(package);
+    package->meta_json = read_json(package, model_entry(package->model, ENTRY_META).text, failure);
     return package->meta_json && meta_read(package->meta_json, &package->meta, failure);
 }
 
@@ -160,40 +180,22 @@ void package_close(Package *package)
     *package = (Package){ 0 };
 }
 
-static bool has_target(const Package *package, Target target)
-{
-    const json_t *targets = json_object_get(package->manifest, "targets");
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        const char *name = json_string_value(json_array_get(targets, i));
-        if (name && strcmp(name, target_name(target)) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool package_native_library(const Package *package, Span *library, Failure *failure)
 {
-    const char *built_for = "a target that this runtime does not know";
+    Target target = TARGET_COUNT;
     FeatureList missing = { "" };
-    for (int i = TARGET_COUNT - 1; i >= 0; i--) {
-        Target target = (Target)i;
-        if (!has_target(package, target))
-            continue;
-        built_for = target_name(target);
-        if (target_runs_here(target, &missing)) {
-            char name[64];
-            snprintf(name, sizeof name, ENTRY_LIBRARY_FORMAT, built_for);
-            return package_entry(package, name, library, failure);
-        }
-    }
+    bool is_known = target_at(package, package->model, &target);
+    if (is_known && target_runs_here(target, &missing))
+        return package_entry(package, library_entry(package->model, target).text, library, failure);
     return failed(failure, OM2_UNSUPPORTED,
                   "the package was compiled for %s%s%s\n"
                   "  hint: compile the model with --soc_version=%s",
-                  built_for, missing.text[0] ? ", but this machine lacks " : "", missing.text,
+                  is_known ? target_name(target) : "a target that this runtime does not know",
+                  is_known ? ", but this machine lacks " : "", missing.text,
                   target_name(target_native()));
 }
 
 json_t *package_read_debug(const Package *package, Failure *failure)
 {
-    return read_json(package, ENTRY_DEBUG, failure);
+    return read_json(package, model_entry(package->model, ENTRY_DEBUG).text, failure);
 }

@@ -14,6 +14,9 @@
 #include <jansson.h>
 
 typedef struct Package {
+    /* Of the targets in the manifest, the best that this machine runs, or else the first. The
+     * metadata is that one's. */
+    size_t model;
     ModelMeta meta;
     Span weights;
     json_t *manifest;
@@ -29,7 +32,7 @@ bool package_open_memory(Span bytes, Package *package, Failure *failure);
 void package_close(Package *package);
 
 bool package_entry(const Package *package, const char *name, Span *contents, Failure *failure);
-/* The library for the best of the package's targets that this machine runs. */
+/* The library for that target, if this machine runs it. */
 bool package_native_library(const Package *package, Span *library, Failure *failure);
 
 /* A new reference to debug.json, or NULL. Only faults and people need it, so it is

@@ -6,7 +6,7 @@
 static const char *const target_names[TARGET_COUNT] = {
     [TARGET_X86_64] = "x86-64",       [TARGET_X86_64_V3] = "x86-64-v3",
     [TARGET_X86_64_V4] = "x86-64-v4", [TARGET_X86_64_V4_VNNI] = "x86-64-v4-vnni",
-    [TARGET_AARCH64] = "aarch64",
+    [TARGET_AARCH64] = "aarch64",     [TARGET_AARCH64_DOTPROD] = "aarch64-dotprod",
 };
 
 const char *target_name(Target target)
@@ -25,6 +25,11 @@ bool target_from_name(const char *name, Target *target)
     return false;
 }
 
+const char *target_architecture(Target target)
+{
+    return target >= TARGET_AARCH64 ? "aarch64" : "x86_64";
+}
+
 static void add_feature(FeatureList *list, const char *name)
 {
     size_t length = strlen(list->text);
@@ -34,7 +39,7 @@ static void add_feature(FeatureList *list, const char *name)
 #if defined(__x86_64__)
 
 #include <cpuid.h>
-#include <pthread.h>
+#include <stdatomic.h>
 
 /* The registers in which features are reported. XCR0 says which registers the kernel saves. */
 typedef enum Word { LEAF_1_ECX, LEAF_7_EBX, LEAF_7_ECX, EXTENDED_ECX, XCR0, WORD_COUNT } Word;
@@ -72,8 +77,10 @@ static const struct {
     { "avx512vnni", TARGET_X86_64_V4_VNNI, LEAF_7_ECX, bit_AVX512VNNI },
 };
 
-/* Read once: in a virtual machine every CPUID traps to the host. */
-static unsigned words[WORD_COUNT];
+/* Read once: in a virtual machine every CPUID traps to the host. Threads that race store the
+ * same values. */
+static atomic_uint words[WORD_COUNT];
+static atomic_bool has_words;
 
 static void read_words(void)
 {
@@ -86,18 +93,21 @@ static void read_words(void)
     }
     if (__get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx))
         words[EXTENDED_ECX] = ecx;
-    if (words[LEAF_1_ECX] & bit_OSXSAVE)
-        __asm__ volatile("xgetbv" : "=a"(words[XCR0]), "=d"(edx) : "c"(0));
+    if (words[LEAF_1_ECX] & bit_OSXSAVE) {
+        __asm__ volatile("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+        words[XCR0] = eax;
+    }
+    has_words = true;
 }
 
 static void find_missing(Target target, FeatureList *missing)
 {
-    if (target == TARGET_AARCH64) {
+    if (target >= TARGET_AARCH64) {
         add_feature(missing, "the aarch64 instruction set");
         return;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_words);
+    if (!has_words)
+        read_words();
     for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
         bool present = (words[features[i].word] & features[i].bits) == features[i].bits;
         if (features[i].since <= target && !present)
@@ -107,10 +117,14 @@ static void find_missing(Target target, FeatureList *missing)
 
 #elif defined(__aarch64__)
 
+#include <sys/auxv.h>
+
 static void find_missing(Target target, FeatureList *missing)
 {
-    if (target != TARGET_AARCH64)
+    if (target < TARGET_AARCH64)
         add_feature(missing, "the x86-64 instruction set");
+    else if (target == TARGET_AARCH64_DOTPROD && !(getauxval(AT_HWCAP) & HWCAP_ASIMDDP))
+        add_feature(missing, "asimddp");
 }
 
 #else

@@ -12,6 +12,7 @@ typedef enum Target {
     TARGET_X86_64_V4, /* AVX-512 F, BW, CD, DQ and VL */
     TARGET_X86_64_V4_VNNI,
     TARGET_AARCH64,
+    TARGET_AARCH64_DOTPROD, /* Armv8.2 with SDOT */
     TARGET_COUNT,
 } Target;
 
@@ -23,6 +24,8 @@ typedef struct FeatureList {
 /* Such as "x86-64-v3" or "aarch64". */
 const char *target_name(Target target);
 bool target_from_name(const char *name, Target *target);
+/* "x86_64" or "aarch64". */
+const char *target_architecture(Target target);
 
 /* Whether this machine runs the target's code. If not, `missing` (which may be NULL) names what the
  * CPU lacks or the operating system has not enabled. */

@@ -19,9 +19,11 @@ enum {
 
 typedef struct Writer {
     const PackageContents *contents;
+    size_t count;
     zip_t *archive;
     json_t *checksums;
     BlobStream *weights;
+    GPtrArray *held; /* GBytes that libzip is yet to read */
 } Writer;
 
 /* Consumes `source`, which may be NULL after a failure to make it. */
@@ -44,11 +46,11 @@ static void set_checksum(Writer *writer, const char *name, Checksum checksum)
     json_object_set_new(writer->checksums, name, json_string(checksum.text));
 }
 
-/* `bytes` must outlive the archive. */
 static bool add_bytes(Writer *writer, const char *name, GBytes *bytes)
 {
     size_t size;
     const void *data = g_bytes_get_data(bytes, &size);
+    g_ptr_array_add(writer->held, g_bytes_ref(bytes));
     set_checksum(writer, name, checksum_of(data, size));
     return add_entry(writer->archive, name, zip_source_buffer(writer->archive, data, size, 0));
 }
@@ -67,20 +69,25 @@ static bool add_weights(Writer *writer)
                                     (zip_uint16_t)(WEIGHT_ALIGNMENT - header), ZIP_FL_LOCAL) == 0;
 }
 
-static bool add_code(Writer *writer)
+static bool add_model(Writer *writer, size_t model)
 {
-    const PackageContents *contents = writer->contents;
-    for (size_t i = 0; i < contents->source_count; i++) {
-        g_autofree char *name = g_strconcat(ENTRY_SOURCE_FOLDER, contents->sources[i].name, NULL);
-        if (!add_bytes(writer, name, contents->sources[i].bytes))
-            return false;
+    const PackageContents *contents = &writer->contents[model];
+    g_autoptr(GBytes) meta = package_meta_document(contents);
+    g_autoptr(GBytes) debug = package_debug_document(contents);
+    bool added = add_bytes(writer, model_entry(model, ENTRY_META).text, meta) &&
+                 add_bytes(writer, model_entry(model, ENTRY_DEBUG).text, debug);
+    EntryName folder = model_entry(model, ENTRY_SOURCE_FOLDER);
+    for (size_t i = 0; added && i < contents->source_count; i++) {
+        g_autofree char *name = g_strconcat(folder.text, contents->sources[i].name, NULL);
+        added = add_bytes(writer, name, contents->sources[i].bytes);
     }
-    for (size_t i = 0; i < contents->custom_file_count; i++) {
-        if (!add_bytes(writer, contents->custom_files[i].name, contents->custom_files[i].bytes))
-            return false;
+    for (size_t i = 0; added && i < contents->custom_file_count; i++) {
+        const PackageSource *file = &contents->custom_files[i];
+        added = json_object_get(writer->checksums, file->name) ||
+                add_bytes(writer, file->name, file->bytes);
     }
-    g_autofree char *name = g_strdup_printf(ENTRY_LIBRARY_FORMAT, target_name(contents->target));
-    return add_bytes(writer, name, contents->library);
+    return added &&
+           add_bytes(writer, library_entry(model, contents->target).text, contents->library);
 }
 
 static GBytes *produce_manifest(void *user_data, G_GNUC_UNUSED size_t index,
@@ -88,7 +95,7 @@ static GBytes *produce_manifest(void *user_data, G_GNUC_UNUSED size_t index,
 {
     Writer *writer = user_data;
     set_checksum(writer, ENTRY_WEIGHTS, blob_stream_checksum(writer->weights));
-    return package_manifest_document(writer->contents, writer->checksums);
+    return package_manifest_document(writer->contents, writer->count, writer->checksums);
 }
 
 static bool write_error(const char *path, zip_error_t *cause, GError **error)
@@ -110,8 +117,8 @@ static zip_t *create_archive(const char *path, GError **error)
     return archive_file_new(path);
 }
 
-bool package_write(const char *path, const PackageContents *contents, GCancellable *cancellable,
-                   GError **error)
+bool package_write(const char *path, const PackageContents *contents, size_t count,
+                   GCancellable *cancellable, GError **error)
 {
     zip_t *archive = create_archive(path, error);
     if (!archive)
@@ -120,11 +127,11 @@ bool package_write(const char *path, const PackageContents *contents, GCancellab
     g_autoptr(json_t) checksums = json_object();
     g_autoptr(BlobStream) weights =
         blob_stream_new(&contents->weights, contents->meta.weight_bytes, cancellable);
-    g_autoptr(GBytes) meta = package_meta_document(contents);
-    g_autoptr(GBytes) debug = package_debug_document(contents);
-    Writer writer = { contents, archive, checksums, weights };
-    bool added = add_weights(&writer) && add_bytes(&writer, ENTRY_META, meta) &&
-                 add_bytes(&writer, ENTRY_DEBUG, debug) && add_code(&writer);
+    g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    Writer writer = { contents, count, archive, checksums, weights, held };
+    bool added = add_weights(&writer);
+    for (size_t i = 0; added && i < count; i++)
+        added = add_model(&writer, i);
 
     /* Checksums are all of one length, so a draft of the manifest gives its size. */
     g_autoptr(GBytes) draft = produce_manifest(&writer, 0, NULL);

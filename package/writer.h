@@ -20,7 +20,7 @@ typedef struct WeightBlob {
 /* Returns a new reference to exactly the bytes of blob `index`, or NULL with `error` set. */
 typedef GBytes *WeightProducer(void *user_data, size_t index, GError **error);
 
-/* The model's `weight_bytes` bytes of weights, of which only one blob is in memory at a time.
+/* The model's `weight_bytes` bytes of weights, which are asked for one blob at a time.
  * Blobs are in order of offset and do not overlap; what they leave uncovered is zero. `produce` is
  * called once for each, in order, on the thread that called package_write(). */
 typedef struct PackageWeights {
@@ -49,10 +49,13 @@ typedef struct PackageContents {
     PackageWeights weights;
 } PackageContents;
 
-/* Creates or atomically replaces the file at `path`. After a failure or a cancellation, an older
+/* `contents` has the model for each of `count` targets. The options and the weights are the first
+ * one's, and serve all. Custom files of the same name are stored once.
+ *
+ * Creates or atomically replaces the file at `path`. After a failure or a cancellation, an older
  * file is intact and nothing else is left. The error is the producer's, or else a G_IO_ERROR that
  * names the path. `cancellable` may be NULL. */
-bool package_write(const char *path, const PackageContents *contents, GCancellable *cancellable,
-                   GError **error);
+bool package_write(const char *path, const PackageContents *contents, size_t count,
+                   GCancellable *cancellable, GError **error);
 
 #endif

@@ -48,11 +48,6 @@ const char *elf_architecture(Span image)
                                    : "another architecture";
 }
 
-const char *target_architecture(Target target)
-{
-    return target == TARGET_AARCH64 ? "aarch64" : "x86_64";
-}
-
 /* The dynamic symbols, and the section that has their names. False if there are none. */
 static bool find_symbols(Span image, Elf64_Shdr *symbols, Elf64_Shdr *names)
 {

@@ -10,7 +10,6 @@ bool elf_is_library(Span image);
 
 /* "x86_64", "aarch64" or "another architecture", as the folders of plugins are named. */
 const char *elf_architecture(Span image);
-const char *target_architecture(Target target);
 
 bool elf_exports(Span image, const char *name);
 

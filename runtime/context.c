@@ -2,7 +2,6 @@
  */
 #include "package/parts.h"
 #include "runtime/custom.h"
-#include "runtime/faults.h"
 #include "runtime/last_error.h"
 #include "runtime/model.h"
 #include "runtime/outputs.h"
@@ -59,7 +58,7 @@ static void serve_observe(void *owner, int32_t task)
 
 static bool equip_with_parts(Om2Context *context, Failure *failure)
 {
-    const ModelMeta *meta = context->meta = &context->model->package.meta;
+    const ModelMeta *meta = context->meta = context->model->meta;
     PartList inputs = meta->input_parts, outputs = meta->output_parts;
     if (inputs.count + outputs.count > 0) {
         context->meta = &context->as_parts;
@@ -96,7 +95,7 @@ static bool equip(Om2Context *context, int threads, Failure *failure)
     context->services.output = serve_output;
     if (meta->custom_node_count > 0) {
         context->services.custom =
-            custom_services_new(&context->model->operators, &context->services, &context->failure);
+            custom_services_new(context->model->operators, &context->services, &context->failure);
         if (!context->services.custom)
             return failed_allocation(failure);
     }
@@ -185,7 +184,7 @@ static bool call_code(Om2Context *context, bool shapes_only)
         return failed(&context->failure, OM2_CANCELLED,
                       "the run was cancelled\n  hint: call om2_resume() before the next one");
     if (outcome.fault != OM2_FAULT_NONE && outcome.fault != OM2_FAULT_SERVICE)
-        explain_fault(&context->model->package, outcome, context->frame.sizes, &context->failure);
+        model_explain_fault(context->model, outcome, context->frame.sizes, &context->failure);
     return outcome.fault == OM2_FAULT_NONE;
 }
 

@@ -1,6 +1,7 @@
 /* A node keeps its tensors from run to run, so a dispatch only looks for what has changed. */
 #include "runtime/custom.h"
 
+#include "runtime/operators.h"
 #include "runtime/recording.h"
 #include "runtime/threads.h"
 

@@ -2,7 +2,10 @@
 #ifndef RUNTIME_CUSTOM_H
 #define RUNTIME_CUSTOM_H
 
-#include "runtime/operators.h"
+#include "om2_abi.h"
+#include "package/failure.h"
+
+typedef struct Operators Operators;
 
 /* `services` lends its threads to kernels, and `failure` takes the errors of later runs too. The
  * three must outlive it. NULL if memory runs out. */

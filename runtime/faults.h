@@ -3,10 +3,16 @@
 #define RUNTIME_FAULTS_H
 
 #include "om2_abi.h"
-#include "package/reader.h"
+#include "package/failure.h"
+#include "package/meta.h"
 
-/* `sizes` are the frame's. Not for OM2_FAULT_SERVICE, which the service itself explains. */
-void explain_fault(const Package *package, Om2Outcome outcome, const int64_t *sizes,
+/* A fused task can have hundreds, and the cause must still fit in the message. */
+enum { MAX_NAMED_NODES = 12 };
+
+/* Reads only the nodes that it names. */
+void explain_task(const TaskRecord *task, Om2Outcome outcome, Failure *failure);
+/* `sizes` are the frame's. */
+void explain_guard(const ModelMeta *meta, const GuardRecord *guard, const int64_t *sizes,
                    Failure *failure);
 
 #endif

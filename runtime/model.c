@@ -1,51 +1,66 @@
+/* Models that are loaded from packages. */
 #include "runtime/model.h"
 
+#include "runtime/faults.h"
 #include "runtime/last_error.h"
+#include "runtime/operators.h"
+#include "runtime/pages.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
-static bool place_weights(Om2Model *model, Failure *failure)
+typedef struct LoadedModel {
+    Om2Model base;
+    Package package;
+    Library library;
+    Operators operators;
+    Pages weight_copy;     /* only if the package's own are misaligned */
+    atomic_size_t holders; /* the caller and each context; om2_unload() drops one */
+} LoadedModel;
+
+static bool place_weights(LoadedModel *model, Failure *failure)
 {
     /* In place, the ZIP directory that follows them takes any overread. */
     Span weights = model->package.weights;
     Span archive = model->package.directory.archive;
     size_t following = (size_t)(archive.data + archive.size - (weights.data + weights.size));
     if ((uintptr_t)weights.data % OM2_ALIGNMENT == 0 && following >= OVERREAD_BYTES) {
-        model->weights = weights.data;
+        model->base.weights = weights.data;
         return true;
     }
     if (!pages_allocate(weights.size + OVERREAD_BYTES, "the weights", &model->weight_copy, failure))
         return false;
-    model->weights = memcpy(model->weight_copy.data, weights.data, weights.size);
+    model->base.weights = memcpy(model->weight_copy.data, weights.data, weights.size);
     return true;
 }
 
-static bool open_code(Om2Model *model, Failure *failure)
+static bool open_code(LoadedModel *model, Failure *failure)
 {
     Span image;
     if (!package_native_library(&model->package, &image, failure) ||
         !library_open(image, &model->library, failure))
         return false;
-    model->entry = (Om2Entry *)library_symbol(&model->library, OM2_ENTRY_NAME, failure);
-    return model->entry &&
+    model->base.entry = (Om2Entry *)library_symbol(&model->library, OM2_ENTRY_NAME, failure);
+    return model->base.entry &&
            operators_load(&model->operators, &model->package, &model->library, failure);
 }
 
 /* Consumes `package`. */
 static bool load(Package *package, Om2Model **result, Failure *failure)
 {
-    Om2Model *model = calloc(1, sizeof *model);
+    LoadedModel *model = calloc(1, sizeof *model);
     if (!model) {
         package_close(package);
         return failed_allocation(failure);
     }
     model->package = *package;
+    model->base = (Om2Model){ .meta = &model->package.meta, .operators = &model->operators };
     atomic_init(&model->holders, 1);
     if (!open_code(model, failure) || !place_weights(model, failure)) {
-        om2_unload(model);
+        om2_unload(&model->base);
         return false;
     }
-    *result = model;
+    *result = &model->base;
     return true;
 }
 
@@ -79,12 +94,13 @@ Om2Status om2_load_memory(const void *bytes, size_t size, Om2Model **model)
 
 Om2Model *model_hold(Om2Model *model)
 {
-    atomic_fetch_add(&model->holders, 1);
+    atomic_fetch_add(&((LoadedModel *)model)->holders, 1);
     return model;
 }
 
-void om2_unload(Om2Model *model)
+void om2_unload(Om2Model *base)
 {
+    LoadedModel *model = (LoadedModel *)base;
     if (!model || atomic_fetch_sub(&model->holders, 1) > 1)
         return;
     operators_unload(&model->operators);
@@ -94,60 +110,60 @@ void om2_unload(Om2Model *model)
     free(model);
 }
 
-const char *om2_version(void)
-{
-    return ATC_VERSION;
-}
-
-const char *om2_model_name(const Om2Model *model)
-{
-    return model ? model->package.meta.name : NULL;
-}
-
-size_t om2_input_count(const Om2Model *model)
-{
-    return model ? model->package.meta.input_count : 0;
-}
-
-size_t om2_output_count(const Om2Model *model)
-{
-    return model ? model->package.meta.output_count : 0;
-}
-
-const Om2Port *om2_input(const Om2Model *model, size_t index)
-{
-    return index < om2_input_count(model) ? &model->package.meta.inputs[index] : NULL;
-}
-
-const Om2Port *om2_output(const Om2Model *model, size_t index)
-{
-    return index < om2_output_count(model) ? &model->package.meta.outputs[index] : NULL;
-}
-
-size_t om2_cache_count(const Om2Model *model)
-{
-    return model ? model->package.meta.cache_count : 0;
-}
-
-const Om2Cache *om2_cache(const Om2Model *model, size_t index)
-{
-    return index < om2_cache_count(model) ? &model->package.meta.caches[index].ports : NULL;
-}
-
 const char *om2_attribute(const Om2Model *model, const char *name)
 {
-    const json_t *attributes =
-        model ? json_object_get(model->package.meta_json, "attributes") : NULL;
-    return json_string_value(json_object_get(attributes, name));
+    const json_t *meta = model ? ((const LoadedModel *)model)->package.meta_json : NULL;
+    return json_string_value(json_object_get(json_object_get(meta, "attributes"), name));
 }
 
-size_t om2_gear_count(const Om2Model *model)
+static SourceNode read_node(json_t *json)
 {
-    return model ? model->package.meta.gear_count : 0;
+    SourceNode node = { "", "" };
+    json_unpack(json, "{ss ss}", "name", &node.name, "op", &node.op);
+    return node;
 }
 
-const int64_t *om2_gear_shape(const Om2Model *model, size_t gear, size_t input)
+static void explain_json_task(const json_t *json, Om2Outcome outcome, Failure *failure)
 {
-    bool exists = gear < om2_gear_count(model) && input < om2_input_count(model);
-    return exists ? gear_shape(&model->package.meta, gear, input) : NULL;
+    const json_t *list = json_object_get(json, "nodes");
+    SourceNode nodes[MAX_NAMED_NODES];
+    for (size_t i = 0; i < MAX_NAMED_NODES; i++)
+        nodes[i] = read_node(json_array_get(list, i));
+    explain_task(&(TaskRecord){ .nodes = nodes, .node_count = json_array_size(list) }, outcome,
+                 failure);
+}
+
+static void explain_json_guard(const ModelMeta *meta, json_t *json, const int64_t *sizes,
+                               Failure *failure)
+{
+    GuardRecord guard = { 0 };
+    json_t *node = NULL, *list = NULL;
+    bool is_whole = json_unpack(json, "{so ss ss so}", "node", &node, "reason", &guard.reason,
+                                "condition", &guard.condition, "symbols", &list) == 0;
+    int *symbols = is_whole ? calloc(json_array_size(list) + 1, sizeof *symbols) : NULL;
+    if (!symbols) {
+        failure_set(failure, OM2_BAD_SHAPE, "the sizes break a condition of the model");
+        return;
+    }
+    for (; guard.symbol_count < json_array_size(list); guard.symbol_count++)
+        symbols[guard.symbol_count] =
+            (int)json_integer_value(json_array_get(list, guard.symbol_count));
+    guard.node = read_node(node);
+    guard.symbols = symbols;
+    explain_guard(meta, &guard, sizes, failure);
+    free(symbols);
+}
+
+void model_explain_fault(const Om2Model *model, Om2Outcome outcome, const int64_t *sizes,
+                         Failure *failure)
+{
+    json_t *debug = package_read_debug(&((const LoadedModel *)model)->package, failure);
+    bool is_guard = outcome.fault == OM2_FAULT_GUARD;
+    json_t *record =
+        json_array_get(json_object_get(debug, is_guard ? "guards" : "tasks"), (size_t)outcome.task);
+    if (is_guard)
+        explain_json_guard(model->meta, record, sizes, failure);
+    else
+        explain_json_task(record, outcome, failure);
+    json_decref(debug);
 }

@@ -244,7 +244,7 @@ START_TEST(inspect_needs_neither_the_code_nor_its_cpu)
     assert_contains(output, "x: f32[2,3]");
     assert_contains(output, "from flat (Reshape), pick (Gather)");
 
-    sample->contents.target = target_native() == TARGET_AARCH64 ? TARGET_X86_64 : TARGET_AARCH64;
+    sample->contents.target = target_native() >= TARGET_AARCH64 ? TARGET_X86_64 : TARGET_AARCH64;
     sample_write(sample);
     assert_succeeds("inspect sample.om2");
     assert_contains(output, "runs here  no");

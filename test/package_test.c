@@ -218,7 +218,7 @@ static GError *fail_to_write(const Sample *sample, GCancellable *cancellable)
 {
     g_autoptr(GBytes) before = sample_bytes(sample);
     GError *error = NULL;
-    ck_assert(!package_write(sample->path, &sample->contents, cancellable, &error));
+    ck_assert(!package_write(sample->path, &sample->contents, 1, cancellable, &error));
     g_autoptr(GBytes) after = sample_bytes(sample);
     ck_assert(g_bytes_equal(before, after));
     ck_assert_uint_eq(count_folder_entries(sample->folder), 1);
@@ -258,7 +258,7 @@ START_TEST(running_out_of_space_leaves_the_older_package)
     for (ssize_t room = (ssize_t)g_bytes_get_size(whole) - 1; room >= 0; room -= 199) {
         g_autoptr(GError) error = NULL;
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){ (rlim_t)room, original.rlim_max });
-        bool written = package_write(sample->path, &sample->contents, NULL, &error);
+        bool written = package_write(sample->path, &sample->contents, 1, NULL, &error);
         setrlimit(RLIMIT_FSIZE, &original);
 
         ck_assert_msg(!written, "written into %zd bytes", room);
@@ -275,10 +275,10 @@ START_TEST(an_unusable_path_is_named)
     g_autoptr(Sample) sample = sample_new("");
     g_autofree char *nowhere = g_build_filename(sample->folder, "missing", "a.om2", NULL);
     g_autoptr(GError) error = NULL;
-    ck_assert(!package_write(nowhere, &sample->contents, NULL, &error));
+    ck_assert(!package_write(nowhere, &sample->contents, 1, NULL, &error));
     assert_contains(error->message, "missing/a.om2: No such file or directory");
     g_clear_error(&error);
-    ck_assert(!package_write(sample->folder, &sample->contents, NULL, &error));
+    ck_assert(!package_write(sample->folder, &sample->contents, 1, NULL, &error));
     assert_contains(error->message, "not a regular file");
 }
 END_TEST

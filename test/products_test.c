@@ -242,8 +242,9 @@ START_TEST(integer_products_are_exact)
         w = ir_cast(b, constant(BYTES_OF(right, 3, 3, channels[mix] / groups[mix], 20)), OM2_I32);
         graph_add_output(b->graph, "y", convolve(x, w, 1 + mix % 2, groups[mix]));
     }
-    ck_assert_double_eq(
-        worst_error((Compilation){ .machine = machine_names[_i] }, "i32[13,37], 30"), 0);
+    const char *machine =
+        _i < (int)G_N_ELEMENTS(machine_names) ? machine_names[_i] : "aarch64-dotprod";
+    ck_assert_double_eq(worst_error((Compilation){ .machine = machine }, "i32[13,37], 30"), 0);
 }
 END_TEST
 
@@ -316,7 +317,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
     tcase_add_loop_test(tests, winograd_spreads_nothing_huge, 0, 2);
     tcase_add_loop_test(tests, large_maps_pass_by_lines, 0, 2);
-    tcase_add_loop_test(tests, integer_products_are_exact, 0, count);
+    tcase_add_loop_test(tests, integer_products_are_exact, 0, count + 1);
     tcase_add_loop_test(tests, dequantised_operands_are_multiplied_as_integers, 0, 2);
     tcase_add_loop_test(tests, small_weights_lose_only_their_rounding, 0, 3 * count);
     tcase_add_test(tests, bytes_pass_from_one_product_to_the_next);

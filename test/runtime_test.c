@@ -219,7 +219,7 @@ END_TEST
 START_TEST(another_cpus_package_is_refused_by_name)
 {
     g_autoptr(Sample) sample = sample_new("");
-    sample->contents.target = target_native() == TARGET_AARCH64 ? TARGET_X86_64 : TARGET_AARCH64;
+    sample->contents.target = target_native() >= TARGET_AARCH64 ? TARGET_X86_64 : TARGET_AARCH64;
     sample_write(sample);
     Om2Model *model;
     ck_assert_int_eq(om2_load_file(sample->path, &model), OM2_UNSUPPORTED);

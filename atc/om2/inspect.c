@@ -236,8 +236,9 @@ static void print_summary(const Package *package)
     Span library;
     Failure failure;
     print_label("runs here");
+    const json_t *targets = json_object_get(package->manifest, "targets");
     if (package_native_library(package, &library, &failure))
-        puts("yes");
+        printf("yes, as %s\n", json_string_value(json_array_get(targets, package->model)));
     else
         printf("no: %s\n", failure.message);
 }

@@ -39,7 +39,7 @@ static Program *write_package(Graph *graph, const Machine *machine, WeightFormat
     g_autoptr(Sources) sources = generate_sources(program);
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
     assert_no_error(error);
-    emit_package(path, program, sources, library, NULL, NULL, NULL, &error);
+    emit_package(path, &(TargetBuild){ program, sources, library }, 1, NULL, NULL, NULL, &error);
     assert_no_error(error);
     return program;
 }
@@ -130,9 +130,8 @@ CompiledGraph *compile_graph(Graph *graph, const Compilation *compilation)
     CompiledGraph *compiled = g_new(CompiledGraph, 1);
     *compiled = (CompiledGraph){ graph_ref(graph), .machine = *wanted, scratch_folder_new() };
     compiled->path = g_build_filename(compiled->folder, "model.om2", NULL);
-    Target target = TARGET_X86_64;
-    ck_assert(target_from_name(wanted->target, &target));
-    compiled->is_emulated = target == TARGET_AARCH64 && !target_runs_here(target, NULL);
+    Target target = machine_target(wanted);
+    compiled->is_emulated = target >= TARGET_AARCH64 && !target_runs_here(target, NULL);
     if (!compiled->is_emulated && !target_runs_here(target, NULL))
         compiled->machine = *machine_for_target(target_name(target_native()));
     compiled->machine.has_spare_adders = wanted->has_spare_adders;

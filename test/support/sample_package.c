@@ -98,7 +98,7 @@ void sample_free(Sample *sample)
 void sample_write(const Sample *sample)
 {
     g_autoptr(GError) error = NULL;
-    if (!package_write(sample->path, &sample->contents, NULL, &error))
+    if (!package_write(sample->path, &sample->contents, 1, NULL, &error))
         ck_abort_msg("%s", error->message);
 }
 
