@@ -11,9 +11,16 @@
 /* Adding this leaves a small float rounded to a whole number, which is then in the low bits. */
 #define ROUNDING_BIAS 0x1.8p23F
 
+#define LOG2_E 1.44269502F
 /* The first part is short enough for its multiples to be exact. */
 #define LN2_HIGH 0.693145752F
 #define LN2_LOW 1.42860677e-06F
+
+#if defined(__FMA__) || defined(__aarch64__)
+enum { HAS_FMA = 1 };
+#else
+enum { HAS_FMA = 0 };
+#endif
 
 #ifndef HAS_VF32_SCALE
 /* a * 2^power, in two steps because 2^power alone may not be a normal float. */
@@ -39,10 +46,9 @@ INLINE vf32 vf32_exp(vf32 x)
 {
     const float near_zero[] = { 0.00138145278F, 0.00836875569F, 0.0416683927F, 0.166665196F,
                                 0.49999994F,    1.0F,           1.0F };
-    const float log2_e = 1.44269502F;
 
     x = vf32_at_most(vf32_at_least(x, vf32_splat(-104.0F)), vf32_splat(89.0F));
-    vf32 n = vf32_fma(x, vf32_splat(log2_e), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
+    vf32 n = vf32_fma(x, vf32_splat(LOG2_E), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
     vf32 r = vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x));
     return vf32_scale(polynomial(r, near_zero, 7), n);
 }
@@ -70,9 +76,18 @@ INLINE vf32 vf32_log1p(vf32 x)
     return vf32_where((kept == 0.0F) | (x == __builtin_inff()), x, vf32_log(sum) * (x / kept));
 }
 
+/* 1 / (1 + 2^n * exp(-r)). Beside the 1, 2^n needs no denormals, and may round to 0 or infinity. */
 INLINE vf32 vf32_sigmoid(vf32 x)
 {
-    return 1.0F / (1.0F + vf32_exp(-x));
+    const float falling[] = { -0.00829027127F, 0.0418981649F, -0.166676387F,
+                              0.499991477F,    -0.999999702F, 1.0F };
+    const float bias = ROUNDING_BIAS + 127;
+
+    x = vf32_at_most(vf32_at_least(x, vf32_splat(-88.7F)), vf32_splat(88.0F));
+    vf32 exponent = vf32_fma(x, vf32_splat(-LOG2_E), vf32_splat(bias)), n = exponent - bias;
+    vf32 r =
+        HAS_FMA ? vf32_fma(n, vf32_splat(LN2_HIGH + LN2_LOW), x) : x + n * LN2_HIGH + n * LN2_LOW;
+    return 1.0F / vf32_fma(polynomial(r, falling, 6), (vf32)((vu32)exponent << 23), vf32_splat(1));
 }
 
 /* x * p(x^2) / q(x^2), for an odd function that rounds to 1 beyond `limit`. */
