@@ -145,6 +145,31 @@ static Value *scale_smaller_factor(Builder *b, const Node *matmul)
     return ir_matmul(b, x, ir_transpose(b, y, &perm));
 }
 
+static bool is_less_its_maximum(const Value *x)
+{
+    const Value *subtracted = value_is_function(x, FN_SUB) ? x->node->in[1] : NULL;
+    return subtracted && value_is(subtracted, IR_REDUCE) &&
+           subtracted->node->params.function == FN_MAX && subtracted->node->in[0] == x->node->in[0];
+}
+
+/* (e r) v = (e v) r, where r has one number for each row, as when attention's softmax divides by
+ * its sum. Only a softmax's e is known to be small enough. */
+static Value *normalise_result(Builder *b, const Node *matmul)
+{
+    const Value *weights = matmul->in[0];
+    if (!value_is_function(weights, FN_MUL) || weights->uses != 1 || weights->type != OM2_F32)
+        return NULL;
+    Value *e = weights->node->in[0], *r = weights->node->in[1];
+    int last = weights->shape.rank - 1;
+    bool is_softmax = value_is_function(e, FN_EXP) && is_less_its_maximum(e->node->in[0]) &&
+                      shape_equal(&e->shape, &weights->shape) && r->shape.rank == last + 1 &&
+                      dim_is(r->shape.dims[last], 1);
+    if (!is_softmax || dim_range(e->shape.dims[last]).high == 0 ||
+        typical_elements(matmul->out[0]) >= typical_elements(e))
+        return NULL;
+    return ir_mul(b, ir_matmul(b, e, matmul->in[1]), r);
+}
+
 /* The padding of a model's first convolution lies behind the transpose to channels-last. */
 static Value *pad_in_window(Builder *b, const Node *conv)
 {
@@ -168,13 +193,10 @@ static Value *pad_in_window(Builder *b, const Node *conv)
 bool fold_into_products(Graph *graph, GError **error)
 {
     static const Rule rules[] = {
-        { IR_ELEMENTWISE, scale_weights },
-        { IR_ELEMENTWISE, merge_biases },
-        { IR_ELEMENTWISE, subtract_as_bias },
-        { IR_ELEMENTWISE, scale_before_reshape },
-        { IR_MATMUL, scale_smaller_factor },
-        { IR_CONV, pad_in_window },
-        { 0 },
+        { IR_ELEMENTWISE, scale_weights },    { IR_ELEMENTWISE, merge_biases },
+        { IR_ELEMENTWISE, subtract_as_bias }, { IR_ELEMENTWISE, scale_before_reshape },
+        { IR_MATMUL, scale_smaller_factor },  { IR_MATMUL, normalise_result },
+        { IR_CONV, pad_in_window },           { 0 },
     };
     return rewrite(graph, (const Rule *[]){ SIMPLIFYING_RULES, rules, NULL }, NULL, error);
 }

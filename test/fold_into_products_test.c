@@ -43,6 +43,29 @@ START_TEST(attention_scales_leave_the_keys_alone)
 }
 END_TEST
 
+#define SOFTMAX_TIMES_V(exponent)                                                            \
+    "inputs: {x: {type: f32, shape: [2, 3]}, v: {type: f32, shape: [3, 2]}, r: {type: f32, " \
+    "shape: [2, 1]}}\n"                                                                      \
+    "nodes:\n"                                                                               \
+    "- {out: most, op: reduce, in: [x], function: max, axes: [1]}\n"                         \
+    "- {out: less, op: sub, in: [x, most]}\n"                                                \
+    "- {out: e, op: exp, in: [" exponent "]}\n"                                              \
+    "- {out: p, op: mul, in: [e, r]}\n"                                                      \
+    "- {out: y, op: matmul, in: [p, v]}\n"                                                   \
+    "outputs: [y, less]\n"
+
+START_TEST(a_softmax_is_normalised_after_its_product)
+{
+    assert_pass(fold_into_products, SOFTMAX_TIMES_V("less"),
+                "- {out: most, op: reduce, in: [x], function: max, axes: [1]}\n"
+                "- {out: less, op: sub, in: [x, most]}\n"
+                "- {out: e, op: exp, in: [less]}\n"
+                "- {out: _1, op: matmul, in: [e, v]}\n"
+                "- {out: y, op: mul, in: [_1, r]}\n");
+    assert_pass_changes_nothing(fold_into_products, SOFTMAX_TIMES_V("x"));
+}
+END_TEST
+
 START_TEST(other_scales_stay_outside)
 {
     assert_pass_changes_nothing(fold_into_products,
@@ -95,6 +118,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, batch_normalisation_leaves_one_add);
     tcase_add_test(tests, attention_scales_leave_the_keys_alone);
+    tcase_add_test(tests, a_softmax_is_normalised_after_its_product);
     tcase_add_test(tests, other_scales_stay_outside);
     tcase_add_test(tests, zero_padding_joins_the_window);
     tcase_add_test(tests, other_padding_stays);
