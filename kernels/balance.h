@@ -7,7 +7,7 @@
  * than usual, which paired_sum() looks for.
  *
  * A balanced row or panel has `depth` terms, padded with zeros, and then two more entries: its own
- * sum of pairs, and the factor that undoes its scaling.
+ * sum of pairs, and the factor that undoes its scaling. A panel has a third: its doubtful size.
  */
 #ifndef KERNELS_BALANCE_H
 #define KERNELS_BALANCE_H
@@ -15,7 +15,7 @@
 #include "kernels/vector.h"
 
 /* The depth is a multiple of PAIRED_TERMS. */
-enum { PAIRED_TERMS = 6, PAIRED_EXTRA_TERMS = 2, BALANCED_ROWS_AT_ONCE = 8 };
+enum { PAIRED_TERMS = 6, PAIRED_EXTRA_TERMS = 3, BALANCED_ROWS_AT_ONCE = 8 };
 
 /* The sum of pairs of a row or column of zeros. Its factor of 0 gives the result, so this need only
  * keep paired_sum() from doubting it. */
@@ -145,9 +145,19 @@ INLINE void copy_columns(Panels panels, int64_t vector, Matrix matrix)
     }
 }
 
+/* A balanced sum is about sqrt(depth), and so is what its error is measured against. One far below
+ * that has few good digits if the large terms of its row met only small weights. It is worse if two
+ * of them are a pair, which takes a column with several `zeros`. These sizes keep errors to about
+ * 1e-4. By chance alone, one vector of sums in 150 has a lane below the lesser. */
+INLINE vf32 doubtful_size(int64_t depth, vf32 zeros)
+{
+    return __builtin_sqrtf((float)depth) *
+           vf32_where(zeros > 1, vf32_splat(0x1p-7F), vf32_splat(0x1p-11F));
+}
+
 INLINE void balance_columns(Panels panels, int64_t vector, const float *factors)
 {
-    vf32 squares[2] = { { 0 } }, pairs[2] = { { 0 } };
+    vf32 squares[2] = { { 0 } }, pairs[2] = { { 0 } }, zeros = { 0 };
     for (int64_t k = 0; k < panels.depth; k += 2) {
         UNROLL
         for (int i = 0; i < 2; i++) {
@@ -164,6 +174,8 @@ INLINE void balance_columns(Panels panels, int64_t vector, const float *factors)
             float *place = panel_vector(panels, vector, k + i);
             terms[i] = vf32_load(place, LANES) * factors[k + i] * factor;
             vf32_store(place, terms[i], LANES);
+            zeros += vf32_where(vf32_abs(terms[i]) < 0x1p-13F, vf32_splat(factors[k + i] != 0),
+                                (vf32){ 0 });
         }
         pairs[0] += terms[0] * terms[1];
         pairs[1] += terms[3] * terms[4];
@@ -171,6 +183,8 @@ INLINE void balance_columns(Panels panels, int64_t vector, const float *factors)
     vf32_store(panel_vector(panels, vector, panels.depth),
                vf32_where(size == 0, vf32_splat(PAIRS_OF_ZEROS), pairs[0] - pairs[1]), LANES);
     vf32_store(panel_vector(panels, vector, panels.depth + 1), size, LANES);
+    vf32_store(panel_vector(panels, vector, panels.depth + 2), doubtful_size(panels.depth, zeros),
+               LANES);
 }
 
 /* Packs and balances a right operand, and gives the `depth` sizes that weigh_terms() takes. */

@@ -39,21 +39,9 @@ INLINE void tile_multiply_paired(vf32 *tile, int rows, const float *left, int64_
     }
 }
 
-/* A balanced sum is about sqrt(depth), and so is what its error is measured against. One far below
- * that has few good digits: the large terms of its row met only small weights, or the reverse. */
-INLINE vf32 doubtful_size(int64_t depth)
+__attribute__((noinline, unused)) static vf32 plain_sum(const float *row, const float *panel,
+                                                        int64_t depth)
 {
-    return vf32_splat(__builtin_sqrtf((float)depth) * 0x1p-10F);
-}
-
-/* Chance makes a single lane fairly small too often for that to be worth a second pass. */
-__attribute__((noinline, cold, unused)) static vf32 checked_sum(vf32 sum, const float *row,
-                                                                const float *panel, int64_t depth)
-{
-    vf32 size = vf32_abs(sum), bound = doubtful_size(depth);
-    float doubts = vf32_add_lanes(vf32_where(size < bound, vf32_splat(1), (vf32){ 0 }));
-    if (vf32_all_finite(sum) && doubts < 2 && !vf32_any_below(size, bound * 0x1p-5F))
-        return sum;
     vf32 parts[PAIRED_TERMS] = { { 0 } };
     for (int64_t start = 0; start < depth; start += PAIRED_TERMS) {
         UNROLL
@@ -72,9 +60,9 @@ __attribute__((noinline, cold, unused)) static vf32 checked_sum(vf32 sum, const 
 INLINE vf32 paired_sum(vf32 tile_row, const float *row, const float *panel, int64_t depth)
 {
     vf32 sum = tile_row - vf32_load(panel + depth * LANES, LANES) - row[depth];
-    if (__builtin_expect(
-            !vf32_all_finite(sum) || vf32_any_below(vf32_abs(sum), doubtful_size(depth)), 0))
-        sum = checked_sum(sum, row, panel, depth);
+    vf32 doubtful = vf32_load(panel + (depth + 2) * LANES, LANES);
+    if (__builtin_expect(!vf32_all_finite(sum) || vf32_any_below(vf32_abs(sum), doubtful), 0))
+        sum = plain_sum(row, panel, depth);
     return sum * vf32_load(panel + (depth + 1) * LANES, LANES) * row[depth + 1];
 }
 

@@ -146,6 +146,25 @@ START_TEST(pairing_keeps_large_terms_from_columns_that_ignore_them)
 }
 END_TEST
 
+/* One column ignores the large terms, which come in every size. It is judged size by size. */
+START_TEST(pairing_has_no_scale_at_which_a_column_loses_its_digits)
+{
+    enum { SIZES = 24, ROWS_EACH = 64, TERMS = 200, COLUMNS = 160 };
+    Tensor *x = NOISE(OM2_F32, -1, 1, (int64_t)SIZES * ROWS_EACH, TERMS),
+           *w = NOISE(OM2_F32, -1, 1, TERMS, COLUMNS);
+    float(*rows)[TERMS] = x->data, (*weights)[COLUMNS] = w->data;
+    static const int large_terms[] = { 1, 2, 3, TERMS / 10 };
+    for (int k = 0; k < large_terms[_i]; k++) {
+        for (int row = 0; row < SIZES * ROWS_EACH; row++)
+            rows[row][k] = ldexpf(rows[row][k], row / ROWS_EACH);
+        weights[k][0] = 0;
+    }
+    Value *column = ir_slice(b, ir_matmul(b, input(x), constant(w)), 1, dim_of(0), dim_of(1), 1);
+    graph_add_output(b->graph, "y", ir_reshape(b, column, SHAPE(dim_of(SIZES), dim_of(ROWS_EACH))));
+    ck_assert_double_le(worst_error((Compilation){ .machine = "znver4" }, "paired matmul"), 2e-4);
+}
+END_TEST
+
 START_TEST(weights_with_negligible_blocks_are_not_balanced)
 {
     enum { SIDE = 64 };
@@ -311,6 +330,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start, finish);
     tcase_add_test(tests, pairing_copes_with_any_scale);
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
+    tcase_add_loop_test(tests, pairing_has_no_scale_at_which_a_column_loses_its_digits, 0, 4);
     tcase_add_test(tests, long_sums_keep_their_digits);
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
