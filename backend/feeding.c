@@ -8,6 +8,11 @@
 /* What writing a byte beyond L2 and reading it back costs, where multiplying does not hide it. */
 static const double ROUND_TRIP_CYCLES_PER_BYTE = 1.0 / 20;
 
+enum {
+    MOVED_BYTES_PER_CYCLE = 16,
+    FRESH_STARTS = 5, /* how often two threads typically take units that do not follow their last */
+};
+
 /* Lines are positions along the first spatial axis. */
 static const WindowAxis *line_axis(const Stage *window)
 {
@@ -22,6 +27,18 @@ static const Shape *input_shape(const Stage *window)
 static int64_t rows_per_line(const Shape *image)
 {
     return dim_value(shape_product(image, 2, image->rank - 1));
+}
+
+static int64_t feed_row_bytes(const Stage *window)
+{
+    const Value *input = window->anchor->in[0];
+    return dim_value(input->shape.dims[input->shape.rank - 1]) *
+           (int64_t)om2_type_size(input->type);
+}
+
+int64_t feed_line_rows(const Stage *window)
+{
+    return rows_per_line(input_shape(window));
 }
 
 int64_t window_line_rows(const Stage *window)
@@ -42,28 +59,34 @@ int64_t window_input_rows(const Stage *window, int64_t band)
     return MIN(lines, dim_value(input_shape(window)->dims[1])) * rows_per_line(input_shape(window));
 }
 
-/* The cycles that bands of `band` rows lose by computing their input again, and by ending unevenly.
+int64_t window_fresh_rows(const Stage *window, int64_t band)
+{
+    return MIN(band / window_line_rows(window) * line_axis(window)->stride * feed_line_rows(window),
+               window_input_rows(window, band));
+}
+
+/* The cycles that bands of `band` rows lose on the input that they share, and by ending unevenly.
  */
 static double band_loss(const Stage *window, int64_t band, double feeding_cycles, double all_cycles)
 {
     const Shape *input = input_shape(window);
     int64_t image = dim_value(window_image_rows(window)), bands = ceil_div(image, band);
-    int64_t shared = 2 * window_input_rows(window, band) - window_input_rows(window, 2 * band);
-    double repeated = (double)((bands - 1) * MAX(shared, 0)) /
-                      (double)dim_value(shape_product(input, 1, input->rank - 1));
-    int64_t rows = window->expected.rows;
-    return feeding_cycles * repeated +
-           imbalance_cycles(all_cycles, (double)band / (double)rows, bands * MAX(rows / image, 1));
+    double shared = (double)(window_input_rows(window, band) - window_fresh_rows(window, band));
+    double row_cycles =
+        feeding_cycles / (double)dim_value(shape_product(input, 1, input->rank - 1));
+    int64_t rows = window->expected.rows, images = MAX(rows / image, 1);
+    double moved_bytes = (double)(bands * images * feed_row_bytes(window)) * shared;
+    return (double)MIN(bands - 1, FRESH_STARTS) * shared * row_cycles +
+           moved_bytes / MOVED_BYTES_PER_CYCLE +
+           imbalance_cycles(all_cycles, (double)band / (double)rows, bands * images);
 }
 
 /* 0 if not even one line fits. */
 static int64_t best_band(const Machine *machine, const Stage *window, double feeding_cycles,
                          double all_cycles, double *loss)
 {
-    const Value *input = window->anchor->in[0];
     int64_t line = window_line_rows(window), image = dim_value(window_image_rows(window)), best = 0;
-    int64_t row_bytes =
-        dim_value(input->shape.dims[input->shape.rank - 1]) * (int64_t)om2_type_size(input->type);
+    int64_t row_bytes = feed_row_bytes(window);
     *loss = INFINITY;
     for (int64_t band = line; band <= image / 2 + line &&
                               window_input_rows(window, band) * row_bytes <= machine->l2_bytes / 2;

@@ -1,8 +1,8 @@
 /* Stages that feed a window in the same kernel.
  *
  * A convolution or pool needs whole lines of its input around its own. If that input is too large
- * for L2, each unit computes the lines that it needs into scratch, and neighbouring units compute
- * the few that they share twice.
+ * for L2, each unit computes the lines that it needs into scratch. It keeps those that it shares
+ * with the unit before, if the same thread has just done that one.
  */
 #ifndef BACKEND_FEEDING_H
 #define BACKEND_FEEDING_H
@@ -15,7 +15,10 @@ bool feeding_pays(const Machine *machine, const Stage *producer, const Stage *re
 int64_t choose_window_band(const Machine *machine, const Kernel *kernel);
 /* The most rows of its input that `band` rows of a window need. */
 int64_t window_input_rows(const Stage *window, int64_t band);
-/* The rows of one line of its output, and of a whole image. */
+/* Those of them that the band before did not need. */
+int64_t window_fresh_rows(const Stage *window, int64_t band);
+/* The rows of one line of its input, of one of its output, and of a whole image of that. */
+int64_t feed_line_rows(const Stage *window);
 int64_t window_line_rows(const Stage *window);
 Dim window_image_rows(const Stage *window);
 /* Sets kernel->feed. */

@@ -13,7 +13,6 @@ enum {
     MAX_KERNEL_STAGES = 24,
     /* Stages that share a kernel can be divided among threads only by rows. */
     MIN_SHARED_ROWS = 8,
-    MIN_SHARED_PRODUCT_ROWS = 96,
 
 };
 
@@ -92,7 +91,7 @@ static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage
     int64_t period = MIN(stage->expected.period, draft->period);
     int64_t saved = period * MAX(draft->widest_row_bytes, stage_row_bytes(stage));
     /* Open rows may turn out to be few, and threads must then divide the panels. */
-    return rows >= MIN_SHARED_PRODUCT_ROWS &&
+    return rows_can_be_split(machine, rows, panels) &&
            (panels <= machine->l2_bytes / 3 || saved > 4 * panels ||
             stage->kind == STAGE_WINOGRAD_INPUT || dim_is_static(stage->rows));
 }
@@ -182,6 +181,7 @@ static void place_stage(Former *former, Stage *stage, guint position)
         g_ptr_array_add(draft->private_stages, stage);
     if (stage->is_feeding && !draft->kernel->window) {
         draft->kernel->window = ((const Reader *)readers->pdata[0])->stage;
+        draft->kernel->fed_lines = stage->target->buffer;
         stage->target->buffer->is_feed = true;
     }
 

@@ -95,8 +95,9 @@ typedef struct Product {
     bool has_whole_tiles; /* every band is a multiple of the tile */
     bool unroll_epilogue;
 
-    /* Depthwise only: a tile is neighbouring pixels of one line of the output. */
-    Dim line;
+    Dim line; /* of a convolution's output, or 0; a depthwise tile never spans two */
+
+    /* Depthwise only. */
     int64_t stride;
     Dim pass; /* the outermost of `taps` if a group has several channels, or 0 */
 } Product;
@@ -180,6 +181,7 @@ typedef struct Kernel {
     Dim work;                    /* grows with the time that it takes */
     int64_t least_parallel_work; /* with less, one thread is faster */
     const Stage *window;         /* the stage that others feed, or NULL */
+    Buffer *fed_lines;           /* its input */
     Dim feed[2]; /* the rows [begin, end) that they make, from the band's `first` and `last` */
     const Node *recurrence; /* the one whose every step runs this, or NULL */
 } Kernel;

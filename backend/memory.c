@@ -2,16 +2,6 @@
 #include "backend/custom.h"
 #include "backend/tiles.h"
 
-typedef struct Gap {
-    int64_t offset, size;
-} Gap;
-
-/* Hands out the smallest gap that fits. */
-typedef struct Allocator {
-    GArray *gaps; /* by offset, and never touching */
-    int64_t size;
-} Allocator;
-
 static Dim reserved_size(const Buffer *buffer)
 {
     Dim alignment = dim_of(OM2_ALIGNMENT);
@@ -23,76 +13,14 @@ static int64_t reserved_bytes(const Buffer *buffer)
     return MAX(dim_value(reserved_size(buffer)), OM2_ALIGNMENT);
 }
 
-static int64_t allocate(Allocator *allocator, int64_t size)
-{
-    Gap *gaps = (Gap *)allocator->gaps->data, *best = NULL;
-    guint count = allocator->gaps->len;
-    for (guint i = 0; i < count; i++) {
-        if (gaps[i].size >= size && (!best || gaps[i].size < best->size))
-            best = &gaps[i];
-    }
-    if (!best && count > 0 && gaps[count - 1].offset + gaps[count - 1].size == allocator->size) {
-        best = &gaps[count - 1];
-        allocator->size += size - best->size;
-        best->size = size;
-    }
-    if (!best) {
-        allocator->size += size;
-        return allocator->size - size;
-    }
-    int64_t offset = best->offset;
-    *best = (Gap){ offset + size, best->size - size };
-    if (best->size == 0)
-        g_array_remove_index(allocator->gaps, best - gaps);
-    return offset;
-}
-
-static void release(Allocator *allocator, Gap gap)
-{
-    GArray *gaps = allocator->gaps;
-    guint i = 0;
-    while (i < gaps->len) {
-        Gap other = g_array_index(gaps, Gap, i);
-        if (other.offset > gap.offset + gap.size)
-            break;
-        if (other.offset + other.size < gap.offset) {
-            i++;
-            continue;
-        }
-        gap = (Gap){ MIN(gap.offset, other.offset), gap.size + other.size };
-        g_array_remove_index(gaps, i);
-    }
-    g_array_insert_val(gaps, i, gap);
-}
-
 static int by_first_use(gconstpointer a, gconstpointer b)
 {
     return (*(Buffer *const *)a)->first_use - (*(Buffer *const *)b)->first_use;
 }
 
-static int by_last_use(gconstpointer a, gconstpointer b)
-{
-    return (*(Buffer *const *)a)->last_use - (*(Buffer *const *)b)->last_use;
-}
-
-static Dim share_by_gaps(GPtrArray *buffers)
-{
-    g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(Gap));
-    g_autoptr(GPtrArray) dying = g_ptr_array_copy(buffers, NULL, NULL);
-    g_ptr_array_sort(dying, by_last_use);
-    Allocator allocator = { gaps, 0 };
-    for (guint i = 0, dead = 0; i < buffers->len; i++) {
-        Buffer *buffer = buffers->pdata[i], *old = NULL;
-        for (; (old = dying->pdata[dead])->last_use < buffer->first_use; dead++)
-            release(&allocator, (Gap){ dim_value(old->position), reserved_bytes(old) });
-        buffer->position = dim_of(allocate(&allocator, reserved_bytes(buffer)));
-    }
-    return dim_of(allocator.size);
-}
-
 /* Buffers that take turns in one place, which is as large as the largest of them. */
 typedef struct Bin {
-    Dim size, offset;
+    Dim size, begin, end;
     int64_t expected;
     int last_use;
 } Bin;
@@ -112,9 +40,18 @@ static guint choose_bin(GArray *bins, const Buffer *buffer, int64_t expected)
     return best;
 }
 
-/* Gaps cannot be compared while sizes are open. If `names` is given, offsets are variables that are
- * defined there. */
-static Dim share_by_bins(const Planner *planner, GPtrArray *buffers, GArray *names)
+/* Threads take a tensor's rows in order, so with the middles of a bin's buffers in one place,
+ * memory tends to stay with the cores that have it in their caches. */
+static Dim centred_position(const Bin *bin, const Buffer *buffer)
+{
+    Dim alignment = dim_of(OM2_ALIGNMENT);
+    Dim twice = dim_sub(dim_add(bin->begin, bin->end), reserved_size(buffer));
+    return dim_mul(dim_div(twice, dim_add(alignment, alignment)), alignment);
+}
+
+/* Takes buffers in order of first use, and returns the bytes that they need together. `names` is
+ * given for the arena, and receives a variable for each offset that depends on open sizes. */
+static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *names)
 {
     g_autoptr(GArray) bins = g_array_new(FALSE, TRUE, sizeof(Bin));
     g_autofree guint *chosen = g_new(guint, buffers->len);
@@ -123,34 +60,29 @@ static Dim share_by_bins(const Planner *planner, GPtrArray *buffers, GArray *nam
         int64_t expected = expected_size(planner, reserved_size(buffer));
         chosen[i] = choose_bin(bins, buffer, expected);
         Bin *bin = &g_array_index(bins, Bin, chosen[i]);
-        *bin = (Bin){ dim_max(bin->size, reserved_size(buffer)), dim_of(0),
-                      MAX(bin->expected, expected), buffer->last_use };
+        bin->size = dim_max(bin->size, reserved_size(buffer));
+        bin->expected = MAX(bin->expected, expected);
+        bin->last_use = buffer->last_use;
     }
     Dim end = dim_of(0);
     for (guint i = 0; i < bins->len; i++) {
         Bin *bin = &g_array_index(bins, Bin, i);
-        bin->offset = end;
+        bin->begin = end;
         end = dim_add(end, bin->size);
-        if (names) {
+        if (names && !dim_is_static(end)) {
             g_autofree char *name = g_strdup_printf("offset%u", i + 1);
             Definition definition = { dim_index(name, dim_of(INT64_MAX)), end };
             g_array_append_val(names, definition);
             end = definition.symbol;
         }
+        bin->end = end;
     }
-    for (guint i = 0; i < buffers->len; i++)
-        ((Buffer *)buffers->pdata[i])->position = g_array_index(bins, Bin, chosen[i]).offset;
-    return end;
-}
-
-/* Takes buffers in order of first use, and returns the bytes that they need together. */
-static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *names)
-{
     for (guint i = 0; i < buffers->len; i++) {
-        if (!dim_is_static(((const Buffer *)buffers->pdata[i])->elements))
-            return share_by_bins(planner, buffers, names);
+        Buffer *buffer = buffers->pdata[i];
+        const Bin *bin = &g_array_index(bins, Bin, chosen[i]);
+        buffer->position = names ? centred_position(bin, buffer) : bin->begin;
     }
-    return share_by_gaps(buffers);
+    return end;
 }
 
 static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last)
@@ -165,6 +97,8 @@ static void note_use(GPtrArray *buffers, Buffer *buffer, guint first, guint last
 static Dim plan_scratch(const Planner *planner, const Kernel *kernel)
 {
     g_autoptr(GPtrArray) buffers = g_ptr_array_new();
+    if (kernel->window)
+        note_use(buffers, kernel->fed_lines, 0, kernel->stages->len - 1);
     for (guint i = 0, first = 0, end = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
         if (i == end)

@@ -54,13 +54,27 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
     return terms_per_lane(matrices) > 1 ? fill_lanes(b, packed) : packed;
 }
 
+Dim uneven_line(const Node *product)
+{
+    const Window *window = &product->params.window;
+    for (int i = 0; product->op == IR_CONV && i < window->rank; i++) {
+        const WindowAxis *axis = &window->axes[i];
+        if (axis->size > 1 || axis->stride > 1 || window_axis_is_padded(axis))
+            return product->out[0]->shape.dims[window->rank];
+    }
+    return dim_of(0);
+}
+
 /* Each of the matrices meets `rows` rows. */
 static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
 {
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
-    ProductSize size = { expected_rows(planner, rows), expected_size(planner, sizes[1]),
-                         ceil_div(expected_size(planner, sizes[0]), terms_per_lane(matrices)), taps,
-                         0 };
+    ProductSize size = { expected_rows(planner, rows),
+                         expected_size(planner, sizes[1]),
+                         ceil_div(expected_size(planner, sizes[0]), terms_per_lane(matrices)),
+                         taps,
+                         0,
+                         expected_size(planner, uneven_line(node)) };
     bool is_one_run = node->op == IR_MATMUL ||
                       dim_is(shape_product(&node->in[1]->shape, 0, node->params.window.rank), 1);
     WeightFormat format = choose_weight_format(planner, matrices, is_one_run);

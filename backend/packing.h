@@ -25,6 +25,8 @@ Value *pack_conv(Planner *planner, Node *node);
 Value *padding_value(Builder *b, const Node *conv);
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);
+/* The rows in a line of a convolution's output, or 0 if its input has no gaps between lines. */
+Dim uneven_line(const Node *product);
 /* How a stage computes this anchor, which may be NULL. */
 StageKind stage_kind(Planner *planner, const Node *anchor);
 

@@ -107,6 +107,7 @@ static Shape build_conv(StageBuilder *builder)
     if (method->is_padded)
         product->zeros = strided_access(builder, node->in[2], &(Shape){ .rank = 1 });
     extend_run(product);
+    product->line = uneven_line(node);
 
     product->right =
         panel_access(builder, (Shape){ .rank = 1, .dims = { group } }, product_first_term(product));

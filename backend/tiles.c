@@ -13,8 +13,10 @@ enum {
     L3_BYTES_PER_CYCLE = 12,
     MEMORY_BYTES_PER_CYCLE = 6,
     TILE_SETUP_CYCLES = 20,
+    ROW_FINDING_CYCLES = 4,
     PANEL_BALANCE_CYCLES = 12, /* per vector */
-                               /* With fewer, fetching the weights takes longer than multiplying. */
+
+    /* With fewer, fetching the weights takes longer than multiplying. */
     MIN_PAIRED_ROWS = 12,
     /* Per point and vector of channels. */
     WINOGRAD_TRANSFORM_CYCLES = 4,
@@ -52,6 +54,14 @@ static double tile_cycles(const Machine *machine, const ProductSize *size, int r
     return (double)size->depth * step + (double)(size->taps * rows) + TILE_SETUP_CYCLES;
 }
 
+/* A tile that may span lines has to find each of its rows by division, and follow it at each tap.
+ */
+static double locating_cycles(const ProductSize *size, int64_t band, int rows)
+{
+    bool spans_lines = size->line > 0 && (size->line % rows != 0 || band % rows != 0);
+    return spans_lines ? (double)(rows * (ROW_FINDING_CYCLES + size->taps / 2)) : 0;
+}
+
 /* How many tiles cover `period` rows that are cut into bands first. */
 static int64_t tiles_in_bands(int64_t period, int64_t band, int tile_rows)
 {
@@ -66,7 +76,8 @@ static double product_cycles(const Machine *machine, const ProductSize *size, in
     int64_t panels = ceil_div(size->columns, (int64_t)vectors * machine->lanes);
     for (int rows = 1; rows <= most_rows && tile_fits(machine, rows, vectors); rows++) {
         double tiles = (double)(panels * tiles_in_bands(size->rows, band, rows));
-        double cycles = tiles * tile_cycles(machine, size, rows, vectors);
+        double cycles =
+            tiles * (tile_cycles(machine, size, rows, vectors) + locating_cycles(size, band, rows));
         if (cycles < best) {
             best = cycles;
             *tile_rows = rows;
@@ -104,7 +115,7 @@ bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weigh
 {
     if (!machine->has_spare_adders || size->rows < MIN_PAIRED_ROWS)
         return false;
-    ProductSize paired = { size->rows, size->columns, size->depth + 3, 1, MAX_PAIRED_ROWS };
+    ProductSize paired = { size->rows, size->columns, size->depth + 3, 1, MAX_PAIRED_ROWS, 0 };
     int rows = 0;
     double cycles = product_cycles(machine, &paired, 1, size->rows, &rows) +
                     (double)size->rows * balance_cycles(machine, size->depth, size->taps);
@@ -264,7 +275,8 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
 
     int64_t depth = stage->expected.depth, period = stage->expected.period;
     ProductSize size = { period, columns * tile_row_registers(product) / product->tile_vectors,
-                         depth, depth / stage->expected.run, 0 };
+                         depth,  depth / stage->expected.run,
+                         0,      stage->expected.line };
     if (product->is_paired)
         size.paired_rows = dim_is_static(product->depth) ? MAX_PAIRED_ROWS : MAX_TILE_ROWS - 2;
     int64_t matrices = square > 0 ? winograd_points(square) : rows / period;

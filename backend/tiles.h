@@ -11,6 +11,8 @@
 enum {
 
     MAX_PAIRED_ROWS = 20, /* they lie at fixed distances from one pointer */
+    /* With this many rows, multiplying hides the fetching of weights from memory. */
+    LONG_BAND = 48,
     /* Below this, handing work to other threads takes longer than it saves. */
     MIN_PARALLEL_CYCLES = 12000,
 };
@@ -19,6 +21,7 @@ typedef struct ProductSize {
     int64_t rows, columns, depth;
     int64_t taps;    /* how often a tile's row pointers are set up */
     int paired_rows; /* the most that a paired tile may have; 0 for plain tiles */
+    int64_t line;    /* if rows lie evenly apart only within lines, their length; otherwise 0 */
 } ProductSize;
 
 /* tiles.c */
@@ -47,6 +50,12 @@ Dim staggered_pitch(const Machine *machine, Dim pitch);
 
 /* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
 void divide_kernel(const Planner *planner, Kernel *kernel);
+
+/* Whether threads have enough rows for each of them to read all the weights. */
+static inline bool rows_can_be_split(const Machine *machine, int64_t rows, int64_t weight_bytes)
+{
+    return rows >= (weight_bytes <= machine->l2_bytes / 2 ? LONG_BAND : 2 * LONG_BAND);
+}
 
 static inline bool stage_has_panels(const Stage *stage)
 {

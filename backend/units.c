@@ -9,8 +9,7 @@ enum {
     UNIT_SETUP_CYCLES = 30, /* per stage */
     ENOUGH_UNITS = 16,
     ALL_BANDS_UP_TO = 512,
-    /* With this many rows, multiplying hides the fetching of weights from memory. */
-    LONG_BAND = 48,
+
     /* An open number of rows often leaves a short last band, which fetches all the weights again.
      */
     LONG_OPEN_BAND = 64,
@@ -112,8 +111,9 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
     int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
     int64_t panels = ceil_div(stage->expected.columns, width), weights = stage_panel_bytes(stage);
     int64_t rows = stage->expected.rows;
-    kernel->columns_first = rows < 2 * LONG_BAND && weights > left_row_bytes(stage) * rows &&
-                            panels > 1 && dim_equal(stage->period, stage->rows);
+    kernel->columns_first = !rows_can_be_split(machine, rows, weights) &&
+                            weights > left_row_bytes(stage) * rows && panels > 1 &&
+                            dim_equal(stage->period, stage->rows);
     if (!kernel->columns_first && weights <= machine->l2_bytes / 3) {
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
         return;
@@ -162,20 +162,26 @@ static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *sta
     }
 }
 
+static bool has_whole_tiles(const Kernel *kernel, const Stage *stage)
+{
+    int tile = stage->product.tile_rows;
+    if (stage->kind == STAGE_DEPTHWISE && !dim_is(dim_mod(stage->product.line, dim_of(tile)), 0))
+        return false;
+    if (stage->is_feeding)
+        return feed_line_rows(kernel->window) % tile == 0;
+    return stage->sweep % tile == 0 && kernel->band % tile == 0 &&
+           dim_is(dim_mod(kernel->period, dim_of(tile)), 0);
+}
+
 static void finish_product(const Machine *machine, const Kernel *kernel, Stage *stage)
 {
     Product *product = &stage->product;
-    /* A feed is whole lines, but not always as many. */
-    int64_t band = stage->sweep ? stage->sweep : stage->band;
+    int64_t band = stage->is_feeding ? window_fresh_rows(kernel->window, kernel->band)
+                   : stage->sweep    ? stage->sweep
+                                     : stage->band;
     stage_cycles(machine, stage, band, &product->tile_rows);
     product->alternates = kernel->recurrence != NULL;
-    product->has_whole_tiles =
-        !stage->is_feeding && band % product->tile_rows == 0 &&
-        kernel->band % product->tile_rows == 0 &&
-        dim_is(dim_mod(stage->kind == STAGE_DEPTHWISE ? product->line : kernel->period,
-                       dim_of(product->tile_rows)),
-               0) &&
-        dim_is(dim_mod(kernel->period, dim_of(product->tile_rows)), 0);
+    product->has_whole_tiles = has_whole_tiles(kernel, stage);
     if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)
         product->tail_rows = (int)ceil_div(product->tile_rows, product->is_paired ? 2 : 4);
     product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;

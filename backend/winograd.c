@@ -41,13 +41,18 @@ static int choose_size(const Planner *planner, const Node *conv)
     const Shape *weights = &conv->in[1]->shape;
     int64_t channels = dim_value(weights->dims[2]), filters = dim_value(weights->dims[3]);
     ProductSize direct = { expected_size(planner, shape_product(&conv->out[0]->shape, 0, 3)),
-                           filters, ALL_TAPS * channels, ALL_TAPS, 0 };
+                           filters,
+                           ALL_TAPS * channels,
+                           ALL_TAPS,
+                           0,
+                           0 };
     double best_cycles = direct_conv_cycles(machine, &direct);
     int best = 0;
     for (int size = 2; size <= MAX_WINOGRAD_SIZE; size += 2) {
         Shape grid = square_grid(conv, conv->in[0], size);
-        ProductSize each = { expected_size(planner, shape_elements(&grid)), filters, channels, 1,
-                             0 };
+        ProductSize each = {
+            expected_size(planner, shape_elements(&grid)), filters, channels, 1, 0, 0
+        };
         double cycles = winograd_conv_cycles(machine, &each, size);
         if (cycles < best_cycles) {
             best_cycles = cycles;
@@ -115,8 +120,12 @@ Value *conv_as_winograd(Planner *planner, const Node *conv)
     Shape grid = square_grid(conv, image, size);
     Dim channels = weights->shape.dims[2], squares = shape_elements(&grid);
     Dim points = dim_of(winograd_points(size));
-    ProductSize each = { expected_size(planner, squares), dim_value(weights->shape.dims[3]),
-                         dim_value(channels), 1, 0 };
+    ProductSize each = { expected_size(planner, squares),
+                         dim_value(weights->shape.dims[3]),
+                         dim_value(channels),
+                         1,
+                         0,
+                         0 };
     Value *transformed = transform_weights(&planner->builder, weights, size);
     Method method = { STAGE_WINOGRAD_OUTPUT, .vectors = 1, .square = size };
     method.is_paired =

@@ -30,7 +30,7 @@ static const char *stage_call(Text *text, const Kernel *kernel, const Stage *sta
     const char *columns =
         kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
     return piece(text, "%s(%s%s, %s%s%s%s);", name, arguments,
-                 stage->is_feeding ? "feed"
+                 stage->is_feeding ? "fresh"
                  : stage->sweep    ? "sweep"
                                    : "rows",
                  columns, kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
@@ -59,6 +59,11 @@ static void print_unit(Text *text, const Kernel *kernel)
     text_line(text, "const int64_t first = rows.begin, last = rows.end - 1;");
     text_line(text, "const Range feed = { %s, %s };", c_dim(text, kernel->feed[0]),
               c_dim(text, kernel->feed[1]));
+    const Buffer *lines = kernel->fed_lines;
+    text_line(
+        text,
+        "const Range fresh = keep_shared_rows((char *)scratch + %s, %s * sizeof(%s), &held, feed);",
+        c_dim(text, lines->position), c_dim(text, lines->row_pitch), c_type(lines->type));
 }
 
 static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls)
@@ -105,6 +110,8 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
         text_line(text, "const int64_t *sizes = call->sizes;");
     if (any_can_fault)
         text_line(text, "int fault = OM2_FAULT_NONE;");
+    if (kernel->window)
+        text_line(text, "Range held = { 0, 0 };");
     text_open(text, "for (int64_t unit = begin; unit < end; unit++)");
     print_unit(text, kernel);
     print_calls(text, kernel, calls);

@@ -54,14 +54,23 @@ static Dim run_offset(const Product *product)
 static void locate_rows(Printer *printer, const Loops *taps, int rows)
 {
     Text *text = printer->text;
-    const Product *product = &printer->stage->product;
+    const Stage *stage = printer->stage;
+    const Product *product = &stage->product;
     text_line(text, "int64_t starts[%d][%d];", rows, 1 + product->bound_count);
     text_open(text, "UNROLL for (int i = 0; i < %d; i++)", rows);
-    text_line(text, "const int64_t row = %s;",
-              product->has_whole_tiles ? "top + i" : "index_min(top + i, rows.end - 1)");
+    Dim row = stage->row;
+    if (product->has_whole_tiles) {
+        /* Spelt so, the rows of a tile that lies within a line share their divisions. */
+        Dim tiles = dim_div(stage->rows, dim_of(rows));
+        row = dim_add(dim_mul(dim_index("nth", tiles), dim_of(rows)), dim_index("i", dim_of(rows)));
+        text_line(text, "const int64_t nth = top / %d;", rows);
+    } else {
+        text_line(text, "const int64_t row = index_min(top + i, rows.end - 1);");
+    }
     for (int i = 0; i <= product->bound_count; i++) {
-        Dim start = i == 0 ? run_offset(product) : product->bounds[i - 1].index;
-        text_line(text, "starts[i][%d] = %s;", i, c_dim(text, at_first_tap(start, taps)));
+        Dim start = at_first_tap(i == 0 ? run_offset(product) : product->bounds[i - 1].index, taps);
+        text_line(text, "starts[i][%d] = %s;", i,
+                  c_dim(text, dim_substitute(start, stage->row, row)));
     }
     text_close(text);
 }

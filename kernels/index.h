@@ -54,6 +54,18 @@ INLINE int64_t in_alternate_order(int64_t step, int64_t block, Range range, int6
     return step % 2 ? range.begin + last - block : block;
 }
 
+/* `rows` holds the rows `*held`, and is to hold `wanted`, which start no earlier. Moves those that
+ * are in both into place, and returns the rest. */
+INLINE Range keep_shared_rows(void *rows, int64_t row_bytes, Range *held, Range wanted)
+{
+    int64_t kept = index_max(held->end - wanted.begin, 0);
+    if (kept > 0)
+        __builtin_memmove(rows, (char *)rows + (wanted.begin - held->begin) * row_bytes,
+                          kept * row_bytes);
+    *held = wanted;
+    return (Range){ wanted.begin + kept, wanted.end };
+}
+
 /* Band `index` of [0, count), cut into bands of `size` that start afresh every `period`. */
 INLINE Range band_at(int64_t index, int64_t size, int64_t period)
 {

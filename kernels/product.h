@@ -12,6 +12,7 @@ enum {
     MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
     MAX_PANEL_VECTORS = 8,
     MAX_DEPTHWISE_TAPS = 9,
+    SHORT_RUN = 4, /* of terms, which are not worth a loop */
     CACHE_LINE_BYTES = 64,
 };
 
@@ -92,12 +93,14 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
                                      int64_t stride, const void *panel, int64_t depth,             \
                                      Prefetch *next)                                               \
     {                                                                                              \
-        NO_UNROLL for (int64_t start = 0; start < depth / (unroll); start++)                       \
+        const int steps =                                                                          \
+            __builtin_constant_p(depth) && depth <= SHORT_RUN ? (int)depth : (unroll);             \
+        NO_UNROLL for (int64_t start = 0; start < depth; start += steps)                           \
         {                                                                                          \
-            prefetch_terms(next, unroll);                                                          \
-            UNROLL for (int step = 0; step < (unroll); step++)                                     \
+            prefetch_terms(next, steps);                                                           \
+            UNROLL for (int step = 0; step < steps; step++)                                        \
             {                                                                                      \
-                int64_t k = start * (unroll) + step;                                               \
+                int64_t k = start + step;                                                          \
                 vf32 right[MAX_PANEL_VECTORS];                                                     \
                 UNROLL for (int j = 0; j < vectors; j++) right[j] = weights(panel, k, vectors, j); \
                 UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] =                          \

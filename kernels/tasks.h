@@ -7,11 +7,13 @@
 #include "om2_abi.h"
 
 /* A stage gets the registers to itself, and cc is quicker on small functions. Unless it allocates
- * loop by loop, GCC spills a tile to make room for its epilogue's constants. */
+ * loop by loop, GCC spills a tile to make room for its epilogue's constants. Its predictive
+ * commoning keeps in registers what is quicker to broadcast from memory. */
 #if defined(__clang__)
 #define STAGE static __attribute__((noinline))
 #else
-#define STAGE static __attribute__((noinline, optimize("ira-region=all")))
+#define STAGE \
+    static __attribute__((noinline, optimize("ira-region=all", "no-predictive-commoning")))
 #endif
 
 typedef enum Space { SPACE_INPUT, SPACE_OUTPUT, SPACE_WEIGHTS, SPACE_ARENA, SPACE_SCRATCH } Space;
