@@ -4,7 +4,7 @@
 # test/conformance/, as built.
 TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo custom_samples
 TEST_SUPPORT := $(call objects,$(wildcard test/support/*.c))
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Tests that start make or cc must not inherit this build's settings. A sanitiser aborts, so that a
 # test cannot take its report for the refusal that it expected.

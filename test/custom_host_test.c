@@ -243,17 +243,6 @@ START_TEST(workspaces_beyond_32_bits_are_whole)
 }
 END_TEST
 
-START_TEST(the_guides_operator_works_as_written)
-{
-    const char *printed = shell_succeeds(
-        folder, "block() { awk -v start=\"\\`\\`\\`$1\" '$0 == start && !done { on = 1; next }\n"
-                "  on && /^```/ { on = 0; done = 1 } on' \"$ROOT/docs/custom-operators.md\"; }\n"
-                "block c >leaky.c; block yaml >model.yaml; test $(wc -l <leaky.c) -lt 40\n"
-                "block sh | sh -e | tr -s ' '");
-    assert_contains(printed, " -0.5 2 -1.5 4");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     add_plugin_fixtures(tests);
@@ -273,5 +262,4 @@ void add_tests(TCase *tests)
                         G_N_ELEMENTS(schedules));
     tcase_add_test(tests, the_built_in_keeps_what_the_host_kernel_cannot_do);
     tcase_add_test(tests, workspaces_beyond_32_bits_are_whole);
-    tcase_add_test(tests, the_guides_operator_works_as_written);
 }

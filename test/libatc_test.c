@@ -2,7 +2,7 @@
 #include "atc.h"
 #include "frontend/air.h"
 #include "graph/air_names.h"
-#include "test/support/compiled.h"
+#include "test/support/shell.h"
 #include "test/support/suite.h"
 
 #include <stdlib.h>
@@ -468,18 +468,6 @@ START_TEST(files_that_cannot_be_read_or_written_are_named)
 }
 END_TEST
 
-START_TEST(the_example_in_the_manual_runs)
-{
-    g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    assert_contains(
-        shell_succeeds(
-            folder, "sed -n '/^#include/,/^}/p' $ROOT/docs/libatc.md > example.c && " TEST_COMPILER
-                    " -Wall -Wextra -Werror example.c -I$ROOT/include -L$ATC_BUILD/lib -latc "
-                    "-Wl,-rpath,$ATC_BUILD/lib && ./a.out && atc --model=scale.air --output=s"),
-        "0 8\n");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_graph_is_compiled_again_only_after_a_change);
@@ -497,5 +485,4 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_first_mistake_sticks, 0, 16);
     tcase_add_test(tests, null_arguments_are_errors);
     tcase_add_test(tests, files_that_cannot_be_read_or_written_are_named);
-    tcase_add_test(tests, the_example_in_the_manual_runs);
 }

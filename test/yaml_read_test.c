@@ -213,22 +213,6 @@ START_TEST(a_long_chain_may_be_written_backwards)
 }
 END_TEST
 
-START_TEST(the_examples_in_the_manual_are_graphs)
-{
-    g_autofree char *manual = NULL;
-    ck_assert(g_file_get_contents("docs/yaml.md", &manual, NULL, NULL));
-    g_auto(GStrv) parts = g_strsplit(manual, "```", -1);
-    int count = 0;
-    for (char **part = parts; *part; part++) {
-        if (!g_str_has_prefix(*part, "yaml\n"))
-            continue;
-        graph_unref(parse_or_fail(*part + strlen("yaml\n")));
-        count++;
-    }
-    ck_assert_int_gt(count, 0);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, other_spellings_give_the_same_graph, 0, G_N_ELEMENTS(spellings));
@@ -239,5 +223,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_branch_reads_outer_values_that_come_later);
     tcase_add_test(tests, unknown_sizes_are_not_taken_to_be_equal);
     tcase_add_test(tests, a_long_chain_may_be_written_backwards);
-    tcase_add_test(tests, the_examples_in_the_manual_are_graphs);
 }

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+prepare() { cp test/data/acl_api.c main.cpp; }
