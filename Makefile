@@ -59,4 +59,4 @@ $(BUILD)/lib/compiler.a: $(COMPILER_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcs $@ $^
 
--include $(shell find $(BUILD) -name '*.d' -not -path '*/venv*/*' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,obj gen lint) -name '*.d' 2>/dev/null)

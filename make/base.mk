@@ -2,7 +2,8 @@
 # then starts a second make, because the first has already looked for the libraries.
 # Make reads these files in alphabetical order, and the others use this one.
 INSTALL_PACKAGES := make/packages.sh install
-PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# One job more than there are cores, for the time that a job spends waiting.
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(($$(nproc) + 1)))
 
 # Plain `make` installs nothing, but says what is missing before a compiler trips over it.
 ifeq ($(filter-out all,$(MAKECMDGOALS)),)
@@ -18,7 +19,7 @@ SITE_PACKAGES = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfig
 define install_requirements
 @echo "Installing $< in $(@D)"
 @$(PYTHON) -m venv $(@D)
-@$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+@$(@D)/bin/pip install --quiet --no-compile --disable-pip-version-check --requirement $<
 @touch $@
 endef
 

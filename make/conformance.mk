@@ -9,6 +9,8 @@ conformance: all $(VENV)/installed
 conformance-list: all $(VENV)/installed
 	@ATC_BUILD=$(BUILD) $(CONFORMANCE) --list
 
+PLAIN_ONLY_TESTS += conformance values
+
 .PHONY: run-conformance_test run-values_test
 run-conformance_test: all $(VENV)/installed
 	@$(call run_test,$(CONFORMANCE))

@@ -6,14 +6,21 @@ CLANG_TIDY ?= clang-tidy-14
 source_files = $(patsubst ./%,%,$(shell find . \( -name '.?*' -o -path ./build -o -path ./$(BUILD) \) \
 	-prune -o -name '$(1)' -print | sort))
 LINT := $(BUILD)/lint
+LINT_GROUPS := build test lint python pictures
 LINT_FLAGS = $(PROJECT_FLAGS)
 
-.PHONY: lint lint-c lint-python
+.PHONY: lint lint-c lint-format lint-python
 lint:
-	@$(INSTALL_PACKAGES) build test lint python pictures
+	@$(INSTALL_PACKAGES) $(LINT_GROUPS)
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-python lint-c
 
-lint-c: $(patsubst %,$(LINT)/%.ok,$(call source_files,*.[ch]))
+# Starting clang-format takes longer than checking a file, so here it gets them all at once.
+FORMAT_CHECK = $(CLANG_FORMAT) --dry-run --Werror
+lint-c: FORMAT_ONE = :
+lint-c: lint-format $(patsubst %,$(LINT)/%.ok,$(filter %.c kernels/%,$(call source_files,*.[ch])))
+
+lint-format:
+	@$(FORMAT_CHECK) $(call source_files,*.[ch])
 
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff check --quiet --cache-dir=$(LINT)/ruff $(call source_files,*.py)
@@ -28,14 +35,14 @@ $(LINT)/kernels/vector_avx512.h.ok: LINT_FLAGS += --target=x86_64-linux-gnu -mar
 $(LINT)/kernels/vector_neon.h.ok: LINT_FLAGS += --target=aarch64-linux-gnu -ffreestanding \
 	-march=armv8.2-a+dotprod
 
-define tidy
-@clang -x c $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-@$(CLANG_TIDY) --quiet $< -- -x c -fno-caret-diagnostics $(LINT_FLAGS)
-endef
+# clang-tidy drops -MD and its kin, but not what -Wp passes on. It names the file by its whole
+# path, which must not be missed if the checkout moves.
+tidy = @$(CLANG_TIDY) --quiet $< -- -x c -fno-caret-diagnostics $(LINT_FLAGS) \
+	-Wp,-dependency-file,$@.d,-MT,$@,-MP && echo '$(abspath $<):' >>$@.d
 
 $(LINT)/%.ok: % .clang-format .clang-tidy | $(PROTO_SOURCES)
 	@echo "lint $<"
 	@mkdir -p $(@D)
-	@$(CLANG_FORMAT) --dry-run --Werror $<
+	@$(or $(FORMAT_ONE),$(FORMAT_CHECK)) $<
 	$(if $(filter %.c kernels/%,$<),$(tidy))
 	@touch $@

@@ -37,6 +37,7 @@ for group; do
     for package in $packages; do
         # On Arm the cross compiler is the native one.
         case $(uname -m):$package in aarch64:*aarch64* | aarch64:*arm64*) continue ;; esac
+        case "$missing " in *" $package "*) continue ;; esac
         is_installed "$package" || missing="$missing $package"
     done
 done

@@ -33,7 +33,7 @@ $(BUILD)/test/runtime_dynamic_test: private LDFLAGS += \
 .PHONY: test-threads
 test-threads: all
 	@ATC_BUILD=$(abspath $(BUILD)) \
-		$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' thread-tests
+		$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' thread-tests
 
 .PHONY: thread-tests
 thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test)

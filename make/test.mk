@@ -1,9 +1,13 @@
 # Each test/NAME_test.c is one Check program; test/support/ is shared among them.
 # `make test` runs them all twice, as built and under the sanitisers. `make test-plain` and
-# `make test-sanitized` do one half, and TESTS="dim yaml" picks programs. Then it runs
-# test/conformance/, as built.
-TESTS ?= $(patsubst test/%_test.c,%,$(wildcard test/*_test.c)) demo custom_samples
+# `make test-sanitized` do one half, and TESTS="dim yaml" picks programs. It also runs those that
+# other files add to PLAIN_ONLY_TESTS, as built.
+PROGRAM_TESTS := $(patsubst test/%_test.c,%,$(wildcard test/*_test.c))
+# These start first, so that no core is left waiting for one at the end.
+SLOW_TESTS := property products compiled_cases air vector_math
+TESTS ?= $(SLOW_TESTS) $(filter-out $(SLOW_TESTS),$(PROGRAM_TESTS)) demo custom_samples
 TEST_SUPPORT := $(call objects,$(wildcard test/support/*.c))
+# -g1 has the lines that a report needs, and builds faster.
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Tests that start make or cc must not inherit this build's settings. A sanitiser aborts, so that a
@@ -20,13 +24,21 @@ run_test = log=$(BUILD)/test/$@.log; mkdir -p $(BUILD)/test; start=$$(date +%s);
 		"$$(sed -n 's/^[0-9]*%: Checks: \([0-9]*\),.*/ \1 tests/p' $$log)"; \
 	test $$verdict = ok
 
-.PHONY: test test-plain test-sanitized run-demo_test
+TEST_GROUPS := build test python
+ALL_TESTS = $(PLAIN_ONLY_TESTS:%=run-%_test) test-sanitized test-plain
+
+.PHONY: test check test-plain test-sanitized run-demo_test
 test:
-	@$(INSTALL_PACKAGES) build test python
+	@$(INSTALL_PACKAGES) $(TEST_GROUPS)
 	@echo "Building and testing in $(BUILD) and, with ASan and UBSan, in $(BUILD)/sanitize"
-	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync test-plain test-sanitized
-	@$(MAKE) --silent --keep-going run-conformance_test run-values_test
+	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync $(ALL_TESTS)
 	@echo "All tests passed."
+
+# What CI runs. One make has all of it, so that each part fills the cores that the others leave idle.
+check:
+	@$(INSTALL_PACKAGES) $(TEST_GROUPS) $(LINT_GROUPS)
+	@$(MAKE) $(PARALLEL) --silent --keep-going --output-sync test-threads $(ALL_TESTS) lint-python lint-c
+	@echo "All checks passed."
 
 test-plain: $(TESTS:%=run-%_test)
 
