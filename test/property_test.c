@@ -116,7 +116,7 @@ START_TEST(generated_code_matches_the_evaluator)
     g_autoptr(Graph) graph = optimise ? run_passes(source, NULL, NULL, &error) : graph_ref(source);
     ck_assert_msg(!error, "seed %u: %s", seed, error ? error->message : "");
 
-    g_autoptr(CompiledGraph) compiled = compile_graph(graph, setup);
+    g_autoptr(CompiledGraph) compiled = compiled_graph_new(graph, setup);
     assert_matches(compiled, source, inputs, seed, "finite");
     plant_special_values(source, inputs, seed);
     assert_matches(compiled, source, inputs, seed, "special");

@@ -124,7 +124,7 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     return outputs;
 }
 
-CompiledGraph *compile_graph(Graph *graph, const Compilation *compilation)
+CompiledGraph *compiled_graph_new(Graph *graph, const Compilation *compilation)
 {
     const Machine *wanted = machine_for_target(compilation->machine);
     CompiledGraph *compiled = g_new(CompiledGraph, 1);
@@ -168,6 +168,6 @@ GPtrArray *run_compiled(const CompiledGraph *compiled, const GPtrArray *inputs)
 
 GPtrArray *run_graph(Graph *graph, const Compilation *compilation, const GPtrArray *inputs)
 {
-    g_autoptr(CompiledGraph) compiled = compile_graph(graph, compilation);
+    g_autoptr(CompiledGraph) compiled = compiled_graph_new(graph, compilation);
     return run_compiled(compiled, inputs);
 }

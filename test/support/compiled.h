@@ -23,7 +23,7 @@ typedef struct Compilation {
 typedef struct CompiledGraph CompiledGraph;
 
 /* Takes a sorted graph of primitives. */
-CompiledGraph *compile_graph(Graph *graph, const Compilation *compilation);
+CompiledGraph *compiled_graph_new(Graph *graph, const Compilation *compilation);
 void compiled_graph_free(CompiledGraph *compiled);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompiledGraph, compiled_graph_free)
 
