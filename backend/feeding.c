@@ -117,11 +117,24 @@ static bool can_feed(const Stage *producer, const Stage *reader)
                      dim_add(dim_mul(producer->row, channels), producer->column));
 }
 
+/* If windows do not overlap, nothing is computed twice, and threads meet one time fewer. */
+static bool is_free_to_feed(const Machine *machine, const Stage *producer, const Stage *reader)
+{
+    enum { ENOUGH_LINES = 4 };
+    int64_t line = window_line_rows(reader), feed = window_input_rows(reader, line);
+    return window_fresh_rows(reader, line) == feed &&
+           reader->expected.rows >= ENOUGH_LINES * line && feed >= LONG_BAND / 2 &&
+           feed * feed_row_bytes(reader) <= machine->l2_bytes / 2 &&
+           stage_panel_bytes(producer) <= machine->l2_bytes / 3;
+}
+
 bool feeding_pays(const Machine *machine, const Stage *producer, const Stage *reader)
 {
     int64_t bytes = producer->expected.rows * stage_row_bytes(producer);
-    if (bytes <= machine->l2_bytes * 3 / 4 || !can_feed(producer, reader))
+    if (!can_feed(producer, reader))
         return false;
+    if (bytes <= machine->l2_bytes * 3 / 4)
+        return is_free_to_feed(machine, producer, reader);
     double cycles = whole_stage_cycles(machine, producer), loss = 0;
     return best_band(machine, reader, cycles, 0, &loss) > 0 &&
            loss < (double)bytes * ROUND_TRIP_CYCLES_PER_BYTE;
