@@ -5,7 +5,9 @@
 #include "runtime/last_error.h"
 #include "runtime/model.h"
 #include "runtime/outputs.h"
+#include "runtime/pace.h"
 #include "runtime/shapes.h"
+#include "runtime/threads.h"
 #include "runtime/workspace.h"
 
 #include <stdlib.h>
@@ -18,6 +20,7 @@ struct Om2Context {
     Bindings bindings;
     Outputs outputs;
     Workspace workspace;
+    Pace pace;
     Om2Services services;
     Om2Frame frame;
     Om2Observer *observer;
@@ -188,17 +191,28 @@ static bool call_code(Om2Context *context, bool shapes_only)
     return outcome.fault == OM2_FAULT_NONE;
 }
 
+static bool call_static_code(Om2Context *context)
+{
+    Pace *pace = &context->pace;
+    pool_work_alone(context->workspace.pool, pace_goes_alone(pace));
+    int64_t start_ns = pace_is_timing(pace) ? monotonic_ns() : 0;
+    if (!call_code(context, false))
+        return false;
+    pace_count_run(pace, start_ns ? monotonic_ns() - start_ns : 0);
+    return true;
+}
+
 /* Such a model does not ask for its outputs, so they are placed first. */
 static bool run_static(Om2Context *context)
 {
     Outputs *outputs = &context->outputs;
     if (outputs_adopt(outputs))
-        return call_code(context, false);
+        return call_static_code(context);
     for (size_t i = 0; i < context->meta->output_count; i++) {
         if (!outputs_place(outputs, i, context->meta->outputs[i].shape, NULL, &context->failure))
             return false;
     }
-    return (!outputs_all_fit(outputs) || call_code(context, false)) &&
+    return (!outputs_all_fit(outputs) || call_static_code(context)) &&
            outputs_deliver(outputs, &context->failure);
 }
 

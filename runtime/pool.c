@@ -59,6 +59,7 @@ struct Pool {
     unsigned started_in;                   /* the process_epoch in which they did; 0 before that */
     alignas(ISOLATED) atomic_uint signals; /* also the futex that workers sleep on */
     uint32_t task_number;
+    bool works_alone;
     alignas(ISOLATED) atomic_bool stopping; /* apart, since spinning workers poll it */
     Thread threads[];
 };
@@ -200,7 +201,7 @@ static void parallel(void *self, Om2Work *work, const void *arguments, int64_t u
     Pool *pool = self;
     if (units <= 0)
         return;
-    if (units == 1 || pool->thread_count == 1) {
+    if (units == 1 || pool->thread_count == 1 || pool->works_alone) {
         work(arguments, 0, units, pool->threads[0].scratch);
         return;
     }
@@ -238,6 +239,11 @@ void pool_set_scratch(Pool *pool, char *scratch, size_t stride)
 {
     for (int index = 0; index < pool->thread_count; index++)
         pool->threads[index].scratch = scratch + (size_t)index * stride;
+}
+
+void pool_work_alone(Pool *pool, bool alone)
+{
+    pool->works_alone = alone;
 }
 
 void pool_free(Pool *pool)

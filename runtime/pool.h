@@ -10,6 +10,7 @@
 
 #include "om2_abi.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Pool Pool;
@@ -24,5 +25,8 @@ void pool_free(Pool *pool);
 void pool_set_scratch(Pool *pool, char *scratch, size_t stride);
 
 Om2Services pool_services(Pool *pool);
+
+/* While `alone`, the caller does all the work. */
+void pool_work_alone(Pool *pool, bool alone);
 
 #endif
