@@ -74,6 +74,12 @@ char *describe_kernel(const Program *program, const Kernel *kernel)
     return g_string_free(text, FALSE);
 }
 
+const char *dim_formula(Program *program, Dim dim)
+{
+    g_autofree char *text = dim_to_string(dim);
+    return program_text(program, "%s", text);
+}
+
 const Origin *stage_origin(const Stage *stage)
 {
     return stage->anchor ? &stage->anchor->origin : &stage->value->node->origin;

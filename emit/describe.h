@@ -6,6 +6,8 @@
 
 char *describe_stage(const Program *program, const Stage *stage);
 char *describe_kernel(const Program *program, const Kernel *kernel);
+/* It lasts as long as the program. */
+const char *dim_formula(Program *program, Dim dim);
 
 /* The source node that does most of the work. */
 const Origin *stage_origin(const Stage *stage);

@@ -4,16 +4,11 @@
 #include "emit/counts.h"
 #include "emit/custom.h"
 #include "emit/describe.h"
+#include "emit/plan_records.h"
 #include "graph/dim_condition.h"
 
 #define NEW_RECORDS(program, type, count) \
     ((type *)program_alloc(program, sizeof(type) * ((count) + 1)))
-
-static const char *dim_formula(Program *program, Dim dim)
-{
-    g_autofree char *text = dim_to_string(dim);
-    return program_text(program, "%s", text);
-}
 
 static const char *dim_label(Program *program, Dim dim)
 {
@@ -241,6 +236,7 @@ PackageContents program_records(Program *program, const Sources *sources)
                   .kernel_count = sources->kernel_count,
                   .task_count = program->task_count },
         .tasks = task_records(program, sources),
+        .plan = plan_records(program),
         .target = machine_target(program->machine),
         .sources = (const PackageSource *)sources->files->data,
         .source_count = sources->files->len,

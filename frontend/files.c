@@ -74,20 +74,36 @@ static bool print_into(int descriptor, FilePrinter *print, const void *contents)
     return fclose(stream) == 0 && is_complete;
 }
 
-bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error)
+static bool print_and_rename(const char *path, FilePrinter *print, const void *contents)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *temporary = g_build_filename(folder, ".om2-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor >= 0 && print_into(descriptor, print, contents) && rename(temporary, path) == 0)
+    if (descriptor < 0)
+        return false;
+    if (print_into(descriptor, print, contents) && rename(temporary, path) == 0)
         return true;
-    const char *cause = g_strerror(errno);
-    if (descriptor >= 0)
-        unlink(temporary);
-    return compile_error(error, COMPILE_ERROR_FILE,
+    int cause = errno;
+    unlink(temporary);
+    errno = cause;
+    return false;
+}
+
+static bool print_in_place(const char *path, FilePrinter *print, const void *contents)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return descriptor >= 0 && print_into(descriptor, print, contents);
+}
+
+bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error)
+{
+    struct stat status;
+    bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    return (is_special ? print_in_place : print_and_rename)(path, print, contents) ||
+           compile_error(error, COMPILE_ERROR_FILE,
                          "cannot write the file: %s\n"
                          "  hint: check that its folder is there, may be written and has room",
-                         cause);
+                         g_strerror(errno));
 }
 
 SideFiles *side_files_new(const char *model_path)

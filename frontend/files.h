@@ -17,7 +17,8 @@ bool refuse_lfs_pointer(GBytes *contents, GError **error);
 typedef void FilePrinter(FILE *stream, const void *contents);
 
 /* Creates or replaces a file in one step, without holding its bytes in memory. A failure leaves an
- * older file as it was. The error does not include `path`. */
+ * older file as it was. A link, pipe or device, such as /dev/stdout, is written through instead.
+ * The error does not include `path`. */
 bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error);
 
 /* The files in one model's folder, each mapped once. */

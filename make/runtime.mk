@@ -2,7 +2,7 @@
 READER_SOURCES := $(addprefix package/,failure.c meta_reader.c parts.c reader.c shape_text.c target.c \
 	zip_directory.c)
 RUNTIME_OBJECTS := $(call objects,$(wildcard runtime/*.c registry/*.c) $(READER_SOURCES))
-OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c))
+OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c)) $(BUILD)/gen/page_files.o
 
 all: $(BUILD)/lib/libom2.so $(BUILD)/bin/om2
 
@@ -14,6 +14,13 @@ $(BUILD)/lib/libom2.so.$(VERSION): $(RUNTIME_OBJECTS)
 $(BUILD)/bin/om2: $(OM2_OBJECTS) $(BUILD)/lib/compiler.a $(BUILD)/lib/libom2.so
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib' -Wl,--as-needed $^ $(COMPILER_LIBS) -o $@
+
+PAGE_FILES := $(addprefix atc/om2/page/,body.html style.css \
+	formula.js widgets.js model.js timeline.js task_panel.js main.js)
+
+$(BUILD)/gen/page_files.c: $(PAGE_FILES) make/runtime.mk
+	@mkdir -p $(@D)
+	@{ echo '#include "emit/source.h"'; $(call embed,page_files,$(PAGE_FILES)); } > $@
 
 $(BUILD)/test/om2_command_test: | $(BUILD)/bin/om2
 
@@ -28,6 +35,10 @@ $(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c)): $(BUILD)/lib/run
 $(BUILD)/test/runtime_dynamic_test: private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap
 
+# And this one makes each of these calls fail.
+$(BUILD)/test/scarcity_test: private LDFLAGS += $(foreach name,open fstat memfd_create \
+	ftruncate madvise write readlink fopen pthread_create mmap munmap,-Xlinker --wrap=$(name))
+
 # `make test-threads` runs the tests of the threaded parts under ThreadSanitizer. Their models come
 # from the ordinary atc.
 .PHONY: test-threads
@@ -36,6 +47,20 @@ test-threads: all
 		$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread' thread-tests
 
 .PHONY: thread-tests
-thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test)
+thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test \
+	sharing_test)
 	for test in $^; do env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CFLAGS -u BUILD G_SLICE=always-malloc \
 		TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done
+
+$(BUILD)/bench/contention: $(call objects,bench/contention.c) $(BUILD)/lib/libom2.so
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $< -L$(BUILD)/lib -lom2 -pthread -Wl,-rpath,'$$ORIGIN/../lib' -o $@
+
+# make bench-contention [CASES=DIR] [MODELS="small-keyword cnn-unet"] [SECONDS=1]
+.PHONY: bench-contention
+bench-contention: CONTENDERS = $(or $(MODELS),small-keyword mobile-mobilenet_v2 cnn-resnet18)
+bench-contention: all $(BUILD)/bench/contention $(if $(filter $(ZOO),$(CASES)),$(ZOO)/made)
+	@for model in $(CONTENDERS); do \
+		$(BUILD)/bin/atc --model='$(CASES)'/$$model/model.onnx --output=$(BUILD)/bench/$$model.om2 \
+			>/dev/null || exit; done
+	@$(BUILD)/bench/contention $(or $(SECONDS),1) $(CONTENDERS:%=$(BUILD)/bench/%.om2)

@@ -200,6 +200,53 @@ static json_t *guard_json(const GuardRecord *guard)
                      symbols);
 }
 
+static void add_task_plan(json_t *task, const TaskPlan *plan)
+{
+    json_object_set_new(task, "weight_bytes", json_integer(plan->weight_bytes));
+    if (plan->steps)
+        json_object_set_new(task, "steps", text_json(plan->steps));
+    if (plan->stream > 0) {
+        json_object_set_new(task, "stream", json_integer(plan->stream));
+        json_object_set_new(task, "busy_until", size_json(plan->busy_until));
+    }
+}
+
+static json_t *numbers_json(const GArray *numbers)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < numbers->len; i++)
+        json_array_append_new(array, json_integer(g_array_index(numbers, guint, i)));
+    return array;
+}
+
+static json_t *buffer_json(const BufferRecord *buffer)
+{
+    return json_pack(
+        "{so so so* so* so* so so so so}", "holds", text_json(buffer->holds), "bytes",
+        text_json(buffer->bytes), "port", buffer->port ? text_json(buffer->port) : NULL, "offset",
+        buffer->offset < 0 ? NULL : json_integer(buffer->offset), "bin",
+        buffer->bin < 0 ? NULL : json_integer(buffer->bin), "first_task",
+        size_json(buffer->first_task), "last_task", size_json(buffer->last_task), "readers",
+        numbers_json(buffer->readers), "writers", numbers_json(buffer->writers));
+}
+
+static json_t *bin_json(const BinRecord *bin)
+{
+    return json_pack("{so so}", "sub_model", size_json(bin->sub_model), "bytes",
+                     text_json(bin->bytes));
+}
+
+static void add_plan(json_t *json, const PackagePlan *plan)
+{
+    const json_t *tasks = json_object_get(json, "tasks");
+    for (guint i = 0; i < plan->tasks->len; i++)
+        add_task_plan(json_array_get(tasks, i), &g_array_index(plan->tasks, TaskPlan, i));
+    for (guint i = 0; i < plan->buffers->len; i++)
+        append_to(json, "buffers", buffer_json(&g_array_index(plan->buffers, BufferRecord, i)));
+    for (guint i = 0; i < plan->bins->len; i++)
+        append_to(json, "bins", bin_json(&g_array_index(plan->bins, BinRecord, i)));
+}
+
 GBytes *package_debug_document(const PackageContents *contents)
 {
     json_t *json = json_pack("{s[]}", "tasks");
@@ -207,6 +254,8 @@ GBytes *package_debug_document(const PackageContents *contents)
         append_to(json, "tasks", task_json(&contents->tasks[i]));
     for (size_t i = 0; i < contents->guard_count; i++)
         append_to(json, "guards", guard_json(&contents->guards[i]));
+    if (contents->plan)
+        add_plan(json, contents->plan);
     return serialise(json);
 }
 

@@ -3,6 +3,7 @@
 #define PACKAGE_WRITER_H
 
 #include "package/meta.h"
+#include "package/plan.h"
 #include "package/target.h"
 
 #include <gio/gio.h>
@@ -34,6 +35,7 @@ typedef struct PackageWeights {
 typedef struct PackageContents {
     ModelMeta meta;
     const TaskRecord *tasks; /* meta.task_count of them */
+    const PackagePlan *plan; /* may be NULL */
     const GuardRecord *guards;
     size_t guard_count;
     const SubModelRecord *sub_models;

@@ -97,7 +97,7 @@ START_TEST(names_stay_text_in_the_table_and_the_trace)
     ck_assert_double_gt(duration, 0);
     ck_assert_str_eq(nodes, "say \"\033[2J\\ (MatMul), flip (Neg)");
     assert_contains(shell_fails(folder, "om2 bench model.om2 --seconds=0 --trace=absent/t.json"),
-                    "--trace: ");
+                    "--trace=absent/t.json: cannot write the file");
 }
 END_TEST
 

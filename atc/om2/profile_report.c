@@ -1,6 +1,7 @@
 /* A profile as a table, as JSON and as a trace. */
 #include "atc/om2/command.h"
 #include "atc/om2/profile.h"
+#include "frontend/files.h"
 
 #include <math.h>
 
@@ -171,6 +172,11 @@ static json_t *call_event(const TaskProfile *task, size_t index, double start_us
                      end_us - start_us, "args", details);
 }
 
+static void print_trace(FILE *stream, const void *trace)
+{
+    json_dumpf(trace, stream, JSON_COMPACT | JSON_REAL_PRECISION(12));
+}
+
 bool profile_write_trace(const Profile *profile, const char *model, const char *path,
                          GError **error)
 {
@@ -186,10 +192,9 @@ bool profile_write_trace(const Profile *profile, const char *model, const char *
         start_us = end_us;
     }
     json_t *trace = json_pack("{so ss}", "traceEvents", events, "displayTimeUnit", "ns");
-    g_autofree char *text = json_dumps(trace, JSON_COMPACT | JSON_REAL_PRECISION(12));
+    bool is_written = replace_file(path, print_trace, trace, error);
     json_decref(trace);
-    if (g_file_set_contents(path, text, -1, error))
-        return true;
-    g_prefix_error(error, "--trace: ");
-    return false;
+    if (!is_written)
+        g_prefix_error(error, "--trace=%s: ", path);
+    return is_written;
 }
