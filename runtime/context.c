@@ -194,7 +194,7 @@ static bool call_code(Om2Context *context, bool shapes_only)
 static bool call_static_code(Om2Context *context)
 {
     Pace *pace = &context->pace;
-    pool_work_alone(context->workspace.pool, pace_goes_alone(pace));
+    pool_work_alone(context->workspace.pool, pace->goes_alone);
     int64_t start_ns = pace_is_timing(pace) ? monotonic_ns() : 0;
     if (!call_code(context, false))
         return false;

@@ -8,7 +8,7 @@ static int runs_alone_in_a_period(Pace *pace, int64_t shared_ns, int64_t alone_n
     int count = 0;
     bool was_alone = true;
     do {
-        bool alone = pace_goes_alone(pace);
+        bool alone = pace->goes_alone;
         pace_count_run(pace, (alone ? alone_ns : shared_ns) * (alone == was_alone ? 1 : 100));
         count += was_alone = alone;
     } while (pace->run > 0);
