@@ -81,23 +81,30 @@ static double band_loss(const Stage *window, int64_t band, double feeding_cycles
            imbalance_cycles(all_cycles, (double)band / (double)rows, bands * images);
 }
 
-/* 0 if not even one line fits. */
-static int64_t best_band(const Machine *machine, const Stage *window, double feeding_cycles,
-                         double all_cycles, double *loss)
+/* Short bands make for poor tiles, and each reads all the weights again. */
+static double cycles_in_bands(const Machine *machine, const Kernel *kernel, int64_t band)
 {
-    int64_t line = window_line_rows(window), image = dim_value(window_image_rows(window)), best = 0;
-    int64_t row_bytes = feed_row_bytes(window);
-    *loss = INFINITY;
-    for (int64_t band = line; band <= image / 2 + line &&
-                              window_input_rows(window, band) * row_bytes <= machine->l2_bytes / 2;
-         band += line * (1 + band / line / 64)) {
-        double cycles = band_loss(window, band, feeding_cycles, all_cycles);
-        if (cycles < *loss) {
-            *loss = cycles;
-            best = band;
-        }
+    double cycles = 0;
+    int64_t panel_bytes = 0;
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        int tile_rows = 0;
+        cycles += stage_cycles(machine, stage,
+                               stage->is_feeding ? window_fresh_rows(kernel->window, band) : band,
+                               &tile_rows);
+        panel_bytes += stage_panel_bytes(stage);
     }
-    return best;
+    return cycles + (double)ceil_div(kernel->window->expected.rows, band) *
+                        rereading_cycles(machine, (double)panel_bytes, 0);
+}
+
+/* The next size of band to try, or 0 if there is none whose input fits in L2. */
+static int64_t next_window_band(const Machine *machine, const Stage *window, int64_t band)
+{
+    int64_t line = window_line_rows(window);
+    band += line * (1 + band / line / 64);
+    bool fits = window_input_rows(window, band) * feed_row_bytes(window) <= machine->l2_bytes / 2;
+    return fits && band <= dim_value(window_image_rows(window)) / 2 + line ? band : 0;
 }
 
 static bool can_feed(const Stage *producer, const Stage *reader)
@@ -124,7 +131,7 @@ static bool is_free_to_feed(const Machine *machine, const Stage *producer, const
     int64_t line = window_line_rows(reader), feed = window_input_rows(reader, line);
     return window_fresh_rows(reader, line) == feed &&
            reader->expected.rows >= ENOUGH_LINES * line && feed >= LONG_BAND / 2 &&
-           feed * feed_row_bytes(reader) <= machine->l2_bytes / 2 &&
+           next_window_band(machine, reader, 0) > 0 &&
            stage_panel_bytes(producer) <= machine->l2_bytes / 3;
 }
 
@@ -135,20 +142,31 @@ bool feeding_pays(const Machine *machine, const Stage *producer, const Stage *re
         return false;
     if (bytes <= machine->l2_bytes * 3 / 4)
         return is_free_to_feed(machine, producer, reader);
-    double cycles = whole_stage_cycles(machine, producer), loss = 0;
-    return best_band(machine, reader, cycles, 0, &loss) > 0 &&
-           loss < (double)bytes * ROUND_TRIP_CYCLES_PER_BYTE;
+    double cycles = whole_stage_cycles(machine, producer);
+    for (int64_t band = 0; (band = next_window_band(machine, reader, band)) > 0;) {
+        if (band_loss(reader, band, cycles, 0) < (double)bytes * ROUND_TRIP_CYCLES_PER_BYTE)
+            return true;
+    }
+    return false;
 }
 
 int64_t choose_window_band(const Machine *machine, const Kernel *kernel)
 {
-    double feeding_cycles = 0, all_cycles = 0, loss = 0;
+    double feeding_cycles = 0, least = INFINITY;
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
-        all_cycles += whole_stage_cycles(machine, stage);
         feeding_cycles += stage->is_feeding ? whole_stage_cycles(machine, stage) : 0;
     }
-    return best_band(machine, kernel->window, feeding_cycles, all_cycles, &loss);
+    int64_t best = 0;
+    for (int64_t band = 0; (band = next_window_band(machine, kernel->window, band)) > 0;) {
+        double cycles = cycles_in_bands(machine, kernel, band);
+        cycles += band_loss(kernel->window, band, feeding_cycles, cycles);
+        if (cycles < least) {
+            least = cycles;
+            best = band;
+        }
+    }
+    return best;
 }
 
 /* The first row of the input's line that tap `tap` of row `row` reads, plus `more` lines. */

@@ -296,6 +296,13 @@ double imbalance_cycles(double cycles, double share, int64_t units)
     return cycles * (0.3 * share + 0.7 * fmax((double)round_up(units, 2) * share - 1, 0));
 }
 
+double rereading_cycles(const Machine *machine, double panel_bytes, double other_bytes)
+{
+    if (panel_bytes <= 0.5 * (double)machine->l1_bytes)
+        return 0;
+    return panel_bytes / (panel_bytes + other_bytes <= 0.75 * (double)machine->l2_bytes ? 256 : 48);
+}
+
 int64_t stage_panel_bytes(const Stage *stage)
 {
     if (!stage_has_panels(stage))

@@ -39,6 +39,8 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
 double whole_stage_cycles(const Machine *machine, const Stage *stage);
 /* What threads lose by waiting for each other, if the largest of `units` is that `share` of all. */
 double imbalance_cycles(double cycles, double share, int64_t units);
+/* What a band loses by reading the weights again, with `other_bytes` in use beside them. */
+double rereading_cycles(const Machine *machine, double panel_bytes, double other_bytes);
 /* What one band reads of a product's right operand. */
 int64_t stage_panel_bytes(const Stage *stage);
 /* What it writes for each row, its workspace included. */

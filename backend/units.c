@@ -66,8 +66,8 @@ static double miss_cycles(const Machine *machine, const Kernel *kernel, int64_t 
     double rows = (double)kernel_stage(kernel, 0)->expected.rows, in_use = (double)band * widest;
     double l1 = (double)machine->l1_bytes, l2 = (double)machine->l2_bytes;
     double row_cost = in_use <= l1 ? 0 : in_use <= l2 / 2 ? 1.0 / 128 : 1.0 / 16;
-    double panel_cost = panels <= l1 / 2 ? 0 : panels + in_use <= 0.75 * l2 ? 1.0 / 256 : 1.0 / 48;
-    return rows * all_rows * row_cost + rows / (double)band * panels * panel_cost;
+    return rows * all_rows * row_cost +
+           rows / (double)band * rereading_cycles(machine, panels, in_use);
 }
 
 /* Every size while they are small, then ever fewer, and the limit itself. */
