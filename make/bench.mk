@@ -26,7 +26,7 @@ bench-operators:
 	@$(MAKE) --no-print-directory --silent $(BUILD)/operators/made
 	@$(MAKE) --no-print-directory bench CASES=$(BUILD)/operators PEERS=onnxruntime SECONDS=$(or $(SECONDS),1)
 
-$(BUILD)/operators/made: bench/make_operators.py bench/reference.py $(VENV)/installed
+$(BUILD)/operators/made: bench/make_operators.py bench/operator_calls.py bench/reference.py $(VENV)/installed
 	rm -rf $(@D)
 	ORT_DISABLE_TELEMETRY=1 $(VENV)/bin/python $< $(@D)
 	@touch $@
