@@ -147,6 +147,7 @@ typedef struct Stage {
     Dim period;      /* a band never spans a multiple of this many rows */
     Dim row, column; /* the loop variables */
     Lanes lanes;
+    bool is_plain_loop; /* it is left to `cc` to make vectors of the columns */
     Expr *result;
     Access *target;
     GPtrArray *sources; /* every Access that it reads */
@@ -196,6 +197,11 @@ static inline bool type_fits_lane(Om2Type type)
 static inline Buffer unused_buffer(Space space, Om2Type type, Dim elements)
 {
     return (Buffer){ space, type, elements, .first_use = -1, .last_use = -1 };
+}
+
+static inline bool stage_steps_by_vectors(const Stage *stage)
+{
+    return stage->lanes == LANES_COLUMNS && !stage->is_plain_loop;
 }
 
 Dim buffer_bytes(const Buffer *buffer);

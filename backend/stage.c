@@ -1,6 +1,7 @@
 #include "backend/stage.h"
 
 #include "backend/index.h"
+#include "backend/lanes.h"
 #include "backend/packing.h"
 #include "backend/paired.h"
 #include "backend/winograd.h"
@@ -51,32 +52,6 @@ Access *target_access(Planner *planner, const Value *value, const Shape *index)
     return access;
 }
 
-/* How many of the stage's sources run along memory as `variable` rises, less those that jump. */
-static int contiguity(const Stage *stage, Dim variable, int lanes)
-{
-    int score = 0;
-    for (guint i = 0; i < stage->sources->len; i++) {
-        const Access *access = stage->sources->pdata[i];
-        Dim stride;
-        if (dim_mentions(access->offset, variable))
-            score +=
-                lane_stride(access->offset, variable, lanes, &stride) && dim_is(stride, 1) ? 1 : -1;
-    }
-    return score;
-}
-
-static Lanes choose_lanes(const Stage *stage, const Expr *fold, int lanes)
-{
-    bool has_columns = !dim_is(stage->columns, 1);
-    if (fold && fold->type == OM2_F32 && fold->loops->count > 0 && stage->anchor->op == IR_REDUCE) {
-        const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-        if (!has_columns ||
-            contiguity(stage, inner->variable, lanes) > contiguity(stage, stage->column, lanes))
-            return LANES_FOLD;
-    }
-    return has_columns ? LANES_COLUMNS : LANES_NONE;
-}
-
 static void build_result(StageBuilder *builder, int split)
 {
     Planner *planner = builder->planner;
@@ -89,7 +64,7 @@ static void build_result(StageBuilder *builder, int split)
         index = split == ACROSS_ROWS ? set_space_across(stage, domain(group))
                                      : set_space(stage, domain(group), split);
         anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
-        stage->lanes = choose_lanes(stage, anchor_expr, planner->machine->lanes);
+        stage->lanes = choose_lanes(planner, stage, anchor_expr);
     } else {
         index = stage->kind == STAGE_PRODUCT     ? build_product(builder)
                 : stage->kind == STAGE_DEPTHWISE ? build_depthwise(builder)
@@ -103,6 +78,8 @@ static void build_result(StageBuilder *builder, int split)
     index = root_index(planner, group, index);
     stage->result = value_expr(builder, group->root, &index);
     stage->target = target_access(planner, group->root, &index);
+    if (stage->kind == STAGE_NEST)
+        stage->is_plain_loop = suits_plain_loop(planner, stage);
 }
 
 static Stage *build_split_stage(Planner *planner, const Group *group, int split)
@@ -199,6 +176,7 @@ static Stage *as_transposition(Planner *planner, const Group *group)
             return NULL;
         stage->period = contiguous_rows(stage, load->access, domain(group), split);
         stage->transposed = load;
+        stage->is_plain_loop = false;
         estimate_stage(planner, stage);
         if (MIN(expected_size(planner, stage->period), stage->expected.columns) >=
             planner->machine->lanes / 2)

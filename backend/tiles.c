@@ -181,18 +181,16 @@ static double depthwise_cycles(const Machine *machine, const Stage *stage, int64
 static double call_cycles(const Expr *call)
 {
     switch (call->function) {
-    case FN_EXP:
-    case FN_LOG:
-    case FN_LOG1P:
-    case FN_SIGMOID:
-    case FN_TANH:
-    case FN_ERF:
-        return 8;
+    case FN_POW:
+    case FN_REM:
+        return 50;
     case FN_DIV:
     case FN_SQRT:
         return 4;
     default:
-        return call->function >= FN_EXPM1 && call->function <= FN_ATANH ? 100 : 0.5;
+        if (call->function < FN_EXP || call->function > FN_ATANH)
+            return 0.5;
+        return call->type == OM2_F64 ? 50 : call->function <= FN_ERF ? 8 : 16;
     }
 }
 

@@ -128,13 +128,13 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
                     kernel->columns_first ? INT64_MAX : MIN(fitting, rows / 2 + MAX_TILE_ROWS / 2));
 }
 
-static bool has_strided_access(const Machine *machine, const Stage *stage)
+static bool jumps_along_rows(const Machine *machine, const Stage *stage)
 {
     for (guint i = 0; i < stage_access_count(stage); i++) {
         const Access *access = stage_access(stage, i);
         Dim stride;
         if (!lane_stride(access->offset, stage->column, machine->lanes, &stride) ||
-            !(dim_is(stride, 0) || dim_is(stride, 1)))
+            !dim_is_static(stride) || ABS(dim_value(stride)) > machine->lanes / 4)
             return true;
     }
     return false;
@@ -153,7 +153,7 @@ static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *sta
         kernel->band = round_up(MAX(kernel->band, SQUARE / 2), machine->lanes);
         kernel->block = columns > 8L * SQUARE ? 4 * SQUARE : 0;
     } else if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
-               has_strided_access(machine, stage)) {
+               jumps_along_rows(machine, stage)) {
         kernel->band = SQUARE / 2;
         kernel->block = SQUARE;
     } else if ((rows < ENOUGH_UNITS || !dim_is_static(stage->rows)) &&

@@ -14,6 +14,8 @@ enum { SUM_BLOCK = 1024 };
 
 static const char *scalar(Printer *printer, const Expr *expr);
 static const char *vector(Printer *printer, const Expr *expr);
+static const char *fold_in_lanes(Printer *printer, const Expr *fold);
+static const char *fold_across_array(Printer *printer, const Expr *fold);
 
 static const char *find_binding(const Printer *printer, const Expr *expr, bool is_vector)
 {
@@ -116,8 +118,8 @@ static const char *load_offset(Printer *printer, const Expr *load)
 static const char *wrapped(Printer *printer, const Expr *expr, const char *value)
 {
     Function function = expr->function;
-    bool can_leave =
-        function == FN_ADD || function == FN_SUB || function == FN_MUL || function == FN_CAST;
+    bool can_leave = function == FN_ADD || function == FN_SUB || function == FN_MUL ||
+                     function == FN_DIV || function == FN_CAST;
     return can_leave && is_lane_integer(expr->type) && expr->type != OM2_I32
                ? piece(printer->text, "v%s_wrap(%s)", om2_type_name(expr->type), value)
                : value;
@@ -238,8 +240,9 @@ static const char *scalar(Printer *printer, const Expr *expr)
     case EXPR_CALL:
         return define(printer, expr, false, scalar_call(printer, expr));
     case EXPR_FOLD:
-        return printer->stage->lanes == LANES_FOLD ? fold_across_lanes(printer, expr)
-                                                   : fold_in_order(printer, expr, false);
+        if (printer->stage->lanes != LANES_FOLD)
+            return fold_in_order(printer, expr, false);
+        return (expr->type == OM2_F32 ? fold_across_lanes : fold_across_array)(printer, expr);
     default:
         g_assert(expr->type == OM2_F64 && printer->in_lane);
         return "f64_in_tile(sum, lane)";
@@ -269,19 +272,15 @@ static bool is_among(Function function, const Function *list, size_t count)
 
 static bool call_has_vector_form(const Expr *call)
 {
-    static const Function on_floats[] = {
-        FN_NEG,   FN_ABS,     FN_FLOOR, FN_CEIL, FN_ROUND,      FN_SQRT,  FN_EXP, FN_LOG,
-        FN_LOG1P, FN_SIGMOID, FN_TANH,  FN_ERF,  FN_ADD,        FN_SUB,   FN_MUL, FN_DIV,
-        FN_MAX,   FN_MIN,     FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE,
-    };
-    static const Function on_integers[] = { FN_ADD,   FN_SUB,  FN_MUL,        FN_MAX,
-                                            FN_MIN,   FN_AND,  FN_OR,         FN_XOR,
+    static const Function not_on_floats[] = { FN_REM, FN_POW };
+    static const Function on_integers[] = { FN_DIV,   FN_REM,  FN_ADD,        FN_SUB,  FN_MUL,
+                                            FN_MAX,   FN_MIN,  FN_AND,        FN_OR,   FN_XOR,
                                             FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE };
-    static const Function on_bools[] = { FN_NOT, FN_AND, FN_OR, FN_XOR };
+    static const Function on_bools[] = { FN_NOT, FN_AND, FN_OR, FN_XOR, FN_MAX, FN_MIN };
     Om2Type type = operand_type(call);
     if (call->function == FN_CAST)
         return vector_type(type) && vector_type(call->type);
-    return type == OM2_F32    ? IS_AMONG(call->function, on_floats)
+    return type == OM2_F32    ? !IS_AMONG(call->function, not_on_floats)
            : type == OM2_BOOL ? IS_AMONG(call->function, on_bools)
                               : is_lane_integer(type) && IS_AMONG(call->function, on_integers);
 }
@@ -296,35 +295,36 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     case EXPR_CALL:
         return call_has_vector_form(expr);
     case EXPR_FOLD:
-        return expr->type == OM2_F32 || is_lane_integer(expr->type);
+        return vector_type(expr->type) != NULL;
     default:
         return expr->kind == EXPR_SUM && expr->type != OM2_F64;
     }
 }
 
-/* Computes, ahead of a loop over lanes, those operands of `expr` that need no such loop. */
-static void hoist_operands(Printer *printer, const Expr *expr, GHashTable *seen)
+/* Computes, ahead of a loop over lanes, the parts of `expr` that need no such loop, or have one of
+ * their own. */
+static void hoist(Printer *printer, const Expr *expr, GHashTable *seen)
 {
-    for (int i = 0; i < expr->arg_count && expr->kind != EXPR_FOLD; i++) {
-        const Expr *operand = expr->args[i];
-        if (!g_hash_table_add(seen, (Expr *)operand))
-            continue;
-        if (!varies(printer, operand))
-            scalar(printer, operand);
-        else if (has_vector_form(printer, operand) && operand->kind != EXPR_LOAD)
-            vector(printer, operand);
-        else
-            hoist_operands(printer, operand, seen);
-    }
+    if (!g_hash_table_add(seen, (Expr *)expr) || find_binding(printer, expr, true))
+        return;
+    if (!varies(printer, expr))
+        scalar(printer, expr);
+    else if (has_vector_form(printer, expr) && expr->kind != EXPR_LOAD)
+        vector(printer, expr);
+    else if (expr->kind == EXPR_FOLD)
+        fold_in_lanes(printer, expr);
+    else
+        for (int i = 0; i < expr->arg_count; i++)
+            hoist(printer, expr->args[i], seen);
 }
 
-/* Prints `assignment` followed by each lane's value. Inside the loop, the vector's variable stands
- * for one lane. */
-static void lane_by_lane(Printer *printer, const Expr *expr, const char *assignment)
+/* Prints each lane's value between `before` and `after`. Inside the loop, the vector's variable
+ * stands for one lane. */
+static void lane_by_lane(Printer *printer, const Expr *expr, const char *before, const char *after)
 {
     Text *text = printer->text;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    hoist_operands(printer, expr, seen);
+    hoist(printer, expr, seen);
 
     Scope scope = enter(printer);
     const char *variable = c_dim(text, printer->along);
@@ -332,9 +332,69 @@ static void lane_by_lane(Printer *printer, const Expr *expr, const char *assignm
               variable);
     text_line(text, "const int64_t %s = base + lane;", variable);
     printer->in_lane = true;
-    text_line(text, "%s%s;", assignment, scalar(printer, expr));
+    text_line(text, "%s%s%s;", before, scalar(printer, expr), after);
     printer->in_lane = false;
     leave(printer, scope);
+}
+
+/* An array stands in for a vector of a type that has none. */
+static const char *start_array_fold(Printer *printer, const Expr *fold)
+{
+    const char *totals = temporary(printer);
+    text_line(printer->text, "%s %s[LANES];", c_type(fold->type), totals);
+    text_line(printer->text, "EACH_LANE %s[lane] = %s;", totals, scalar(printer, fold->args[1]));
+    return totals;
+}
+
+static const char *scalar_fold_function(Printer *printer, const Expr *fold)
+{
+    return piece(printer->text, "%s_%s", om2_type_name(fold->type),
+                 function_info(fold->function)->name);
+}
+
+/* Folds the first `loops` into `totals`. With a count that it knows, `cc` keeps them in registers.
+ */
+static void fold_into_array(Printer *printer, const Expr *fold, const char *totals, int loops)
+{
+    Text *text = printer->text;
+    const char *before = piece(text, "%s[lane] = %s(%s[lane], ", totals,
+                               scalar_fold_function(printer, fold), totals);
+    for (int is_tail = 0; is_tail < 2; is_tail++) {
+        Scope scope = enter(printer);
+        text_open(text, "if (count %s LANES)", is_tail ? "<" : ">=");
+        if (!is_tail)
+            text_line(text, "const int64_t count = LANES;");
+        open_loops(printer, fold->loops, loops);
+        lane_by_lane(printer, fold->args[0], before, ")");
+        leave(printer, scope);
+    }
+}
+
+/* Like fold_in_order() for a vector of columns. */
+static const char *fold_in_lanes(Printer *printer, const Expr *fold)
+{
+    const char *totals = start_array_fold(printer, fold);
+    fold_into_array(printer, fold, totals, fold->loops->count);
+    return bind(printer, fold, true, totals);
+}
+
+/* Like fold_across_lanes(). */
+static const char *fold_across_array(Printer *printer, const Expr *fold)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *totals = start_array_fold(printer, fold), *variable = c_dim(text, inner->variable);
+    Scope scope = enter(printer);
+    open_loops(printer, fold->loops, fold->loops->count - 1);
+    text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
+              c_dim(text, inner->end), variable);
+    declare_count(printer, inner->variable, inner->end);
+    printer->along = inner->variable;
+    fold_into_array(printer, fold, totals, 0);
+    printer->along = dim_of(0);
+    leave(printer, scope);
+    text_line(text, "FOLD_ARRAY(%s, %s);", scalar_fold_function(printer, fold), totals);
+    return define(printer, fold, false, piece(text, "%s[0]", totals));
 }
 
 static const char *vector_from_lanes(Printer *printer, const Expr *expr)
@@ -344,9 +404,20 @@ static const char *vector_from_lanes(Printer *printer, const Expr *expr)
                                                    : "integers[lane] = ";
     const char *lanes = temporary(printer);
     text_line(printer->text, "LaneArray %s = { { 0 } };", lanes);
-    lane_by_lane(printer, expr, piece(printer->text, "%s.%s", lanes, element));
+    lane_by_lane(printer, expr, piece(printer->text, "%s.%s", lanes, element), "");
     return bind(printer, expr, true,
                 piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
+}
+
+/* Whether it is short enough to repeat for each lane. */
+static bool is_simple_gather(const Expr *expr)
+{
+    if (expr->kind != EXPR_LOAD || expr->type == OM2_BOOL || expr->arg_count == 0)
+        return false;
+    const Expr *entry = expr->args[0];
+    if (entry->kind == EXPR_CALL && entry->function == FN_WRAP_INDEX)
+        entry = entry->args[0];
+    return entry->kind == EXPR_LOAD;
 }
 
 /* Inserting each lane is quicker than storing them all and loading the vector. */
@@ -355,7 +426,7 @@ static const char *vector_gather(Printer *printer, const Expr *load)
     Text *text = printer->text;
     const char *name = temporary(printer), *variable = c_dim(text, printer->along);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    hoist_operands(printer, load, seen);
+    hoist(printer, load, seen);
     text_line(text, "%s %s = { 0 };", vector_type(load->type), name);
     Scope scope = enter(printer);
     text_open(text, "UNROLL for (int64_t lane = 0, base = %s; lane < LANES; lane++)", variable);
@@ -368,27 +439,36 @@ static const char *vector_gather(Printer *printer, const Expr *load)
     return bind(printer, load, true, name);
 }
 
+static const char *first_loaded(Printer *printer, const Expr *load)
+{
+    return piece(printer->text, "%s + (%s)", buffer_name(printer, load->access->buffer),
+                 load_offset(printer, load));
+}
+
 static const char *vector_load(Printer *printer, const Expr *load)
 {
     Text *text = printer->text;
     Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
-    const char *first = piece(text, "%s + (%s)", buffer_name(printer, load->access->buffer),
-                              load_offset(printer, load));
+    const char *first = first_loaded(printer, load);
     return dim_is(stride, 1)
                ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
                : piece(text, "vf32_load_strided(%s, %s, count)", first, c_dim(text, stride));
+}
+
+static const char *widened_halves(Printer *printer, const Expr *halves)
+{
+    return halves->kind == EXPR_LOAD && has_vector_form(printer, halves)
+               ? piece(printer->text, "vf32_load_f16(%s, count)", first_loaded(printer, halves))
+               : piece(printer->text, "vf32_from_vf16(%s)", vector(printer, halves));
 }
 
 static const char *vector_cast(Printer *printer, const Expr *cast)
 {
     Text *text = printer->text;
     Om2Type from = operand_type(cast);
-    const char *x = vector(printer, cast->args[0]);
-    if (from == OM2_F16) {
-        x = piece(text, "vf32_from_vf16(%s)", x);
-        from = OM2_F32;
-    }
+    const char *x = (from == OM2_F16 ? widened_halves : vector)(printer, cast->args[0]);
+    from = from == OM2_F16 ? OM2_F32 : from;
     if (cast->type == OM2_BOOL)
         return piece(text, "%s != 0", x);
     if (from == OM2_F32)
@@ -413,7 +493,10 @@ static const char *vector_call(Printer *printer, const Expr *call)
         call->type == OM2_F32 && !isnan(tensor_get_float(bound->literal, 0)))
         name = call->function == FN_MAX ? "at_least" : "at_most";
     name = piece(printer->text, "%s_%s", vector_type(operand_type(call)), name);
-    return wrapped(printer, call, call_text(printer, name, call, vector, ""));
+    bool can_fault = function_can_fault(call->function, call->type);
+    printer->can_fault |= can_fault;
+    return wrapped(printer, call,
+                   call_text(printer, name, call, vector, can_fault ? ", count, fault" : ""));
 }
 
 static const char *vector(Printer *printer, const Expr *expr)
@@ -423,10 +506,9 @@ static const char *vector(Printer *printer, const Expr *expr)
         return name;
     if (!varies(printer, expr))
         return piece(printer->text, "%s_splat(%s)", vector_type(expr->type), scalar(printer, expr));
-    bool is_simple_gather = expr->kind == EXPR_LOAD && expr->type != OM2_BOOL &&
-                            expr->arg_count == 1 && expr->args[0]->kind == EXPR_LOAD;
     if (!has_vector_form(printer, expr))
-        return is_simple_gather ? vector_gather(printer, expr) : vector_from_lanes(printer, expr);
+        return is_simple_gather(expr) ? vector_gather(printer, expr)
+                                      : vector_from_lanes(printer, expr);
 
     switch (expr->kind) {
     case EXPR_LOAD:
@@ -449,10 +531,15 @@ void bind_vector(Printer *printer, const Expr *expr, const char *vector)
 void print_row_copy(Printer *printer)
 {
     const Stage *stage = printer->stage;
-    const char *offset = load_offset(printer, stage->result);
-    text_line(printer->text, "__builtin_memcpy(%s, %s + (%s), (columns.end - column) * sizeof *y);",
-              address(printer, stage->target->buffer, stage->target->offset),
-              buffer_name(printer, stage->result->access->buffer), offset);
+    const char *source = first_loaded(printer, stage->result);
+    text_line(printer->text, "__builtin_memcpy(%s, %s, (columns.end - column) * sizeof *y);",
+              address(printer, stage->target->buffer, stage->target->offset), source);
+}
+
+static bool is_cast(const Expr *expr, Om2Type from, Om2Type to)
+{
+    return expr->kind == EXPR_CALL && expr->function == FN_CAST && expr->type == to &&
+           operand_type(expr) == from;
 }
 
 void print_result(Printer *printer)
@@ -462,7 +549,7 @@ void print_result(Printer *printer)
     const Access *target = stage->target;
     const char *element =
         piece(text, "%s[%s] = ", buffer_name(printer, target->buffer), c_dim(text, target->offset));
-    if (stage->lanes != LANES_COLUMNS) {
+    if (!stage_steps_by_vectors(stage)) {
         text_line(text, "%s%s;", element, scalar(printer, stage->result));
         return;
     }
@@ -472,9 +559,10 @@ void print_result(Printer *printer)
     Dim stride;
     const char *first = address(printer, target->buffer, target->offset);
     if (!spacing(printer, target, &stride)) {
-        if (has_vector_form(printer, stage->result))
-            vector(printer, stage->result);
-        lane_by_lane(printer, stage->result, element);
+        lane_by_lane(printer, stage->result, element, "");
+    } else if (is_cast(stage->result, OM2_F32, OM2_F16)) {
+        text_line(text, "vf32_store_f16(%s, %s, count);", first,
+                  vector(printer, stage->result->args[0]));
     } else if (dim_is(stride, 1)) {
         text_line(text, "v%s_store(%s, %s, count);", om2_type_name(target->buffer->type), first,
                   vector(printer, stage->result));

@@ -111,7 +111,7 @@ Sources *generate_sources(const Program *program)
         .files = g_array_new(FALSE, FALSE, sizeof(PackageSource)),
         .compile_flags =
             g_strdup_printf("-std=c11 -O2 -ftree-vectorize -ffp-contract=off -fno-math-errno "
-                            "-fPIC -fvisibility=hidden -I. %s",
+                            "-fno-trapping-math -fPIC -fvisibility=hidden -I. %s",
                             program->machine->cc_flag),
         .link_flags = "-shared -o " LIBRARY_NAME " -lm",
         .task_kernels = g_ptr_array_new(),

@@ -33,16 +33,25 @@ const char *address(Printer *printer, const Buffer *buffer, Dim offset)
                : piece(printer->text, "%s + (%s)", name, c_dim(printer->text, offset));
 }
 
+static const char *loop_pragma(const Stage *stage, const Loop *loop)
+{
+    enum { FEW_TAPS = 3 };
+    /* Around a tile, unrolling would multiply the largest code that there is. */
+    if (stage->kind != STAGE_NEST)
+        return "NO_UNROLL ";
+    bool is_short =
+        dim_is_static(loop->begin) && dim_is_static(loop->end) && dim_value(loop->end) <= FEW_TAPS;
+    return is_short && stage->anchor->op == IR_POOL ? "UNROLL " : "";
+}
+
 void open_loops(Printer *printer, const Loops *loops, int count)
 {
     Text *text = printer->text;
     for (int i = 0; i < count; i++) {
         const Loop *loop = &loops->at[i];
         const char *variable = c_dim(text, loop->variable);
-        /* Around a tile, unrolling would multiply the largest code that there is. */
-        text_open(text, "%sfor (int64_t %s = %s; %s < %s; %s++)",
-                  printer->stage->kind == STAGE_NEST ? "" : "NO_UNROLL ", variable,
-                  c_dim(text, loop->begin), variable, c_dim(text, loop->end), variable);
+        text_open(text, "%sfor (int64_t %s = %s; %s < %s; %s++)", loop_pragma(printer->stage, loop),
+                  variable, c_dim(text, loop->begin), variable, c_dim(text, loop->end), variable);
     }
 }
 
@@ -57,7 +66,7 @@ void open_rows_and_columns(Printer *printer)
 {
     text_open(printer->text, "for (int64_t row = rows.begin; row < rows.end; row++)");
     text_open(printer->text, "for (int64_t column = columns.begin; column < columns.end; %s)",
-              printer->stage->lanes == LANES_COLUMNS ? "column += LANES" : "column++");
+              stage_steps_by_vectors(printer->stage) ? "column += LANES" : "column++");
 }
 
 static bool uses_scratch(const GPtrArray *buffers)

@@ -7,7 +7,8 @@
 #ifndef KERNELS_SCALAR_H
 #define KERNELS_SCALAR_H
 
-#include "kernels/vector_math.h"
+#include "kernels/double_math.h"
+#include "kernels/vector_trigonometry.h"
 #include "om2_abi.h"
 
 #include <stdbool.h>
@@ -71,46 +72,51 @@ SCALAR_2(boolean, bool_equal, boolean, a == b)
 
 #define FROM_LIBM(T, name, suffix) SCALAR_1(T, T##_##name, T, __builtin_##name##suffix(a))
 
-#define FLOAT_FUNCTIONS(T, suffix)                        \
-    STORAGE_FUNCTIONS(T##_, T)                            \
-    COMPARISONS(T)                                        \
-    SCALAR_1(T, T##_neg, T, -a)                           \
-    SCALAR_1(T, T##_abs, T, __builtin_fabs##suffix(a))    \
-    SCALAR_1(T, T##_round, T, __builtin_rint##suffix(a))  \
-    FROM_LIBM(T, floor, suffix)                           \
-    FROM_LIBM(T, ceil, suffix)                            \
-    FROM_LIBM(T, sqrt, suffix)                            \
-    FROM_LIBM(T, expm1, suffix)                           \
-    FROM_LIBM(T, sin, suffix)                             \
-    FROM_LIBM(T, cos, suffix)                             \
-    FROM_LIBM(T, tan, suffix)                             \
-    FROM_LIBM(T, asin, suffix)                            \
-    FROM_LIBM(T, acos, suffix)                            \
-    FROM_LIBM(T, atan, suffix)                            \
-    FROM_LIBM(T, sinh, suffix)                            \
-    FROM_LIBM(T, cosh, suffix)                            \
-    FROM_LIBM(T, asinh, suffix)                           \
-    FROM_LIBM(T, acosh, suffix)                           \
-    FROM_LIBM(T, atanh, suffix)                           \
-    SCALAR_2(T, T##_add, T, a + b)                        \
-    SCALAR_2(T, T##_sub, T, a - b)                        \
-    SCALAR_2(T, T##_mul, T, (a * b))                      \
-    SCALAR_2(T, T##_div, T, a / b)                        \
-    SCALAR_2(T, T##_rem, T, __builtin_fmod##suffix(a, b)) \
-    SCALAR_2(T, T##_pow, T, __builtin_pow##suffix(a, b))  \
-    SCALAR_2(T, T##_max, T, (b > a || b != b) ? b : a)    \
+#define FLOAT_FUNCTIONS(T, suffix)                       \
+    STORAGE_FUNCTIONS(T##_, T)                           \
+    COMPARISONS(T)                                       \
+    SCALAR_1(T, T##_neg, T, -a)                          \
+    SCALAR_1(T, T##_abs, T, __builtin_fabs##suffix(a))   \
+    SCALAR_1(T, T##_round, T, __builtin_rint##suffix(a)) \
+    FROM_LIBM(T, floor, suffix)                          \
+    FROM_LIBM(T, ceil, suffix)                           \
+    FROM_LIBM(T, sqrt, suffix)                           \
+    SCALAR_2(T, T##_add, T, a + b)                       \
+    SCALAR_2(T, T##_sub, T, a - b)                       \
+    SCALAR_2(T, T##_mul, T, (a * b))                     \
+    SCALAR_2(T, T##_div, T, a / b)                       \
+    SCALAR_2(T, T##_max, T, (b > a || b != b) ? b : a)   \
     SCALAR_2(T, T##_min, T, (b < a || b != b) ? b : a)
 
 FLOAT_FUNCTIONS(f32, f)
 FLOAT_FUNCTIONS(f64, )
 
-/* kernels/vector_math.h has these for f32. */
-FROM_LIBM(f64, log, )
+/* The headers above have these for f32. */
 FROM_LIBM(f64, log1p, )
-FROM_LIBM(f64, exp, )
-FROM_LIBM(f64, tanh, )
 FROM_LIBM(f64, erf, )
-SCALAR_1(f64, f64_sigmoid, f64, 1 / (1 + __builtin_exp(-a)))
+FROM_LIBM(f64, expm1, )
+FROM_LIBM(f64, sin, )
+FROM_LIBM(f64, cos, )
+FROM_LIBM(f64, tan, )
+FROM_LIBM(f64, asin, )
+FROM_LIBM(f64, acos, )
+FROM_LIBM(f64, atan, )
+FROM_LIBM(f64, sinh, )
+FROM_LIBM(f64, cosh, )
+FROM_LIBM(f64, asinh, )
+FROM_LIBM(f64, acosh, )
+FROM_LIBM(f64, atanh, )
+SCALAR_2(f64, f64_pow, f64, __builtin_pow(a, b))
+SCALAR_2(f64, f64_rem, f64, __builtin_fmod(a, b))
+
+/* While the quotient is short, f64 has it and its product exactly. */
+static inline f32 f32_rem(f32 a, f32 b)
+{
+    const f64 quotient = (f64)a / b;
+    if (!(__builtin_fabs(quotient) < 0x1p28 && __builtin_isfinite(b)))
+        return __builtin_fmodf(a, b);
+    return __builtin_copysignf((f32)(a - (i32)quotient * (f64)b), a);
+}
 
 /* Integers. */
 
@@ -182,6 +188,8 @@ INTEGER_FUNCTIONS(u64, u64, false)
 
 static inline i64 i64_wrap_index(i64 index, i64 size, int *fault)
 {
+    if (__builtin_expect((u64)index < (u64)size, 1))
+        return index;
     i64 wrapped = index < 0 ? i64_add(index, size) : index;
     return wrapped >= 0 && wrapped < size ? wrapped : scalar_fault(fault, OM2_FAULT_INDEX);
 }

@@ -20,6 +20,8 @@
 #endif
 
 typedef uint32_t vu32 __attribute__((vector_size(sizeof(vf32))));
+/* Two registers. Good for arithmetic and conversion, but not for comparing or for passing. */
+typedef double DoubleLanes __attribute__((vector_size(2 * sizeof(vf32))));
 typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(4), may_alias));
 
 /* For making a vector one lane at a time. */
@@ -139,6 +141,8 @@ VECTOR_OPERATOR(vbool, vf32, less_equal, a <= b)
 VECTOR_OPERATOR(vbool, vbool, and, (a & b))
 VECTOR_OPERATOR(vbool, vbool, or, a | b)
 VECTOR_OPERATOR(vbool, vbool, xor, a ^ b)
+VECTOR_OPERATOR(vbool, vbool, max, a | b)
+VECTOR_OPERATOR(vbool, vbool, min, (a & b))
 
 INLINE vbool vbool_not(vbool a)
 {

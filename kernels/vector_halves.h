@@ -40,4 +40,28 @@ INLINE vi32 vf16_from_vf32(vf32 value)
     return vf16_load(halves, LANES);
 }
 
+/* A load and a cast in one. */
+INLINE vf32 vf32_load_f16(const uint16_t *source, int64_t count)
+{
+#ifdef __F16C__
+    if (count >= LANES)
+        return vf32_load_halves(source);
+#endif
+    return vf32_from_vf16(vf16_load(source, count));
+}
+
+/* A cast and a store in one. */
+INLINE void vf32_store_f16(uint16_t *target, vf32 value, int64_t count)
+{
+#ifdef __F16C__
+    if (count >= LANES) {
+        __asm__("vcvtps2ph $0, %1, %0"
+                : "=m"(*(uint16_t(*)[LANES])target)
+                : VECTOR_REGISTER(value));
+        return;
+    }
+#endif
+    vf16_store(target, vf16_from_vf32(value), count);
+}
+
 #endif

@@ -6,10 +6,17 @@
 #define KERNELS_VECTOR_INTEGERS_H
 
 #include "kernels/vector.h"
+#include "om2_abi.h"
 
 typedef vbool vi32;
 
 #define EACH_LANE UNROLL for (int lane = 0; lane < LANES; lane++)
+
+/* Folds an array of LANES elements into its first, in halves. */
+#define FOLD_ARRAY(function, array)                                                        \
+    UNROLL for (int half = LANES / 2; half > 0; half /= 2) for (int lane = 0; lane < half; \
+                                                                lane++)(array)[lane] =     \
+        function((array)[lane], (array)[lane + half])
 
 INLINE vi32 vi32_where(vbool condition, vi32 if_true, vi32 if_false)
 {
@@ -43,6 +50,23 @@ INLINE vi32 vi32_from_vf32(vf32 a)
     vbool too_large = a >= 0x1p31F;
     a = vf32_at_least(vf32_where(a < 0x1p31F, a, (vf32){ 0 }), vf32_splat(-0x1p31F));
     return __builtin_convertvector(a, vi32) | (too_large & INT32_MAX);
+}
+
+/* Vectors cannot divide integers, but f64 does it exactly. A lane that faults holds anything. */
+INLINE vi32 vi32_div(vi32 a, vi32 b, int64_t count, int *fault)
+{
+    vf32 size = vf32_first(vf32_abs(vf32_from_vi32(b)), count, vf32_splat(1));
+    if (vf32_any_below(size, vf32_splat(1)))
+        *fault = OM2_FAULT_DIVISION;
+    vi32 divisor = vi32_where((b == 0) | (b == -1), vi32_splat(1), b);
+    DoubleLanes exact =
+        __builtin_convertvector(a, DoubleLanes) / __builtin_convertvector(divisor, DoubleLanes);
+    return vi32_where(b == -1, vi32_sub(vi32_splat(0), a), __builtin_convertvector(exact, vi32));
+}
+
+INLINE vi32 vi32_rem(vi32 a, vi32 b, int64_t count, int *fault)
+{
+    return vi32_sub(a, vi32_mul(vi32_div(a, b, count, fault), b));
 }
 
 typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));

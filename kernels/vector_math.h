@@ -1,4 +1,5 @@
-/* exp, log, sigmoid, tanh and erf, for vectors and, through them, for single floats.
+/* Exponentials, logarithms, sigmoid, tanh and erf, for vectors and, through them, for single
+ * floats.
  *
  * The coefficients are minimax fits of relative error, so small results are as good as large ones.
  * NaN gives NaN, infinities give the limits exactly, and denormal results are kept.
@@ -51,6 +52,13 @@ INLINE vf32 vf32_exp(vf32 x)
     vf32 n = vf32_fma(x, vf32_splat(LOG2_E), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
     vf32 r = vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x));
     return vf32_scale(polynomial(r, near_zero, 7), n);
+}
+
+INLINE vf32 vf32_expm1(vf32 x)
+{
+    const float near_zero[] = { 1.0F / 40320, 1.0F / 5040, 1.0F / 720, 1.0F / 120,
+                                1.0F / 24,    1.0F / 6,    1.0F / 2,   1.0F };
+    return vf32_where(vf32_abs(x) < 0.5F, x * polynomial(x, near_zero, 8), vf32_exp(x) - 1.0F);
 }
 
 /* log(x) = n ln 2 + 2 atanh(s), where x = 2^n (1 + f), f is small and s = f / (2 + f). */
@@ -121,6 +129,7 @@ INLINE vf32 vf32_erf(vf32 x)
     }
 
 SCALAR_FROM_VECTOR(exp)
+SCALAR_FROM_VECTOR(expm1)
 SCALAR_FROM_VECTOR(log)
 SCALAR_FROM_VECTOR(log1p)
 SCALAR_FROM_VECTOR(sigmoid)

@@ -1,0 +1,90 @@
+#include "backend/lanes.h"
+
+/* How many of the stage's sources run along memory as `variable` rises, less those that jump. */
+static int contiguity(const Stage *stage, Dim variable, int lanes)
+{
+    int score = 0;
+    for (guint i = 0; i < stage->sources->len; i++) {
+        const Access *access = stage->sources->pdata[i];
+        Dim stride;
+        if (dim_mentions(access->offset, variable))
+            score +=
+                lane_stride(access->offset, variable, lanes, &stride) && dim_is(stride, 1) ? 1 : -1;
+    }
+    return score;
+}
+
+Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
+{
+    int lanes = planner->machine->lanes;
+    Lanes outer = dim_is(stage->columns, 1) ? LANES_NONE : LANES_COLUMNS;
+    if (!fold || fold->loops->count == 0 || stage->anchor->op != IR_REDUCE)
+        return outer;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    if (outer == LANES_COLUMNS &&
+        contiguity(stage, inner->variable, lanes) <= contiguity(stage, stage->column, lanes))
+        return outer;
+    if (fold->type == OM2_F32)
+        return LANES_FOLD;
+    if (expected_size(planner, inner->end) < lanes)
+        return outer;
+    /* `cc` reorders a fold of integers by itself. */
+    return fold->type == OM2_F64 ? LANES_FOLD : LANES_NONE;
+}
+
+/* What changes from column to column in an expression. */
+typedef struct Survey {
+    Dim column;
+    GHashTable *seen;
+    bool computes_floats; /* with the vector layer's functions */
+    bool moves_floats;
+    bool goes_by_lanes; /* has a type that no vector holds, or gathers */
+} Survey;
+
+static bool is_lane_float(Om2Type type)
+{
+    return type == OM2_F32 || type == OM2_F16;
+}
+
+static bool divides(const Expr *call)
+{
+    return call->function == FN_DIV || call->function == FN_REM;
+}
+
+static bool is_float_work(const Expr *call)
+{
+    Om2Type operand = call->args[call->arg_count - 1]->type;
+    if (!type_fits_lane(call->type) || call->function == FN_POW)
+        return false;
+    if (type_in(operand, INTEGERS) && divides(call))
+        return true;
+    return call->type == OM2_F16 || (is_lane_float(operand) && call->function != FN_REM);
+}
+
+static void survey(Survey *it, const Expr *expr)
+{
+    if (!g_hash_table_add(it->seen, (Expr *)expr) || !expr_mentions(expr, it->column))
+        return;
+    it->computes_floats |= expr->kind == EXPR_CALL && is_float_work(expr);
+    it->moves_floats |= expr->type == OM2_F32;
+    it->goes_by_lanes |=
+        !type_fits_lane(expr->type) ||
+        (expr->kind == EXPR_CALL && (expr->function == FN_POW || expr->function == FN_REM));
+    for (int i = 0; i < expr->arg_count; i++)
+        survey(it, expr->args[i]);
+}
+
+bool suits_plain_loop(const Planner *planner, const Stage *stage)
+{
+    /* In shorter rows, a masked tail saves more than wider vectors would. */
+    enum { LONG_ROW_VECTORS = 8 };
+    if (stage->anchor || stage->lanes != LANES_COLUMNS)
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Survey it = { .column = stage->column, .seen = seen };
+    survey(&it, stage->result);
+    bool is_long = expected_size(planner, stage->columns) >=
+                   (int64_t)LONG_ROW_VECTORS * planner->machine->lanes;
+    return !it.computes_floats &&
+           (it.goes_by_lanes || (is_long && !it.moves_floats && stage->result->type != OM2_F32));
+}

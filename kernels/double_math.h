@@ -1,0 +1,120 @@
+/* Functions of f64 without branches or tables, so that `cc` makes vectors of a loop around them.
+ *
+ * They are good to a few units in the last place, and treat special values as the C library does.
+ */
+#ifndef KERNELS_DOUBLE_MATH_H
+#define KERNELS_DOUBLE_MATH_H
+
+#include "kernels/index.h"
+
+#if defined(__FMA__) || defined(__aarch64__)
+#define F64_FMA(a, b, c) __builtin_fma(a, b, c)
+#else
+#define F64_FMA(a, b, c) ((a) * (b) + (c))
+#endif
+
+/* Adding this leaves a small double rounded to a whole number, which is then in the low bits. */
+#define F64_ROUNDING_BIAS 0x1.8p52
+
+/* The first part is short enough for its multiples to be exact. */
+#define F64_LN2_HIGH 0x1.62e42feep-1
+#define F64_LN2_LOW 0x1.a39ef35793c76p-33
+
+typedef union DoubleBits {
+    double value;
+    uint64_t bits;
+} DoubleBits;
+
+INLINE uint64_t bits_of_f64(double value)
+{
+    return (DoubleBits){ .value = value }.bits;
+}
+
+INLINE double f64_of_bits(uint64_t bits)
+{
+    return (DoubleBits){ .bits = bits }.value;
+}
+
+/* Of the whole number in the low bits. */
+INLINE double power_of_two(uint64_t bits)
+{
+    return f64_of_bits((bits + 1023) << 52);
+}
+
+/* Highest power first. */
+INLINE double f64_polynomial(double x, const double *coefficients, int count)
+{
+    double sum = coefficients[0];
+    UNROLL
+    for (int i = 1; i < count; i++)
+        sum = F64_FMA(sum, x, coefficients[i]);
+    return sum;
+}
+
+/* exp(x) = 2^n * (1 + the result). The low bits of `power` hold n. */
+INLINE double split_exponential(double x, uint64_t *power)
+{
+    static const double series[] = { 1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800,
+                                     1.0 / 3628800,    1.0 / 362880,    1.0 / 40320,
+                                     1.0 / 5040,       1.0 / 720,       1.0 / 120,
+                                     1.0 / 24,         1.0 / 6,         1.0 / 2 };
+    double biased = F64_FMA(x, 0x1.71547652b82fep0, F64_ROUNDING_BIAS);
+    double n = biased - F64_ROUNDING_BIAS;
+    double r = F64_FMA(n, -F64_LN2_LOW, F64_FMA(n, -F64_LN2_HIGH, x));
+    *power = bits_of_f64(biased);
+    return F64_FMA(r * r, f64_polynomial(r, series, 12), r);
+}
+
+/* Scales in two steps because 2^n alone may not be a normal double. */
+INLINE double f64_exp(double x)
+{
+    uint64_t n = 0;
+    double fraction = 1 + split_exponential(x, &n);
+    double result = fraction * power_of_two(n >> 1) * power_of_two(n - (n >> 1));
+    return __builtin_fabs(x) > 746 ? (x < 0 ? 0 : __builtin_inf()) : result;
+}
+
+INLINE double f64_sigmoid(double x)
+{
+    return 1 / (1 + f64_exp(-x));
+}
+
+/* t / (t + 2), where t = exp(2x) - 1. */
+INLINE double f64_tanh(double x)
+{
+    uint64_t n = 0;
+    double size = __builtin_fabs(x), fraction = split_exponential(2 * size, &n);
+    double t = F64_FMA(power_of_two(n), fraction, power_of_two(n) - 1), quotient = t / (t + 2);
+    return __builtin_copysign(size > 20 ? 1 : quotient, x);
+}
+
+/* As vf32_log(). */
+INLINE double f64_log(double x)
+{
+    static const double series[] = { 2.0 / 21, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13,
+                                     2.0 / 11, 2.0 / 9,  2.0 / 7,  2.0 / 5,  2.0 / 3 };
+    const uint64_t half_root_two = 0x3FE6A09E667F3BCD, offset = 1024;
+    const double scale = x < 0x1p-1022 ? 0x1p54 : 1, shift = x < 0x1p-1022 ? 54 : 0;
+    uint64_t bits = bits_of_f64(x * scale) - half_root_two + (offset << 52);
+    double n = f64_of_bits(bits >> 52 | bits_of_f64(0x1p52)) - (0x1p52 + (double)offset) - shift;
+    double f = f64_of_bits((bits & UINT64_MAX >> 12) + half_root_two) - 1, s = f / (2 + f);
+    double rest = s * (f - s * s * f64_polynomial(s * s, series, 10));
+    double result = F64_FMA(n, F64_LN2_HIGH, f - F64_FMA(n, -F64_LN2_LOW, rest));
+    double limit = x < 0 ? __builtin_nan("") : x == 0 ? -__builtin_inf() : x;
+    return (x > 0) & (x < __builtin_inf()) ? result : limit;
+}
+
+/* Through f64, which has the digits to spare for the logarithm. */
+INLINE float f32_pow(float base, float exponent)
+{
+    const float size = __builtin_fabsf(base), half = 0.5F * exponent;
+    const bool is_whole = __builtin_rintf(exponent) == exponent;
+    const bool is_odd = is_whole & (__builtin_rintf(half) != half);
+    float result = (float)f64_exp(exponent * f64_log(size));
+    result = (size == 1) & is_whole ? 1 : result;
+    result = is_odd ? __builtin_copysignf(result, base) : result;
+    result = (base < 0) & (size < __builtin_inff()) & !is_whole ? __builtin_nanf("") : result;
+    return (base == 1) | (exponent == 0) ? 1 : result;
+}
+
+#endif
