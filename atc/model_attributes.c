@@ -3,6 +3,8 @@
 #include "atc/graph_edits.h"
 #include "frontend/onnx.h"
 
+#include <jansson.h>
+
 /* The list without its blanks and trailing separators. */
 static char *tidy_gears(const GearOption *option)
 {
@@ -59,6 +61,34 @@ static void add_output_nodes(GPtrArray *attributes, const Graph *source)
     }
 }
 
+static bool is_operator(const Value *value, const char *type)
+{
+    return value_is(value, IR_OPERATOR) && g_str_equal(value->node->origin.op_type, type);
+}
+
+/* A ZipMap gives only the scores, so the keys of its maps are kept here, as a JSON list. */
+static void add_class_labels(GPtrArray *attributes, const Value *output, guint number)
+{
+    while ((is_operator(output, "Identity") || is_operator(output, "Cast")) &&
+           output->node->input_count > 0 && output->node->in[0])
+        output = output->node->in[0];
+    if (!is_operator(output, "ZipMap"))
+        return;
+    const Attr *ints = attrs_find(output->node->attrs, "classlabels_int64s"),
+               *strings = attrs_find(output->node->attrs, "classlabels_strings");
+    json_auto_t *labels = json_array();
+    for (int i = 0; ints && ints->kind == ATTR_INT && i < ints->count; i++)
+        json_array_append_new(labels, json_integer(ints->ints[i]));
+    bool has_ints = json_array_size(labels) > 0;
+    for (int i = 0; !has_ints && strings && strings->kind == ATTR_STRING && i < strings->count;
+         i++) {
+        g_autofree char *text = g_utf8_make_valid(strings->strings[i], -1);
+        json_array_append_new(labels, json_string(text));
+    }
+    g_autofree char *list = json_dumps(labels, 0);
+    g_ptr_array_add(attributes, g_strdup_printf("output.%u.labels=%s", number, list));
+}
+
 void add_model_attributes(GPtrArray *attributes, const Job *job, const Graph *source,
                           const Aipp *aipp)
 {
@@ -71,6 +101,8 @@ void add_model_attributes(GPtrArray *attributes, const Job *job, const Graph *so
         if (pixels)
             g_ptr_array_add(attributes, g_strdup_printf("input.%u.pixels=%s", i, pixels));
     }
+    for (guint i = 0; i < source->outputs->len; i++)
+        add_class_labels(attributes, graph_output(source, i), i);
     if (job->gears.kind != GEARS_NONE)
         add_gears(attributes, job, source);
     if (job->read == onnx_read && !job->in_memory)

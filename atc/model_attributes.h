@@ -1,4 +1,4 @@
-/* What ACL tells programs about a model, beyond its ports. docs/package.md lists the attributes. */
+/* What programs are told about a model, beyond its ports. docs/package.md lists the attributes. */
 #ifndef ATC_MODEL_ATTRIBUTES_H
 #define ATC_MODEL_ATTRIBUTES_H
 

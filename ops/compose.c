@@ -210,6 +210,12 @@ static Value *reduce_all(Builder *b, Function function, Value *x)
     return drop_axes(b, ir_reduce(b, function, x, all), all);
 }
 
+Value *checked_index(Builder *b, Value *index, Dim size)
+{
+    Value *end = ir_dim(b, size);
+    return ir_binary(b, FN_WRAP_INDEX, ir_where(b, is_negative(b, index), end, index), end);
+}
+
 Value *total(Builder *b, Value *x)
 {
     return reduce_all(b, FN_ADD, x);

@@ -67,6 +67,8 @@ Value *is_within(Builder *b, Value *x, Value *low, Value *high);
 /* The i64 index of a position on an axis of `size`. Clamps as integers, so that not even a NaN
  * leaves the axis. */
 Value *clamped_index(Builder *b, Value *position, Dim size);
+/* The i64 `index` itself, which is a fault unless it lies in [0, size). */
+Value *checked_index(Builder *b, Value *index, Dim size);
 
 /* Over all elements, with rank 0. */
 Value *total(Builder *b, Value *x);

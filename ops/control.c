@@ -92,16 +92,35 @@ static void join_branches(const Call *op, Value *condition, const Branch *branch
         op->out[i] = form_assemble(b, &forms[i], &parts);
 }
 
-static void lower_both_branches(const Call *op, Value *condition, Branch *branches)
+/* A failure in a branch does not fail the model, so the guesses made there are reversed here. */
+static Body *lower_branch(const Call *op, const char *name, Branch *branch)
 {
-    g_autoptr(Body) first = branches[0].body = body_new(op, "then");
-    g_autoptr(Body) second = branches[1].body = body_new(op, "else");
-    for (int side = 0; side < 2; side++) {
-        Branch *branch = &branches[side];
+    Guesses *guesses = op->inliner->guesses;
+    const Node *earlier = guesses->latest;
+    g_autoptr(GPtrArray) reversed = g_ptr_array_new();
+    for (;;) {
+        guesses->latest = NULL;
+        branch->body = body_new(op, name);
         branch->results = op_new(op, Value *, op->output_count);
         body_capture(branch->body);
         op_inline(&branch->body->op, branch->source, NULL, branch->results);
+        if (!cannot_run(branch) || !guesses->latest || reversed->len == MAX_REVERSED_GUESSES)
+            break;
+        g_ptr_array_add(reversed, (void *)guesses->latest);
+        g_hash_table_add(guesses->reversed, (void *)guesses->latest);
+        body_free(branch->body);
     }
+    for (guint i = 0; cannot_run(branch) && i < reversed->len; i++)
+        g_hash_table_remove(guesses->reversed, reversed->pdata[i]);
+    if (cannot_run(branch) || !guesses->latest)
+        guesses->latest = earlier;
+    return branch->body;
+}
+
+static void lower_both_branches(const Call *op, Value *condition, Branch *branches)
+{
+    g_autoptr(Body) first = lower_branch(op, "then", &branches[0]);
+    g_autoptr(Body) second = lower_branch(op, "else", &branches[1]);
     if (cannot_run(&branches[1]) && !first->builder.error)
         require_branch(op, condition, &branches[0], &branches[1]);
     else if (cannot_run(&branches[0]) && !second->builder.error)

@@ -78,6 +78,8 @@ static Value *lower_one_hot_encoder(Builder *b, const Call *op)
     if (dim_is(count, 0))
         return op_invalid(op, "has no categories of its input's type");
     Value *found = find_keys(b, known, is_text ? x : ir_cast(b, x, OM2_I64));
+    if (type_in(x->type, FLOATS))
+        found = ir_where(b, is_nan(b, x), ir_dim(b, count), found);
     if (!op_flag(op, "zeros", true))
         op_require(op, all_true(b, ir_less(b, found, ir_dim(b, count))), "a category is unknown");
     found = insert_axis(b, found, found->shape.rank);

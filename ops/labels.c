@@ -57,9 +57,7 @@ static Value *default_of(const Call *op, Om2Type type)
     if (type != OM2_STRING)
         return given ? ir_cast(op->b, given, type)
                      : ir_scalar(op->b, type, type_in(type, FLOATS) ? -0.0 : -1);
-    g_autoptr(Tensor) unused = tensor_new(OM2_STRING, 0, NULL, NULL);
-    *(const char **)unused->data = intern_text("_Unused");
-    return given ? given : strings_constant(op->b, unused);
+    return given ? given : one_string(op->b, "_Unused");
 }
 
 static Value *translate(const Call *op, Value *keys, Value *values)

@@ -1,4 +1,5 @@
-/* The linear models and support vector machines of ai.onnx.ml. */
+/* The linear models and support vector machines of ai.onnx.ml, and the distances that
+ * scikit-learn's neighbours and Gaussian processes take (com.microsoft). */
 #include "ops/compose.h"
 #include "ops/loop.h"
 #include "ops/prediction.h"
@@ -45,6 +46,22 @@ static Value *lower_linear_classifier(Builder *b, const Call *op)
     return best_labels(b, labels, scores);
 }
 
+/* Between each row and each column. Not as a product, in which near points would cancel. */
+static Value *squared_distances(Builder *b, Value *rows, Value *columns)
+{
+    Value *d = ir_sub(b, insert_axis(b, rows, 2), columns);
+    return fold_axis(b, FN_ADD, ir_mul(b, d, d), 1);
+}
+
+static Value *lower_distances(Builder *b, const Call *op)
+{
+    enum { SQUARED, EUCLIDEAN };
+    op_require_shape(op, 1, SHAPE(size_of(op->in[1], 0), size_of(op->in[0], 1)));
+    Value *y = squared_distances(b, op->in[0], ir_transpose(b, op->in[1], PERM(1, 0)));
+    return op_choice(op, "metric", "sqeuclidean euclidean") == SQUARED ? y
+                                                                       : ir_unary(b, FN_SQRT, y);
+}
+
 /* Between each row and each of the vectors in attribute `name`. */
 static Value *kernel_values(const Call *op, const char *name, Dim count)
 {
@@ -57,12 +74,8 @@ static Value *kernel_values(const Call *op, const char *name, Dim count)
         given.count > 0 && op_require_count(op, "kernel_params", given.count, PARAMETERS);
     const double *parameters = has_parameters ? given.items : op_new(op, double, PARAMETERS);
     Value *x = op_features(op), *vectors = read_vectors(op, name, x, count);
-    if (kernel == RADIAL) {
-        /* Not as a product, in which near points would cancel. */
-        Value *d = ir_sub(b, insert_axis(b, x, 2), vectors);
-        return ir_unary(b, FN_EXP,
-                        times(b, fold_axis(b, FN_ADD, ir_mul(b, d, d), 1), -parameters[GAMMA]));
-    }
+    if (kernel == RADIAL)
+        return ir_unary(b, FN_EXP, times(b, squared_distances(b, x, vectors), -parameters[GAMMA]));
     Value *products = ir_matmul(b, x, vectors);
     if (kernel == LINEAR)
         return products;
@@ -249,5 +262,10 @@ const OpDef linear_model_ops[] = {
       LABEL_ATTRS SVM_ATTRS "prob_a? prob_b? vectors_per_class?", .outputs = "Y Z" },
     { "SVMRegressor", 1, FEATURE_TYPES, "X[1..2]", lower_svm_regressor,
       .attrs = SVM_ATTRS "n_supports? one_class?" },
+    { 0 },
+};
+
+const OpDef distance_ops[] = {
+    { "CDist", 1, FULL_FLOATS, "A[2] B[2]", lower_distances, .attrs = "metric?" },
     { 0 },
 };

@@ -49,7 +49,7 @@ extern const OpDef activation_ops[], attention_ops[], cast_ops[], constant_ops[]
     gradient_ops[], optimizer_ops[], preview_attention_ops[], region_ops[], signal_ops[],
     unpool_ops[], feature_ops[], linear_model_ops[], tree_ensemble_ops[], fused_attention_ops[],
     fused_layer_ops[], fused_product_ops[], grouped_attention_ops[], label_ops[], ngram_ops[],
-    text_ops[];
+    text_ops[], tokenizer_ops[], murmur_ops[], distance_ops[];
 
 typedef struct Domain {
     const char *name; /* "" for ONNX's own */
@@ -72,6 +72,8 @@ typedef struct Guesses {
     GHashTable *reversed; /* a set of Node */
     const Node *latest;   /* of the others */
 } Guesses;
+
+enum { MAX_REVERSED_GUESSES = 32 };
 
 /* The walk's state in one graph being built, through which an operator lowers its subgraphs. */
 typedef struct Inliner Inliner;

@@ -213,9 +213,12 @@ static void check_shapes(const Layer *layer)
         op_invalid(op, "attribute clip must be positive");
 }
 
-static Value *sequence_lengths(const Call *op)
+/* [batch, 1]. One that is negative or above the number of steps is a fault. */
+static Value *sequence_lengths(const Layer *layer)
 {
-    return insert_axis(op->b, ir_cast(op->b, op->in[IN_LENGTHS], OM2_I64), 1);
+    Builder *b = layer->op->b;
+    Value *lengths = ir_cast(b, layer->op->in[IN_LENGTHS], OM2_I64);
+    return insert_axis(b, checked_index(b, lengths, dim_add(size_of(layer->x, 0), dim_of(1))), 1);
 }
 
 static Value *active_steps(const Layer *layer)
@@ -227,7 +230,7 @@ static Value *active_steps(const Layer *layer)
         (value_is_uniform(lengths, &length) && dim_is(size_of(layer->x, 0), (int64_t)length)))
         return NULL;
     Value *time = positions_along(b, &layer->x->shape, 0);
-    return ir_less(b, time, sequence_lengths(layer->op));
+    return ir_less(b, time, sequence_lengths(layer));
 }
 
 static Value *input_share(const Layer *layer, const Step *step)
@@ -297,7 +300,7 @@ static void collect_outputs(const Layer *layer, const Node *loop, bool backward,
     for (int i = 0; i < layer->cell->states; i++) {
         outputs[1 + i] = pick(b, loop->out[i], 0, steps);
         if (layer->active) {
-            Value *lengths = sequence_lengths(layer->op);
+            Value *lengths = sequence_lengths(layer);
             outputs[1 + i] =
                 ir_where(b, ir_less(b, like(b, lengths, 0), lengths), outputs[1 + i], zero);
         }

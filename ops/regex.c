@@ -4,7 +4,7 @@
 #include "ops/regex_syntax.h"
 
 enum { MAX_STEPS = 1 << 16, MAX_MOVES = 1 << 22, MAX_STATES = 1 << 17 };
-enum { INPUT_SKIPPED = 0, STEP_LAST = 0, STATE_FAILED = REGEX_MATCHED + 1 };
+enum { STEP_LAST = 0 };
 
 /* Takes a character, checks a condition, or (with no term) goes both ways. */
 typedef struct Step {
@@ -66,7 +66,8 @@ static Side side_of(int32_t point)
 {
     if (point == 0 || point == '\n')
         return point ? SIDE_NEWLINE : SIDE_EDGE;
-    return point < 0x80 && (g_ascii_isalnum(point) || point == '_') ? SIDE_WORD : SIDE_OTHER;
+    return point > 0 && point < 0x80 && (g_ascii_isalnum(point) || point == '_') ? SIDE_WORD
+                                                                                 : SIDE_OTHER;
 }
 
 static bool holds(Condition condition, Side before, Side after)
@@ -139,7 +140,7 @@ static void divide_characters(Compiler *it, const GPtrArray *terms)
 static int32_t find_state(Compiler *it, Side before, GArray *steps)
 {
     if (steps->len == 0)
-        return STATE_FAILED;
+        return REGEX_FAILED;
     sort_distinct(steps);
     g_array_prepend_val(steps, (int32_t){ before });
     g_autoptr(GBytes) key = g_bytes_new(steps->data, steps->len * sizeof(int32_t));
@@ -152,7 +153,7 @@ static int32_t find_state(Compiler *it, Side before, GArray *steps)
     return GPOINTER_TO_INT(state);
 }
 
-static int32_t move(Compiler *it, GBytes *state, int32_t point)
+static int32_t move(Compiler *it, GBytes *state, int32_t point, int32_t *ends)
 {
     size_t size = 0;
     const int32_t *items = g_bytes_get_data(state, &size);
@@ -163,6 +164,7 @@ static int32_t move(Compiler *it, GBytes *state, int32_t point)
     for (guint i = 0; i < pending->len; i++) {
         int32_t number = g_array_index(pending, int32_t, i);
         const Step *step = &g_array_index(it->steps, Step, number);
+        *ends |= number == STEP_LAST;
         if (number == STEP_LAST && point == 0)
             return REGEX_MATCHED;
         if (number == STEP_LAST || it->seen[number] == it->visit)
@@ -179,19 +181,30 @@ static int32_t move(Compiler *it, GBytes *state, int32_t point)
     return find_state(it, side_of(point), reached);
 }
 
+static int32_t first_state(Compiler *it, Side before, int32_t first)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    return find_state(it, before, g_array_append_val(steps, first));
+}
+
 static bool add_states(Compiler *it, int32_t first)
 {
     Matcher *matcher = it->matcher;
-    g_autoptr(GArray) start = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    find_state(it, SIDE_EDGE, g_array_append_val(start, first));
-    g_ptr_array_set_size(it->states, STATE_FAILED + 1);
+    const int32_t *examples = (const int32_t *)it->examples->data;
+    first_state(it, SIDE_EDGE, first);
+    g_ptr_array_set_size(it->states, REGEX_FAILED + 1);
+    for (int input = 0; input < matcher->alphabet; input++) {
+        int32_t state = first_state(it, side_of(examples[input]), first);
+        g_array_append_val(matcher->firsts, state);
+    }
     for (int32_t state = 0; state < (int32_t)it->states->len; state++) {
         GBytes *steps = it->states->pdata[state];
         for (int input = 0; input < matcher->alphabet; input++) {
-            int32_t next = !steps || input == INPUT_SKIPPED
-                               ? state
-                               : move(it, steps, g_array_index(it->examples, int32_t, input));
+            int32_t ends = false;
+            int32_t next =
+                !steps || input == REGEX_SKIPPED ? state : move(it, steps, examples[input], &ends);
             g_array_append_val(matcher->moves, next);
+            g_array_append_val(matcher->ends, ends);
         }
         if (it->states->len > MAX_STATES || matcher->moves->len > MAX_MOVES)
             return false;
@@ -206,7 +219,9 @@ bool regex_compile(const char *pattern, Matcher *matcher, GError **error)
         return false;
     *matcher = (Matcher){ .starts = g_array_new(FALSE, FALSE, sizeof(int32_t)),
                           .inputs = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                          .moves = g_array_new(FALSE, FALSE, sizeof(int32_t)) };
+                          .moves = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+                          .ends = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+                          .firsts = g_array_new(FALSE, FALSE, sizeof(int32_t)) };
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     g_autoptr(GArray) examples = g_array_new(FALSE, FALSE, sizeof(int32_t));
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -220,9 +235,25 @@ bool regex_compile(const char *pattern, Matcher *matcher, GError **error)
                          "its table would be too large\n  hint: lower its counts, or split it");
 }
 
+bool regex_takes_nothing(const char *pattern)
+{
+    g_auto(Matcher) matcher = { 0 };
+    if (!regex_compile(pattern, &matcher, NULL))
+        return false;
+    bool is_found = false;
+    for (int before = 0; before < matcher.alphabet; before++) {
+        int32_t row = g_array_index(matcher.firsts, int32_t, before) * matcher.alphabet;
+        for (int after = 0; after < matcher.alphabet; after++)
+            is_found |= g_array_index(matcher.ends, int32_t, row + after);
+    }
+    return is_found;
+}
+
 void matcher_clear(Matcher *matcher)
 {
     g_clear_pointer(&matcher->starts, g_array_unref);
     g_clear_pointer(&matcher->inputs, g_array_unref);
     g_clear_pointer(&matcher->moves, g_array_unref);
+    g_clear_pointer(&matcher->ends, g_array_unref);
+    g_clear_pointer(&matcher->firsts, g_array_unref);
 }

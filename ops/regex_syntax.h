@@ -1,4 +1,4 @@
-/* RE2's syntax, read into a tree. Only whether a whole string matches is ever asked, so groups
+/* RE2's syntax, read into a tree. Only whole or longest matches are ever asked for, so groups
  * capture nothing and repeats are neither greedy nor lazy. */
 #ifndef OPS_REGEX_SYNTAX_H
 #define OPS_REGEX_SYNTAX_H

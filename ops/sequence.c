@@ -35,9 +35,7 @@ static Value *read_position(const Call *op, int spare)
         Value *position = ir_cast(b, op_scalar_input(op, input), OM2_I64);
         if (!scalar_is_dim(b, position, &known) || !dim_is_static(known)) {
             Value *from_end = ir_add(b, position, ir_dim(b, length));
-            position = ir_where(b, is_negative(b, position), from_end, position);
-            position = ir_where(b, is_negative(b, position), ir_dim(b, end), position);
-            return ir_binary(b, FN_WRAP_INDEX, position, ir_dim(b, end));
+            return checked_index(b, ir_where(b, is_negative(b, position), from_end, position), end);
         }
         known = dim_value(known) < 0 ? dim_add(known, length) : known;
     }

@@ -42,6 +42,11 @@ Value *strings_constant(Builder *b, const Tensor *strings)
     return constant_text(b, strings->data, &shape);
 }
 
+Value *one_string(Builder *b, const char *text)
+{
+    return constant_text(b, &text, &(Shape){ 0 });
+}
+
 Value *op_strings(const Call *op, const char *name, bool is_list)
 {
     const Attr *attr = op_attr(op, name, ATTR_STRING, is_list);

@@ -29,6 +29,7 @@ Value *strings_new(Builder *b, Value *codes, Value *words);
 /* The table that has only the empty string. */
 Value *blank_words(Builder *b);
 Value *strings_constant(Builder *b, const Tensor *strings);
+Value *one_string(Builder *b, const char *text);
 /* An attribute as a vector of strings, or as one. Empty if it is absent. */
 Value *op_strings(const Call *op, const char *name, bool is_list);
 

@@ -77,18 +77,6 @@ static Value *lower_concat(Builder *b, const Call *op)
     return strings_from_rows(b, gather_elements(b, joined, columns, 1), &shape);
 }
 
-/* Element j is x[j + offset], where that exists. Before the start it is 0, and after the end it
- * is the last. */
-static Value *shifted(Builder *b, Value *x, int64_t offset)
-{
-    Dim width = size_of(x, 1);
-    if (offset < 0)
-        return ir_slice(b, ir_pad(b, x, like(b, x, 0), 1, dim_of(-offset), dim_of(0)), 1, dim_of(0),
-                        width, 1);
-    Value *columns = plus(b, ir_iota(b, width), (double)offset);
-    return ir_gather(b, x, ir_min(b, columns, ir_dim(b, dim_sub(width, dim_of(1)))), 1);
-}
-
 /* The piece that each byte belongs to, whether it is part of it, and each row's number of them. */
 typedef struct Pieces {
     Value *number, *is_kept, *count;
@@ -116,8 +104,10 @@ static Value *delimiter_ends(Builder *b, Value *rows, const char *delimiter)
 static Pieces split_at_delimiter(Builder *b, Value *rows, const char *delimiter, Value *most)
 {
     Value *ends = cast_to_int(b, delimiter_ends(b, rows, delimiter));
-    Value *passed = ir_min(b, ir_scan(b, FN_ADD, ends, 1), most), *before = shifted(b, passed, -1);
-    Value *is_outside = ir_equal(b, before, shifted(b, passed, (int64_t)strlen(delimiter) - 1));
+    Value *passed = ir_min(b, ir_scan(b, FN_ADD, ends, 1), most),
+          *before = shifted_columns(b, passed, -1);
+    Value *is_outside =
+        ir_equal(b, before, shifted_columns(b, passed, (int64_t)strlen(delimiter) - 1));
     return (Pieces){ before, both(b, is_outside, ir_cast(b, rows, OM2_BOOL)),
                      plus(b, ir_reduce(b, FN_MAX, passed, AXIS_BIT(1)), 1) };
 }
@@ -128,7 +118,7 @@ static Pieces split_at_spaces(Builder *b, Value *rows, Value *most)
         ir_less(b, ir_sub(b, rows, like(b, rows, '\t')), like(b, rows, '\r' - '\t' + 1));
     Value *is_space = ir_max(b, is_control, ir_equal(b, rows, like(b, rows, ' ')));
     Value *is_ink = both(b, ir_cast(b, rows, OM2_BOOL), ir_unary(b, FN_NOT, is_space));
-    Value *starts = both(b, is_ink, ir_unary(b, FN_NOT, shifted(b, is_ink, -1)));
+    Value *starts = both(b, is_ink, ir_unary(b, FN_NOT, shifted_columns(b, is_ink, -1)));
     Value *word = plus(b, ir_scan(b, FN_ADD, cast_to_int(b, starts), 1), -1);
     Value *last = ir_reduce(b, FN_MAX, word, AXIS_BIT(1));
     /* The last piece keeps the spaces between its words. */
@@ -137,10 +127,19 @@ static Pieces split_at_spaces(Builder *b, Value *rows, Value *most)
                      plus(b, ir_min(b, last, most), 1) };
 }
 
-static Dim measure_largest(Builder *b, Value *x)
+Dim measure_largest(Builder *b, Value *x)
 {
     Value *largest = ir_reduce(b, FN_MAX, merge_axes(b, x, 0, x->shape.rank), AXIS_BIT(0));
     return ir_measure(b, ir_max(b, drop_axes(b, largest, AXIS_BIT(0)), like(b, x, 0)), ANY_SIZE);
+}
+
+Value *substrings(Builder *b, Value *rows, Value *starts, Value *lengths, const Shape *shape)
+{
+    /* The last byte of all is a NUL. */
+    Value *columns = ir_iota(b, dim_add(measure_largest(b, lengths), dim_of(1)));
+    Value *sources = ir_where(b, ir_less(b, columns, insert_axis(b, lengths, 1)),
+                              ir_add(b, insert_axis(b, starts, 1), columns), like(b, columns, -1));
+    return strings_from_rows(b, ir_gather(b, merge_axes(b, rows, 0, 2), sources, 0), shape);
 }
 
 static Value *lower_split(Builder *b, const Call *op)
@@ -164,14 +163,9 @@ static Value *lower_split(Builder *b, const Call *op)
     Value *after = plus(b, ir_iota(b, size_of(piece, 0)), 1);
     Value *ends = scatter_vector(b, FN_MAX, slots, piece, after);
     Value *lengths = scatter_vector(b, FN_ADD, slots, piece, filled(b, OM2_I64, 1, &piece->shape));
-    ends = insert_axis(b, ir_slice(b, ends, 0, dim_of(0), count, 1), 1);
-    lengths = insert_axis(b, ir_slice(b, lengths, 0, dim_of(0), count, 1), 1);
-
-    /* The last byte of all is a NUL. */
-    Value *columns = ir_iota(b, dim_add(measure_largest(b, lengths), dim_of(1)));
-    Value *sources = ir_where(b, ir_less(b, columns, lengths),
-                              ir_add(b, ir_sub(b, ends, lengths), columns), like(b, columns, -1));
-    return strings_from_rows(b, ir_gather(b, merge_axes(b, rows, 0, 2), sources, 0), &shape);
+    ends = slice_of(b, ends, 0, dim_of(0), count);
+    lengths = slice_of(b, lengths, 0, dim_of(0), count);
+    return substrings(b, rows, ir_sub(b, ends, lengths), lengths, &shape);
 }
 
 /* Gives u8[n, 4 * width], with zeros where a character has fewer bytes. */

@@ -7,8 +7,6 @@
 #include "ops/custom.h"
 #include "ops/strings.h"
 
-enum { MAX_REVERSED_GUESSES = 32 };
-
 typedef struct Unsupported {
     const Node *example;
     int count;
@@ -204,7 +202,7 @@ static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GErr
 static Graph *lower_with_guesses(const Graph *source, bool schedules_on_host, GError **error)
 {
     g_autoptr(GHashTable) reversed = g_hash_table_new(NULL, NULL);
-    for (;;) {
+    for (int retries = 0;; retries++) {
         Guesses guesses = { reversed, NULL };
         g_autoptr(Graph) graph = graph_new_like(source);
         graph->schedules_on_host = schedules_on_host;
@@ -213,9 +211,9 @@ static Graph *lower_with_guesses(const Graph *source, bool schedules_on_host, GE
             g_clear_error(error);
             return g_steal_pointer(&graph);
         }
-        if (g_hash_table_size(reversed) == 0)
+        if (retries == 0)
             g_propagate_error(error, g_steal_pointer(&failure));
-        if (!guesses.latest || g_hash_table_size(reversed) == MAX_REVERSED_GUESSES)
+        if (!guesses.latest || retries == MAX_REVERSED_GUESSES)
             return NULL;
         g_hash_table_add(reversed, (void *)guesses.latest);
     }

@@ -1,6 +1,6 @@
-"""Strings and the small types, where ONNX's own cases are thin.
+"""Strings, scikit-learn's operators and the small types, where ONNX's own cases are thin.
 
-The models go through the two commands with .npy files. ONNX Runtime judges the strings, and
+The models go through the two commands with .npy files. ONNX Runtime judges the first two, and
 ml_dtypes the small types.
 """
 
@@ -21,7 +21,10 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 BIN = Path(os.environ.get("ATC_BUILD", "build")).resolve() / "bin"
-OPSETS = [helper.make_opsetid("", 21), helper.make_opsetid("ai.onnx.ml", 4)]
+ML, MICROSOFT = {"domain": "ai.onnx.ml"}, {"domain": "com.microsoft"}
+OPSETS = [
+    helper.make_opsetid(*each) for each in (("", 21), ("ai.onnx.ml", 4), ("com.microsoft", 1))
+]
 node = helper.make_node
 
 
@@ -71,7 +74,7 @@ def run(model, inputs):
         return [np.load(f"{folder}/output_{i}.npy") for i in range(len(model.graph.output))]
 
 
-class Strings(unittest.TestCase):
+class AgainstOnnxRuntime(unittest.TestCase):
     def agree(self, model, **inputs):
         model = model if isinstance(model, onnx.ModelProto) else model_of(model, inputs)
         options = onnxruntime.SessionOptions()
@@ -84,6 +87,8 @@ class Strings(unittest.TestCase):
                 self.assertEqual(actual.shape, expected.shape)
                 np.testing.assert_array_equal(actual.astype(expected.dtype), expected)
 
+
+class Strings(AgainstOnnxRuntime):
     def test_patterns(self):
         patterns = [
             r"(a|b1)*[^a]?|",
@@ -186,12 +191,11 @@ class Strings(unittest.TestCase):
     def test_tables(self):
         keys = sorted(set(words("abc", 60, 4)))
         grams = [*keys[:9], *itertools.chain(*itertools.product(keys[:4], repeat=2))]
-        ml = {"domain": "ai.onnx.ml"}
         numbers = list(range(len(keys)))
         nodes = [
-            node("LabelEncoder", ["x"], ["a"], keys_strings=keys, values_strings=keys[::-1], **ml),
-            node("CategoryMapper", ["x"], ["n"], cats_strings=keys, cats_int64s=numbers, **ml),
-            node("LabelEncoder", ["n"], ["b"], keys_int64s=[3, 1], values_floats=[0.5, 2.0], **ml),
+            node("LabelEncoder", ["x"], ["a"], keys_strings=keys, values_strings=keys[::-1], **ML),
+            node("CategoryMapper", ["x"], ["n"], cats_strings=keys, cats_int64s=numbers, **ML),
+            node("LabelEncoder", ["n"], ["b"], keys_int64s=[3, 1], values_floats=[0.5, 2.0], **ML),
             node(
                 "TfIdfVectorizer",
                 ["x"],
@@ -207,6 +211,44 @@ class Strings(unittest.TestCase):
             ),
         ]
         self.agree(nodes, x=words("aaabc", 600, 5).reshape(6, 100))
+
+
+class Features(AgainstOnnxRuntime):
+    def test_tokens(self):
+        def tokenizer(name, mark=0, mincharnum=1, **way):
+            way |= {"mark": mark, "mincharnum": mincharnum, "pad_value": "#é"}
+            return node("Tokenizer", ["x"], [name], **way, **MICROSOFT)
+
+        nodes = [
+            tokenizer("words", tokenexp=r"\b[ab]+|b ,|é*", mincharnum=2),
+            tokenizer("characters", tokenexp=".", mark=1),
+            tokenizer("pieces", separators=[" +", "^b|,é"], mincharnum=2, mark=1),
+            tokenizer("nothing", tokenexp="z", mark=1),
+        ]
+        self.agree(nodes, x=words("aab ,é\n😀", 300, 12).reshape(100, 3))
+
+    def test_hashes(self):
+        inputs = {
+            "texts": words("abé", 40, 9).reshape(4, 10),
+            "narrow": np.array([0, -1, 7], np.int32),
+            "wide": np.array([0.1, -3e200]),
+        }
+        nodes = [
+            node("MurmurHash3", [name], [f"y{i}"], positive=i % 2, seed=-i, **MICROSOFT)
+            for i, name in enumerate(inputs)
+        ]
+        self.agree(nodes, **inputs)
+
+    def test_distances(self):
+        nodes = [
+            node("CDist", ["x", "y"], [metric], metric=metric, **MICROSOFT)
+            for metric in ("euclidean", "sqeuclidean")
+        ]
+        self.agree(nodes, x=np.arange(12.0).reshape(4, 3), y=np.arange(15.0).reshape(5, 3) % 4)
+
+    def test_nan_is_no_category(self):
+        nodes = [node("OneHotEncoder", ["x"], ["y"], cats_int64s=[2, 0], **ML)]
+        self.agree(nodes, x=np.array([0, np.nan, 2, 1], "f"))
 
 
 class SmallTypes(unittest.TestCase):
