@@ -7,6 +7,7 @@
 #include "atc/compare.h"
 #include "atc/runner/reference.h"
 #include "atc/runner/tensor_file.h"
+#include "atc/ties.h"
 #include "backend/backend.h"
 #include "emit/package.h"
 #include "package/reader.h"
@@ -16,8 +17,6 @@
 #include <glib/gstdio.h>
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Package, package_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Model, om2_unload)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Om2Context, om2_context_destroy)
 
 typedef struct Verifier {
     const Job *job;
@@ -57,38 +56,6 @@ static void compare_output(Mismatch *mismatch, const Graph *graph, guint index, 
                         g_strdup_printf("\"%s\": %s", escaped_name(port->name), difference) };
 }
 
-/* Like a package, falls back on the variant that assumes nothing, and leaves `graph` set so. */
-static bool evaluate(const Verifier *it, Graph *graph, const ModelMeta *meta, Reference *reference)
-{
-    bool is_last = graph->broadcasts_either_way;
-    g_autoptr(Graph) lowered = lower_operators(graph, it->error);
-    if (!lowered ||
-        reference_run(reference, lowered, meta, it->runner->inputs, is_last ? it->error : NULL))
-        return lowered != NULL;
-    reference_clear(reference);
-    *reference = (Reference){ 0 };
-    graph->broadcasts_either_way = true;
-    return !is_last && evaluate(it, graph, meta, reference);
-}
-
-static bool compare_with_evaluator(const Verifier *it, Graph *graph, const char *path,
-                                   const Om2Tensor *outputs, Mismatch *mismatch)
-{
-    g_auto(Package) package = { 0 };
-    Failure failure;
-    if (!package_open_file(path, &package, &failure))
-        return compile_error(it->error, COMPILE_ERROR_FILE, "%s", failure.message);
-    g_auto(Reference) reference = { 0 };
-    if (!evaluate(it, graph, &package.meta, &reference))
-        return false;
-    for (guint i = 0; i < graph->outputs->len && !mismatch->value; i++) {
-        g_auto(OnnxValue) expected =
-            buffer_as_value(&package.meta.outputs[i], &reference.outputs[i]);
-        compare_output(mismatch, graph, i, &package.meta.outputs[i], &outputs[i], &expected);
-    }
-    return true;
-}
-
 static bool compile_part(const Verifier *it, const Graph *part, const char *path)
 {
     const Job *job = it->job;
@@ -105,6 +72,102 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
         compile_sources(sources, &job->toolchain, it->cancellable, it->error);
     return library && emit_package(path, &(TargetBuild){ program, sources, library }, 1, NULL, NULL,
                                    it->cancellable, it->error);
+}
+
+/* A package of its own for some graph, after a run on the same inputs. */
+typedef struct Trial {
+    char *folder, *path;
+    Om2Model *model;
+    Om2Context *context;
+    Om2Tensor *outputs;
+} Trial;
+
+static void trial_clear(Trial *trial)
+{
+    g_free(trial->outputs);
+    g_clear_pointer(&trial->context, om2_context_destroy);
+    g_clear_pointer(&trial->model, om2_unload);
+    if (trial->folder) {
+        g_remove(trial->path);
+        g_rmdir(trial->folder);
+    }
+    g_free(trial->path);
+    g_free(trial->folder);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
+
+static bool trial_run(Trial *trial, const Verifier *it, const Graph *graph)
+{
+    trial->folder = g_dir_make_tmp("atc-verify-XXXXXX", it->error);
+    if (!trial->folder)
+        return false;
+    trial->path = g_build_filename(trial->folder, "part.om2", NULL);
+    trial->outputs = g_new0(Om2Tensor, graph->outputs->len);
+    if (!compile_part(it, graph, trial->path))
+        return false;
+    return (om2_load_file(trial->path, &trial->model) == OM2_OK &&
+            om2_context_create(trial->model, 0, &trial->context) == OM2_OK &&
+            om2_run(trial->context, it->runner->inputs, trial->outputs) == OM2_OK) ||
+           compile_error(it->error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
+}
+
+/* What a package gave. */
+typedef struct Results {
+    const Graph *source;
+    const ModelMeta *meta;
+    const Om2Tensor *outputs;
+} Results;
+
+static bool evaluate(const Verifier *it, const Graph *lowered, const Results *found,
+                     Mismatch *mismatch, GError **error)
+{
+    g_auto(Reference) reference = { 0 };
+    if (!reference_run(&reference, lowered, found->meta, it->runner->inputs, error))
+        return false;
+    mismatch_clear(mismatch);
+    for (guint i = 0; i < found->source->outputs->len && !mismatch->value; i++) {
+        const Om2Port *port = &found->meta->outputs[i];
+        g_auto(OnnxValue) expected = buffer_as_value(port, &reference.outputs[i]);
+        compare_output(mismatch, found->source, i, port, &found->outputs[i], &expected);
+    }
+    return true;
+}
+
+/* The trial only says which way ties go. What is judged is still what the package gave. */
+static bool evaluate_with_ties(const Verifier *it, Graph *lowered, const Results *found,
+                               Mismatch *mismatch)
+{
+    guint own = lowered->outputs->len;
+    if (lowered->input_forms || lowered->output_forms || expose_quantised(lowered) == 0)
+        return true;
+    g_auto(Trial) trial = { 0 };
+    if (!trial_run(&trial, it, lowered))
+        return false;
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    for (guint i = own; i < lowered->outputs->len; i++)
+        g_ptr_array_add(choices, buffer_as_tensor(&trial.outputs[i]));
+    return follow_ties(lowered, choices, it->error) &&
+           evaluate(it, lowered, found, mismatch, it->error);
+}
+
+/* Like a package, falls back on the variant that assumes nothing, and leaves `graph` set so. */
+static bool compare_with_evaluator(const Verifier *it, Graph *graph, const char *path,
+                                   const Om2Tensor *outputs, Mismatch *mismatch)
+{
+    g_auto(Package) package = { 0 };
+    Failure failure;
+    if (!package_open_file(path, &package, &failure))
+        return compile_error(it->error, COMPILE_ERROR_FILE, "%s", failure.message);
+    Results found = { graph, &package.meta, outputs };
+    bool is_last = graph->broadcasts_either_way;
+    g_autoptr(Graph) lowered = lower_operators(graph, it->error);
+    if (!lowered)
+        return false;
+    if (evaluate(it, lowered, &found, mismatch, is_last ? it->error : NULL))
+        return !mismatch->value || evaluate_with_ties(it, lowered, &found, mismatch);
+    graph->broadcasts_either_way = true;
+    return !is_last && compare_with_evaluator(it, graph, path, outputs, mismatch);
 }
 
 /* The results of node `last`, and those of earlier ones that are still needed. */
@@ -127,7 +190,7 @@ static void add_live_outputs(Graph *part, const Graph *source, guint last)
     }
 }
 
-static bool try_part(const Verifier *it, guint last, const char *path, Mismatch *mismatch)
+static bool try_part(const Verifier *it, guint last, Mismatch *mismatch)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -135,29 +198,20 @@ static bool try_part(const Verifier *it, guint last, const char *path, Mismatch 
     part.outputs = values;
     part.output_names = names;
     add_live_outputs(&part, it->source, last);
-    if (values->len == 0 || !compile_part(it, &part, path))
-        return values->len == 0;
-    g_autoptr(Om2Model) model = NULL;
-    g_autoptr(Om2Context) context = NULL;
-    g_autofree Om2Tensor *outputs = g_new0(Om2Tensor, values->len);
-    if (om2_load_file(path, &model) != OM2_OK || om2_context_create(model, 0, &context) != OM2_OK ||
-        om2_run(context, it->runner->inputs, outputs) != OM2_OK)
-        return compile_error(it->error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
-    return compare_with_evaluator(it, &part, path, outputs, mismatch);
+    g_auto(Trial) trial = { 0 };
+    return values->len == 0 ||
+           (trial_run(&trial, it, &part) &&
+            compare_with_evaluator(it, &part, trial.path, trial.outputs, mismatch));
 }
 
 /* Replaces `mismatch` by the earliest that a part of the model shows. */
 static bool narrow_down(const Verifier *it, Mismatch *mismatch)
 {
-    g_autofree char *folder = g_dir_make_tmp("atc-verify-XXXXXX", it->error);
-    if (!folder)
-        return false;
-    g_autofree char *path = g_build_filename(folder, "part.om2", NULL);
     bool ok = true;
     for (guint low = 0, high = it->source->nodes->len; ok && low < high;) {
         guint middle = low + (high - low - 1) / 2;
         Mismatch found = { 0 };
-        ok = try_part(it, middle, path, &found);
+        ok = try_part(it, middle, &found);
         low = found.value ? low : middle + 1;
         high = found.value ? middle : high;
         if (found.value) {
@@ -165,8 +219,6 @@ static bool narrow_down(const Verifier *it, Mismatch *mismatch)
             *mismatch = found;
         }
     }
-    g_remove(path);
-    g_rmdir(folder);
     return ok;
 }
 
@@ -186,16 +238,15 @@ static bool report_divergence(const Verifier *it, Mismatch *mismatch)
         return false;
     }
     g_autofree char *place = place_of(mismatch->value);
-    return compile_error(
-        it->error, COMPILE_ERROR_INVALID,
-        "the package differs from the evaluator in output %s\n"
-        "  it first diverges at %s, in %s\n"
-        "  hint: %s",
-        output, place, mismatch->text,
-        it->job->weight_format != WEIGHTS_F32
-            ? "the weights are stored in fewer bits; compile without that"
-            : "unless that node magnifies rounding, as quantising and comparing do, "
-              "please report it as a fault of atc");
+    return compile_error(it->error, COMPILE_ERROR_INVALID,
+                         "the package differs from the evaluator in output %s\n"
+                         "  it first diverges at %s, in %s\n"
+                         "  hint: %s",
+                         output, place, mismatch->text,
+                         it->job->weight_format != WEIGHTS_F32
+                             ? "the weights are stored in fewer bits; compile without that"
+                             : "unless that node magnifies rounding, as comparing does, "
+                               "please report it as a fault of atc");
 }
 
 static char *numbered_file(const char *folder, const char *stem, size_t number)

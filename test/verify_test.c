@@ -49,6 +49,28 @@ START_TEST(the_first_node_that_diverges_is_named)
 }
 END_TEST
 
+/* The wrong sine turns ties the other way, and with a large factor more than ties. */
+START_TEST(only_near_ties_may_be_quantised_either_way)
+{
+    shell_succeeds(folder, "cat >near.yaml <<END\n"
+                           "inputs: {x: {type: f32, shape: [n, 100]}}\n"
+                           "constants: {factor: 0.004, half: 0.5, one: 1.0}\n"
+                           "nodes:\n"
+                           "- {out: a, op: Sin, in: [x]}\n"
+                           "- {out: centred, op: Sub, in: [a, half]}\n"
+                           "- {out: b, op: Mul, in: [centred, factor]}\n"
+                           "- {out: c, op: Add, in: [b, half]}\n"
+                           "- {out: q, op: QuantizeLinear, in: [c, one]}\n"
+                           "- {out: y, op: DequantizeLinear, in: [q, half]}\n"
+                           "outputs: [y]\nEND\n"
+                           "sed s/0.004/0.2/ near.yaml >far.yaml");
+    assert_contains(shell_succeeds(folder, WRONG_CC "atc --model=near.yaml --output=m --verify"),
+                    "Verified");
+    assert_contains(shell_fails(folder, WRONG_CC "atc --model=far.yaml --output=m --verify"),
+                    "node \"a\" (Sin)");
+}
+END_TEST
+
 START_TEST(expected_outputs_are_checked)
 {
     assert_contains(shell_fails(folder, "cd case/test_data_set_0; cp output_1.pb output_0.pb\n"
@@ -72,6 +94,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_right_package_passes);
     tcase_add_test(tests, the_first_node_that_diverges_is_named);
+    tcase_add_test(tests, only_near_ties_may_be_quantised_either_way);
     tcase_add_test(tests, expected_outputs_are_checked);
     tcase_add_test(tests, a_job_file_may_switch_it_on);
 }
