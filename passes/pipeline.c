@@ -3,13 +3,9 @@
 
 #include "graph/primitives.h"
 #include "passes/lower.h"
-#include "passes/passes.h"
 
 /* Duplicates are merged before each pass that asks whether values are the same or have one use. */
-static const struct {
-    const char *name;
-    Pass *run;
-} passes[] = {
+const NamedPass pipeline[] = {
     { "unify_sizes", unify_sizes },
     { "fold_constants", fold_constants },
     { "merge_duplicates", merge_duplicates },
@@ -21,6 +17,7 @@ static const struct {
     { "fold_into_products", fold_into_products },
     { "merge_duplicates", merge_duplicates },
 };
+const size_t pipeline_length = G_N_ELEMENTS(pipeline);
 
 static bool finish_pass(const char *name, const Graph *graph, PassObserver *observer, void *context,
                         GError **error)
@@ -38,8 +35,8 @@ Graph *run_passes(const Graph *source, PassObserver *after_each, void *context, 
 {
     g_autoptr(Graph) graph = lower_operators(source, error);
     bool ok = graph && finish_pass("lower", graph, after_each, context, error);
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(passes); i++)
-        ok = apply_pass(passes[i].run, graph, error) &&
-             finish_pass(passes[i].name, graph, after_each, context, error);
+    for (size_t i = 0; ok && i < pipeline_length; i++)
+        ok = apply_pass(pipeline[i].run, graph, error) &&
+             finish_pass(pipeline[i].name, graph, after_each, context, error);
     return ok ? g_steal_pointer(&graph) : NULL;
 }

@@ -2,7 +2,16 @@
 #ifndef PASSES_PIPELINE_H
 #define PASSES_PIPELINE_H
 
-#include "graph/graph.h"
+#include "passes/passes.h"
+
+typedef struct NamedPass {
+    const char *name;
+    Pass *run;
+} NamedPass;
+
+/* What run_passes() runs after lowering, in order. */
+extern const NamedPass pipeline[];
+extern const size_t pipeline_length;
 
 /* Sees the graph after lowering and after each pass; a name may come more than once. Returning
  * false, with `error` set, stops the pipeline. */

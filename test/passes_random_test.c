@@ -2,7 +2,7 @@
 #include "frontend/yaml.h"
 #include "graph/primitives.h"
 #include "graph/scope.h"
-#include "passes/passes.h"
+#include "passes/pipeline.h"
 #include "test/support/graphs.h"
 #include "test/support/suite.h"
 #include "test/support/tensors.h"
@@ -360,28 +360,16 @@ static void assert_results(const Graph *graph, guint32 seed, const GPtrArray *ex
 
 static void check_graphs(int batch, bool is_dynamic)
 {
-    static const struct {
-        const char *name;
-        Pass *run;
-    } passes[] = {
-        { "unify_sizes", unify_sizes },
-        { "fold_constants", fold_constants },
-        { "merge_duplicates", merge_duplicates },
-        { "simplify", simplify },
-        { "multiply_by_reciprocals", multiply_by_reciprocals },
-        { "sink_transposes", sink_transposes },
-        { "fold_into_products", fold_into_products },
-    };
     for (guint32 seed = batch * GRAPHS_PER_TEST; seed < (batch + 1U) * GRAPHS_PER_TEST; seed++) {
         g_autoptr(Graph) graph = random_graph(seed, is_dynamic);
         g_autoptr(GPtrArray) expected = evaluate_on_samples(graph, seed);
         /* Each pass comes first for some graphs, so none can rely on another's tidying. */
-        for (size_t i = 0; i < G_N_ELEMENTS(passes); i++) {
-            size_t pass = (i + seed) % G_N_ELEMENTS(passes);
+        for (size_t i = 0; i < pipeline_length; i++) {
+            size_t pass = (i + seed) % pipeline_length;
             g_autoptr(GError) error = NULL;
-            if (!apply_pass(passes[pass].run, graph, &error))
-                ck_abort_msg("graph %u, %s: %s", seed, passes[pass].name, error->message);
-            assert_results(graph, seed, expected, passes[pass].name);
+            if (!apply_pass(pipeline[pass].run, graph, &error))
+                ck_abort_msg("graph %u, %s: %s", seed, pipeline[pass].name, error->message);
+            assert_results(graph, seed, expected, pipeline[pass].name);
         }
         if (is_dynamic) {
             g_autofree char *text = yaml_to_string(graph);
