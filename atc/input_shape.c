@@ -2,6 +2,7 @@
 
 #include "atc/flags.h"
 #include "atc/graph_edits.h"
+#include "frontend/common.h"
 
 /* One of the two flags. */
 typedef struct ShapeReader {
@@ -14,7 +15,7 @@ typedef struct ShapeReader {
 } ShapeReader;
 
 /* A size, "low~high" with -1 for no upper bound, or -1 for any. */
-static bool parse_range(char *text, int64_t least, Interval *range)
+static bool parse_range(const char *text, int64_t least, Interval *range)
 {
     g_auto(GStrv) ends = g_strsplit(text, "~", 2);
     if (!ends[0] || !g_ascii_string_to_signed(g_strstrip(ends[0]), 10, ends[1] ? 0 : -1, G_MAXINT64,
@@ -29,9 +30,9 @@ static bool parse_range(char *text, int64_t least, Interval *range)
     return range->low <= range->high;
 }
 
-/* Returns how many there are, or -1. */
+/* Returns how many there are, or -1. A "?" is a -1 that is also `unnamed`. */
 static int parse_ranges(const ShapeReader *reader, const Value *input, char *text,
-                        Interval ranges[MAX_RANK], GError **error)
+                        Interval ranges[MAX_RANK], AxisSet *unnamed, GError **error)
 {
     size_t length = strlen(g_strstrip(text));
     bool is_bracketed = length >= 2 && ((text[0] == '[' && text[length - 1] == ']') ||
@@ -40,8 +41,11 @@ static int parse_ranges(const ShapeReader *reader, const Value *input, char *tex
     g_auto(GStrv) sizes = split_list(list, ",");
     int rank = (int)g_strv_length(sizes);
     bool is_shape = rank <= MAX_RANK && (rank > 0 || is_bracketed || input->shape.rank == 0);
-    for (int axis = 0; is_shape && axis < rank; axis++)
-        is_shape = parse_range(sizes[axis], reader->least, &ranges[axis]);
+    for (int axis = 0; is_shape && axis < rank; axis++) {
+        bool is_unnamed = g_str_equal(sizes[axis], "?");
+        *unnamed |= is_unnamed ? AXIS_BIT(axis) : 0;
+        is_shape = parse_range(is_unnamed ? "-1" : sizes[axis], reader->least, &ranges[axis]);
+    }
     /* Ascend's tools have no empty shape, so scripts give a scalar as 1. */
     if (is_shape)
         return input->shape.rank == 0 && rank == 1 && g_str_equal(sizes[0], "1") ? 0 : rank;
@@ -83,7 +87,8 @@ static void set_dimension(Graph *graph, Value *input, int axis, Interval range)
 static bool apply_shape(const ShapeReader *reader, Value *input, char *text, GError **error)
 {
     Interval ranges[MAX_RANK];
-    int rank = parse_ranges(reader, input, text, ranges, error);
+    AxisSet unnamed = 0;
+    int rank = parse_ranges(reader, input, text, ranges, &unnamed, error);
     if (rank < 0)
         return false;
     if (!g_hash_table_add(reader->seen, input))
@@ -99,6 +104,8 @@ static bool apply_shape(const ShapeReader *reader, Value *input, char *text, GEr
     input->shape.rank = rank;
     for (int axis = 0; axis < rank; axis++) {
         OpenDimension dimension = { input, axis };
+        if (unnamed & AXIS_BIT(axis))
+            input->shape.dims[axis] = unnamed_dim(input->name, axis);
         set_dimension(reader->graph, input, axis, ranges[axis]);
         if (reader->open && ranges[axis].low == 0 && ranges[axis].high == INT64_MAX)
             g_array_append_val(reader->open, dimension);

@@ -5,6 +5,8 @@
 #include "atc/interface.h"
 #include "atc/model_attributes.h"
 #include "atc/precheck.h"
+#include "atc/shared_names.h"
+#include "frontend/onnx.h"
 #include "frontend/yaml.h"
 #include "passes/pipeline.h"
 
@@ -128,6 +130,8 @@ static bool add_variants(const Job *job, Graph *source, GArray *variants, GPtrAr
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenDimension));
     if (!shape_source(job, source, open, error) || !apply_interface(source, job->flags, error))
         return false;
+    if (job->read == onnx_read && job->gears.kind == GEARS_NONE)
+        separate_unrelated_sizes(source);
     g_autoptr(Aipp) aipp =
         aipp_new(source, flags_get(job->flags, "insert_op_conf"), job->layout, error);
     if (!aipp || !keep_pictures_bytes(job, source, aipp, error))

@@ -86,8 +86,11 @@ __attribute__((cold)) static bool refuse_size(const ModelMeta *meta, size_t inpu
                 port_title("input", input, &meta->inputs[input]).text, axis, open->label,
                 (long long)size);
     if (sizes[open->symbol] != UNBOUND && find_input_dimension(meta, open->symbol, &input, &axis))
-        failure_append(failure, "equal dimension %d of %s, which is %lld", axis,
-                       port_title("input", input, &meta->inputs[input]).text,
+        failure_append(failure,
+                       "equal dimension %d of %s, which is %lld\n"
+                       "  hint: the model gives both one name; if they may differ, compile it "
+                       "with ? for one of them in --input_shape",
+                       axis, port_title("input", input, &meta->inputs[input]).text,
                        (long long)sizes[open->symbol]);
     else
         failure_append(failure, "be %s", range_text(open).text);

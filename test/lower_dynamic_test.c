@@ -89,6 +89,8 @@ static const Example faults[] = {
     { "ReduceSum", { "[[1, 2]]", "[1, -1]" }, { "only once" } },
     { "Squeeze", { "[[1, 2]]", "[1]" }, { "only a size of 1" } },
     { "Resize", { "[1, 2]", "~", "[0.0]" }, { "positive" } },
+    { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[2]" }, { "index" } },
+    { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[-1]" }, { "index" } },
     { "STFT", { "[[[1.0]]]", "1", "~", "2" }, { "as long as a frame" } },
     { "- {out: s, op: SequenceConstruct, in: [a, a]}\n"
       "- {out: y0, op: SequenceAt, in: [s, b]}",

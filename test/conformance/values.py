@@ -1,10 +1,12 @@
-"""Strings, scikit-learn's operators and the small types, where ONNX's own cases are thin.
+"""Strings, what exporters write, and the small types, where ONNX's own cases are thin.
 
 The models go through the two commands with .npy files. ONNX Runtime judges the first two, and
 ml_dtypes the small types.
 """
 
+import contextlib
 import itertools
+import json
 import os
 import random
 import subprocess
@@ -55,22 +57,30 @@ class Refusal(Exception):
     pass
 
 
-def run(model, inputs):
+def command(folder, program, *arguments):
+    result = subprocess.run(
+        [BIN / program, *arguments], cwd=folder, capture_output=True, text=True, check=False
+    )
+    assert result.returncode >= 0, result.stderr
+    if result.returncode != 0:
+        raise Refusal(result.stderr)
+    return result.stdout
+
+
+@contextlib.contextmanager
+def compiled(model, *flags):
     with tempfile.TemporaryDirectory() as folder:
         onnx.save(model, f"{folder}/m.onnx")
+        command(folder, "atc", "--model=m.onnx", "--output=m", *flags)
+        yield folder
+
+
+def run(model, inputs, *flags):
+    with compiled(model, *flags) as folder:
         for name, x in inputs.items():
             np.save(f"{folder}/{name}.npy", x)
         files = [f"--input={name}.npy" for name in inputs]
-        for command in (
-            [BIN / "atc", "--model=m.onnx", "--output=m"],
-            [BIN / "om2", "run", "m.om", *files, "--output-dir=."],
-        ):
-            result = subprocess.run(
-                command, cwd=folder, capture_output=True, text=True, check=False
-            )
-            assert result.returncode >= 0, result.stderr
-            if result.returncode != 0:
-                raise Refusal(result.stderr)
+        command(folder, "om2", "run", "m.om", *files, "--output-dir=.")
         return [np.load(f"{folder}/output_{i}.npy") for i in range(len(model.graph.output))]
 
 
@@ -249,6 +259,51 @@ class Features(AgainstOnnxRuntime):
     def test_nan_is_no_category(self):
         nodes = [node("OneHotEncoder", ["x"], ["y"], cats_int64s=[2, 0], **ML)]
         self.agree(nodes, x=np.array([0, np.nan, 2, 1], "f"))
+
+    def test_labels_of_a_map_are_kept(self):
+        for kind, labels in (("int64s", [7, -2]), ("strings", ['a,"b"', "é=\n"])):
+            nodes = [
+                node("ZipMap", ["x"], ["z"], **{f"classlabels_{kind}": labels}, **ML),
+                node("Identity", ["z"], ["y"]),
+            ]
+            with compiled(model_of(nodes, {"x": np.ones((1, 2), "f")})) as folder:
+                package = json.loads(command(folder, "om2", "inspect", "m.om", "--json"))
+            self.assertEqual(json.loads(package["attributes"]["output.0.labels"]), labels)
+
+
+def parsed(text):
+    return parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> g {text}')
+
+
+class Shapes(AgainstOnnxRuntime):
+    def test_a_name_ties_only_sizes_that_must_be_equal(self):
+        model = parsed("""(float[n] past, float[n] x, float[n] mask) => (float[?] y) {
+            both = Concat<axis = 0>(past, x)
+            y = Mul(both, mask)
+        }""")
+        self.agree(model, past=np.ones(3, "f"), x=np.zeros(1, "f"), mask=np.arange(4, dtype="f"))
+
+        model = parsed("(float[n] x, float[n] z) => (float[?] y) { y = Add(x, z) }")
+        inputs = {"x": np.arange(2, dtype="f"), "z": np.ones(1, "f")}
+        with self.assertRaisesRegex(Refusal, r"one name.* \? .*--input_shape"):
+            run(model, inputs)
+        self.assertEqual(run(model, inputs, "--input_shape=z:?")[0].tolist(), [1, 2])
+
+    def test_a_rank_is_guessed_again_within_a_branch(self):
+        model = parsed("""(float[n, 3] x, bool go) => (float[?] y) {
+            y = If(go) <else_branch = e () => (float[1] z) { z = Constant<value_floats = [1.0]>() },
+                        then_branch = t () => (float[?] w) {
+                n = Shape<end = 1>(x)
+                one = Constant<value_ints = [1]>()
+                is_one = Equal(n, one)
+                s = If(is_one) <
+                    else_branch = keep () => (float[] k) { k = Identity(x) },
+                    then_branch = drop () => (float[] d) { d = ReduceSum<keepdims = 0>(x, one) }
+                >
+                w = Einsum<equation = "i">(s)
+            }>
+        }""")
+        self.agree(model, x=np.ones((1, 3), "f"), go=np.array(True))
 
 
 class SmallTypes(unittest.TestCase):
