@@ -5,6 +5,7 @@
 #include "atc/variants.h"
 #include "atc/verify.h"
 #include "emit/custom.h"
+#include "emit/folder.h"
 #include "emit/package.h"
 #include "graph/air_names.h"
 #include "graph/intern.h"
@@ -107,6 +108,17 @@ static bool write_package(const Job *job, const Watcher *watcher, GArray *builds
                         watcher->cancellable, error);
 }
 
+static bool write_c(const Job *job, const Watcher *watcher, GArray *builds,
+                    const GPtrArray *attributes, GError **error)
+{
+    const TargetBuild *build = &g_array_index(builds, TargetBuild, 0);
+    g_autofree char *prefix = folder_prefix(job->output);
+    g_autoptr(GArray) files = folder_files(prefix, build->program, build->sources,
+                                           (const char *const *)attributes->pdata, error);
+    return files && start_phase(watcher, ATC_PHASE_PACKAGE, error) &&
+           write_folder(job->output, files, build->program, watcher->cancellable, error);
+}
+
 /* The figures are those of the last target, whose weights include the others'. */
 static GString *report_builds(const Job *job, const Watcher *watcher, const GArray *builds,
                               double seconds)
@@ -151,7 +163,7 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
             return NULL;
         build->sources = generate_sources(build->program);
     }
-    if (!write_package(job, watcher, builds, attributes, error))
+    if (!(job->emits_c ? write_c : write_package)(job, watcher, builds, attributes, error))
         return NULL;
     g_autoptr(GString) report = report_builds(job, watcher, builds, g_timer_elapsed(timer, NULL));
     if (to_verify && !verify_package(job, to_verify, watcher->cancellable, report, error)) {

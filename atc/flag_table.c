@@ -5,6 +5,7 @@
 static const Flag file_flags[] = {
     { "model", "FILE", "The model: .onnx, .air, or a .yaml graph" },
     { "output", "PATH", "The package: PATH if it ends in .om2 or .om, else PATH.om" },
+    { "emit", "package|c", "With c, --output is a folder of C that builds into a program" },
     { "framework", "N", "5 for ONNX, 1 for AIR (default: the model's extension decides)" },
     { "config", "FILE", "Flags in YAML, for one model or a list. The command line wins" },
     { "depfile", "FILE", "Write the files that were read there, as a rule for Make" },

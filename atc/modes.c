@@ -53,7 +53,7 @@ static bool compile_model(const Job *job, const Watcher *watcher, GError **error
     if (!summary)
         return false;
     g_string_append(job->notes, summary);
-    return (!job->ascend_name ||
+    return (!job->ascend_name || job->emits_c ||
             link_host_name(job->output, job->machine->target, job->notes, error)) &&
            (!flags_is_on(job->flags, "display_model_info") ||
             describe_package(job->output, job->notes, error));

@@ -1,6 +1,8 @@
 #include "atc/options.h"
 
 #include "atc/output_files.h"
+#include "atc/verify.h"
+#include "emit/folder.h"
 #include "frontend/onnx.h"
 #include "frontend/spelling.h"
 #include "frontend/yaml.h"
@@ -189,16 +191,33 @@ static bool choose_toolchain(Job *job, const char *jobs, GError **error)
     return true;
 }
 
-/* Found out now, rather than after the work is done. */
-static bool choose_output(Job *job, const char *name, GError **error)
+static bool name_package(Job *job, const char *name, GError **error)
 {
     bool has_extension = g_str_has_suffix(name, ".om2") || g_str_has_suffix(name, ".om");
     job->output = g_strconcat(name, has_extension ? "" : ".om", NULL);
     if (g_str_has_suffix(name, "/") || g_file_test(job->output, G_FILE_TEST_IS_DIR))
         return compile_error(error, COMPILE_ERROR_OPTION,
                              "--output=%s is a folder\n  hint: add the package's name to it", name);
+    return true;
+}
+
+static bool name_folder(Job *job, const char *name, GError **error)
+{
+    job->output = g_strdup(name);
+    return folder_may_be_written(name) ||
+           flag_error(error,
+                      "--output=%s exists, and is neither an empty folder nor one that "
+                      "--emit=c wrote\n  hint: name a new folder",
+                      name);
+}
+
+/* Found out now, rather than after the work is done. */
+static bool choose_output(Job *job, const char *name, GError **error)
+{
+    if (!(job->emits_c ? name_folder : name_package)(job, name, error))
+        return false;
     /* Missing folders are made once there is something to put in them. */
-    g_autofree char *folder = g_path_get_dirname(job->output);
+    g_autofree char *folder = job->emits_c ? g_strdup(name) : g_path_get_dirname(job->output);
     while (access(folder, F_OK) != 0 && errno == ENOENT && !g_str_equal(folder, ".")) {
         g_autofree char *inner = folder;
         folder = g_path_get_dirname(inner);
@@ -249,6 +268,22 @@ static bool choose_files(Job *job, GError **error)
     return is_package || choose_reader(job, framework, error);
 }
 
+static bool check_emitted_c(const Job *job, GError **error)
+{
+    if (job->machine_count > 1)
+        return flag_error(error,
+                          "--emit=c is for one target, but --soc_version has %u\n"
+                          "  hint: write a folder for each, and choose with NAME_runs_here()",
+                          job->machine_count);
+    const char *other = wants_verification(job)                         ? "verify"
+                        : flags_is_on(job->flags, "display_model_info") ? "display_model_info"
+                                                                        : NULL;
+    return !other || flag_error(error,
+                                "--%s needs a package, which --emit=c does not write\n"
+                                "  hint: run it without --emit, which gives the same kernels",
+                                other);
+}
+
 bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error)
 {
     *job = (Job){ .flags = flags,
@@ -259,10 +294,12 @@ bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error
         return false;
     const char *mode = flags_get(flags, "mode");
     job->mode = mode ? (Mode)g_ascii_digit_value(*mode) : MODE_COMPILE;
+    job->emits_c = job->mode == MODE_COMPILE && g_strcmp0(flags_get(flags, "emit"), "c") == 0;
     return choose_files(job, error) && choose_gears(job, flags, error) &&
            choose_layout(job, flags_get(flags, "input_format"), error) &&
            choose_machines(job, flags, error) && choose_weight_format(job, flags, error) &&
-           choose_toolchain(job, flags_get(flags, "jobs"), error);
+           choose_toolchain(job, flags_get(flags, "jobs"), error) &&
+           (!job->emits_c || check_emitted_c(job, error));
 }
 
 GStrv recorded_options(const Job *job)

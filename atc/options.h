@@ -23,6 +23,7 @@ typedef struct Job {
     const Flags *flags;
     GString *notes; /* lines for the user */
     Mode mode;
+    bool emits_c;      /* `output` is then a folder */
     const char *model; /* or the file of --om */
     const char *dump_folder, *check_report;
     InputLayout layout;

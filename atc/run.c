@@ -78,7 +78,7 @@ static bool add_to_depfile(const Run *run, const Job *job, GPtrArray *inputs, GE
 
 static json_t *describe_job(const Job *job, double seconds, const GError *failure)
 {
-    bool has_package = !failure && job->mode == MODE_COMPILE;
+    bool has_package = !failure && job->mode == MODE_COMPILE && !job->emits_c;
     return json_pack("{so so sb sf so so* so*}", "model", json_text(job->model), "output",
                      json_text(job->output), "success", !failure, "seconds", seconds, "summary",
                      json_text(job->notes->str), "error", failure ? json_error(failure) : NULL,

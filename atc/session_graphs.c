@@ -65,10 +65,13 @@ static Flags *flags_for_graph(const AtcSession *session, const AtcGraph *graph, 
     return flags;
 }
 
-static bool compile_graph(AtcSession *session, const AtcGraph *graph, const char *output)
+static bool compile_graph(AtcSession *session, const AtcGraph *graph, const char *output,
+                          bool must_be_package)
 {
     session_start_compiling(session);
     g_autoptr(Flags) flags = flags_for_graph(session, graph, output);
+    if (must_be_package)
+        flags_set(flags, flag_find("emit"), NULL);
     GString *text = g_string_new(NULL);
     g_auto(Job) job = { 0 };
     if (check_graph(session, graph) && job_from_flags(&job, flags, text, &session->error) &&
@@ -83,7 +86,7 @@ static bool compile_graph(AtcSession *session, const AtcGraph *graph, const char
 
 bool atc_compile_graph(AtcSession *session, AtcGraph *graph, const char *output)
 {
-    return SESSION_ENTER(session, graph && output) && compile_graph(session, graph, output);
+    return SESSION_ENTER(session, graph && output) && compile_graph(session, graph, output, false);
 }
 
 /* The path of a package in a folder of its own. Freeing it removes both. */
@@ -102,7 +105,7 @@ static TemporaryPackage *compile_temporary(AtcSession *session, const AtcGraph *
 {
     g_autofree char *folder = g_dir_make_tmp("atc-XXXXXX", &session->error);
     g_autoptr(TemporaryPackage) path = folder ? g_build_filename(folder, "graph.om2", NULL) : NULL;
-    if (!path || !compile_graph(session, graph, path))
+    if (!path || !compile_graph(session, graph, path, true))
         return NULL;
     GString *text = g_string_new(session->summary);
     g_string_replace(text, path, "a package in memory", 1);

@@ -122,8 +122,16 @@ static bool write_file(const char *folder, const PackageSource *file, GError **e
     gsize size = 0;
     const char *text = g_bytes_get_data(file->bytes, &size);
     g_mkdir_with_parents(parent, 0700);
-    return g_file_set_contents_full(path, text, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
+    return g_file_set_contents_full(path, text, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
                                     error);
+}
+
+bool write_sources(const char *folder, const GArray *files, GError **error)
+{
+    bool ok = true;
+    for (guint i = 0; ok && i < files->len; i++)
+        ok = write_file(folder, &g_array_index(files, PackageSource, i), error);
+    return ok;
 }
 
 static void explain_folder_error(GError **error)
@@ -140,11 +148,9 @@ static void explain_folder_error(GError **error)
 static GBytes *build_in_folder(Build *build, int jobs, GError **error)
 {
     const GArray *files = build->sources->files;
-    for (guint i = 0; i < files->len; i++) {
-        if (!write_file(build->folder, &g_array_index(files, PackageSource, i), error)) {
-            explain_folder_error(error);
-            return NULL;
-        }
+    if (!write_sources(build->folder, files, error)) {
+        explain_folder_error(error);
+        return NULL;
     }
 
     g_autoptr(GString) link = g_string_new(NULL);
@@ -183,6 +189,11 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
+void remove_tree(const char *folder)
+{
+    nftw(folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
 GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
                         GCancellable *cancellable, GError **error)
 {
@@ -197,6 +208,6 @@ GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
     g_autofree char *folder = g_canonicalize_filename(made, NULL);
     Build build = { sources, toolchain->command, compiler, folder, cancellable, NULL };
     GBytes *library = build_in_folder(&build, toolchain->jobs, error);
-    nftw(folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
     return library;
 }

@@ -22,6 +22,10 @@ extern "C" {
 
 #define OM2_MAX_THREADS 256
 
+/* A program may also have these from the header that `atc --emit=c` writes. */
+#ifndef OM2_COMMON_TYPES
+#define OM2_COMMON_TYPES
+
 typedef enum Om2Status {
     OM2_OK,
     OM2_BAD_ARGUMENT, /* a null pointer, a count out of range, or an unusable buffer */
@@ -92,6 +96,8 @@ typedef struct Om2Tensor {
 
 typedef struct Om2Model Om2Model;
 typedef struct Om2Context Om2Context;
+
+#endif
 
 /* The library's release, such as "0.1.0". */
 OM2_API const char *om2_version(void);

@@ -13,6 +13,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Hardware prefetchers stop at this boundary, so threads do not pull in each other's scratch. */
+enum { SCRATCH_ALIGNMENT = 4096 };
+
 typedef struct Pool Pool;
 
 /* `threads` counts the caller, which is thread 0. Workers start on first use, and again after a

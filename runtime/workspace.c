@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* Hardware prefetchers stop at this boundary, so threads do not pull in each other's scratch. */
-enum { BLOCK_ALIGNMENT = 4096 };
-
 bool workspace_init(Workspace *workspace, const ModelMeta *meta, int threads, Failure *failure)
 {
     *workspace = (Workspace){ .pool = pool_new(threads),
@@ -36,7 +33,7 @@ static bool check_bytes(int64_t bytes, Failure *failure)
 
 static size_t grown(size_t size, int64_t bytes)
 {
-    size_t needed = round_up((size_t)bytes + OVERREAD_BYTES, BLOCK_ALIGNMENT);
+    size_t needed = round_up((size_t)bytes + OVERREAD_BYTES, SCRATCH_ALIGNMENT);
     return needed > size ? needed : size;
 }
 

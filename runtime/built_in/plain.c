@@ -1,0 +1,24 @@
+/* Runs a static model in the caller's memory. It needs no heap and no operating system. */
+#include "runtime/built_in/plain.h"
+
+#include "runtime/built_in/built_in.h"
+
+static void run_in_turn(void *scratch, Om2Work *work, const void *arguments, int64_t units)
+{
+    work(arguments, 0, units, scratch);
+}
+
+int run_plain(Om2Threads *threads, void *arena, const void *const *inputs, void *const *outputs)
+{
+    char *aligned = (char *)arena + -(uintptr_t)arena % OM2_ALIGNMENT;
+    char *scratch = aligned + padded_block(built_in.meta.arena_bytes);
+    Om2Threads alone = { { .self = scratch, .parallel = run_in_turn }, scratch };
+    if (!threads)
+        threads = &alone;
+    Om2Frame frame = { .inputs = inputs,
+                       .outputs = outputs,
+                       .weights = built_in_weights,
+                       .arena = aligned,
+                       .scratch = threads->scratch };
+    return om2_model_run(&threads->services, &frame).fault;
+}
