@@ -61,12 +61,12 @@ static bool report_failure(const Build *build, GSubprocess *process, GBytes *out
                              "%s: the C compiler \"%s\" failed (%s)\n%s\n"
                              "  hint: correct the file, or build it yourself and pass the .so",
                              build->sources->user_file, build->command, cause->message, text);
-    return compile_error(
-        error, COMPILE_ERROR_TOOL,
-        "the C compiler \"%s\" failed on the generated code (%s)\n%s%s"
-        "  hint: check that $CC is GCC 12, Clang 14 or later, for this target, and "
-        "that %s has free space",
-        build->command, cause->message, text, *text ? "\n" : "", g_get_tmp_dir());
+    return compile_error(error, COMPILE_ERROR_TOOL,
+                         "the C compiler \"%s\" failed on the generated code (%s)\n%s%s"
+                         "  hint: check that $CC is GCC 12, Clang 14 or later (for another "
+                         "architecture, a cross compiler), and "
+                         "that %s has free space",
+                         build->command, cause->message, text, *text ? "\n" : "", g_get_tmp_dir());
 }
 
 static bool run_compiler(const Build *build, const char *arguments, GError **error)

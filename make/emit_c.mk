@@ -1,13 +1,13 @@
 # atc carries the parts of the runtime that `--emit=c` copies, and the names that they define.
 PLAIN_RUNTIME := runtime/built_in/plain.c
-OPTIONAL_RUNTIME := $(addprefix runtime/,built_in/cpu.c built_in/threads.c cpus.c pool.c threads.c) \
+OPTIONAL_RUNTIME := $(addprefix runtime/,built_in/cpu.c built_in/threads.c cpus.c pace.c pool.c threads.c) \
 	package/target.c
 CONTEXT_RUNTIME := $(addprefix package/,failure.c parts.c shape_text.c target.c) $(addprefix runtime/, \
-	bindings.c built_in/model.c context.c cpus.c faults.c last_error.c layout.c outputs.c pages.c pool.c \
-	queries.c regions.c shapes.c tensors.c threads.c workspace.c)
+	bindings.c built_in/model.c context.c cpus.c faults.c last_error.c layout.c outputs.c pace.c pages.c \
+	pool.c queries.c regions.c shapes.c tensors.c threads.c workspace.c)
 COPIED_SOURCES := $(sort $(PLAIN_RUNTIME) $(OPTIONAL_RUNTIME) $(CONTEXT_RUNTIME))
-COPIED_FILES := $(COPIED_SOURCES) $(wildcard $(COPIED_SOURCES:.c=.h)) include/om2.h include/om2_types.h \
-	package/dense.h package/meta.h $(addprefix runtime/,built_in/built_in.h custom.h model.h)
+COPIED_FILES := $(COPIED_SOURCES) $(sort $(wildcard runtime/*.h runtime/built_in/*.h package/*.h)) \
+	include/om2.h include/om2_types.h
 COMPILER_OBJECTS += $(BUILD)/gen/embedded_runtime.o
 NM ?= nm
 

@@ -24,10 +24,11 @@ extern const char built_in_weights[];
 Om2Entry om2_model_run;
 
 /* The plain interface: plain.c, and then threads.c and cpu.c, which a program may do without. */
-typedef struct Om2Threads {
-    Om2Services services;
-    void *scratch; /* the calling thread's */
-} Om2Threads;
+typedef struct Om2Threads Om2Threads;
+struct Om2Threads {
+    /* A pointer, so that plain.c links without threads.c. It supplies the frame's scratch. */
+    Om2Outcome (*run)(Om2Threads *threads, Om2Frame *frame);
+};
 
 /* Returns an Om2Fault. */
 int run_plain(Om2Threads *threads, void *arena, const void *const *inputs, void *const *outputs);

@@ -12,13 +12,8 @@ int run_plain(Om2Threads *threads, void *arena, const void *const *inputs, void 
 {
     char *aligned = (char *)arena + -(uintptr_t)arena % OM2_ALIGNMENT;
     char *scratch = aligned + padded_block(built_in.meta.arena_bytes);
-    Om2Threads alone = { { .self = scratch, .parallel = run_in_turn }, scratch };
-    if (!threads)
-        threads = &alone;
-    Om2Frame frame = { .inputs = inputs,
-                       .outputs = outputs,
-                       .weights = built_in_weights,
-                       .arena = aligned,
-                       .scratch = threads->scratch };
-    return om2_model_run(&threads->services, &frame).fault;
+    Om2Frame frame = { inputs, outputs, built_in_weights, aligned, .scratch = scratch };
+    if (threads)
+        return threads->run(threads, &frame).fault;
+    return om2_model_run(&(Om2Services){ .self = scratch, .parallel = run_in_turn }, &frame).fault;
 }

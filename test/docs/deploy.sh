@@ -1,0 +1,5 @@
+# shellcheck shell=bash
+prepare() {
+    unset CC
+    export CCACHE_DIR=$SCRATCH/ccache DISTCC_DIR=$SCRATCH/distcc DISTCC_HOSTS=localhost
+}
