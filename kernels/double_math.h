@@ -101,7 +101,7 @@ INLINE double f64_log(double x)
     double rest = s * (f - s * s * f64_polynomial(s * s, series, 10));
     double result = F64_FMA(n, F64_LN2_HIGH, f - F64_FMA(n, -F64_LN2_LOW, rest));
     double limit = x < 0 ? __builtin_nan("") : x == 0 ? -__builtin_inf() : x;
-    return (x > 0) & (x < __builtin_inf()) ? result : limit;
+    return ((x > 0) & (x < __builtin_inf())) ? result : limit;
 }
 
 /* Through f64, which has the digits to spare for the logarithm. */
@@ -111,10 +111,10 @@ INLINE float f32_pow(float base, float exponent)
     const bool is_whole = __builtin_rintf(exponent) == exponent;
     const bool is_odd = is_whole & (__builtin_rintf(half) != half);
     float result = (float)f64_exp(exponent * f64_log(size));
-    result = (size == 1) & is_whole ? 1 : result;
+    result = ((size == 1) & is_whole) ? 1 : result;
     result = is_odd ? __builtin_copysignf(result, base) : result;
-    result = (base < 0) & (size < __builtin_inff()) & !is_whole ? __builtin_nanf("") : result;
-    return (base == 1) | (exponent == 0) ? 1 : result;
+    result = ((base < 0) & (size < __builtin_inff()) & !is_whole) ? __builtin_nanf("") : result;
+    return ((base == 1) | (exponent == 0)) ? 1 : result;
 }
 
 #endif

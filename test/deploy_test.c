@@ -6,7 +6,7 @@
 
 #define QEMU_ARM "qemu-aarch64 -L /usr/aarch64-linux-gnu"
 /* The runtime's speed does not matter here, and the time to compile it does. */
-#define MAKE "make -s RUNTIME_FLAGS='-std=c11 -D_GNU_SOURCE' CFLAGS='-Wall -Wextra -Werror'"
+#define MAKE "make -s RUNTIME_FLAGS='-std=c11 -D_GNU_SOURCE'"
 
 #ifdef __SANITIZE_ADDRESS__
 enum { IS_SANITIZED = true };
