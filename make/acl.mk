@@ -16,6 +16,7 @@ $(EMPTY_LIBRARIES):
 	$(CC) $(LDFLAGS) -shared -Wl,-soname,$(@F) -x c /dev/null -o $@
 
 $(BUILD)/set_env.sh: make/toolkit.sh $(EMPTY_LIBRARIES) | $(BUILD)/lib/libom2.so
+	ln -sfnr include $(BUILD)/include
 	make/toolkit.sh $(BUILD)
 
 ACL_LINK = -L$(BUILD)/lib -lascendcl -Wl,-rpath,'$$ORIGIN/../lib'

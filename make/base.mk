@@ -5,8 +5,8 @@ INSTALL_PACKAGES := make/packages.sh install
 # One job more than there are cores, for the time that a job spends waiting.
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(($$(nproc) + 1)))
 
-# Plain `make` installs nothing, but says what is missing before a compiler trips over it.
-ifeq ($(filter-out all,$(MAKECMDGOALS)),)
+# `make` and `make install` fetch no packages, but say what is missing before a compiler trips over it.
+ifeq ($(filter-out all install,$(MAKECMDGOALS)),)
 ifneq ($(shell make/packages.sh check build || echo missing),)
 $(error cannot build)
 endif

@@ -9,10 +9,12 @@ packages_of() {
     case $1 in
     build) echo gcc make libc6-dev pkgconf protobuf-c-compiler libglib2.0-dev libjansson-dev \
         libprotobuf-c-dev libxxhash-dev libyaml-dev libzip-dev ;;
-    test) echo check g++ clang ccache distcc unzip qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+    test) echo check cmake groff-base g++ clang ccache distcc unzip qemu-user gcc-aarch64-linux-gnu \
+        libc6-dev-arm64-cross ;;
     lint) echo clang-format-14 clang-tidy-14 ;;
     python) echo python3 python3-venv ;;
     bench) echo time ;;
+    deb) echo dpkg-dev ;;
     pictures) echo libgdk-pixbuf-2.0-dev ;;
     *) echo "packages.sh: no group is called '$1'" >&2 && exit 2 ;;
     esac

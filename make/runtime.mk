@@ -6,6 +6,10 @@ OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c)) $(BUILD)/gen/page_files.o
 
 all: $(BUILD)/lib/libom2.so $(BUILD)/bin/om2
 
+# The library has a size to keep to, and these only load models or word errors.
+$(call objects,$(filter-out package/parts.c registry/call.c,$(READER_SOURCES) $(wildcard registry/*.c)) \
+	runtime/cpus.c runtime/model.c runtime/operators.c): private CFLAGS += -Os
+
 $(BUILD)/lib/libom2.so.$(VERSION): $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--as-needed $^ $(RUNTIME_LIBS) -o $@

@@ -24,7 +24,7 @@ run_test = log=$(BUILD)/test/$@.log; mkdir -p $(BUILD)/test; start=$$(date +%s);
 		"$$(sed -n 's/^[0-9]*%: Checks: \([0-9]*\),.*/ \1 tests/p' $$log)"; \
 	test $$verdict = ok
 
-TEST_GROUPS := build test python
+TEST_GROUPS := build test deb python
 ALL_TESTS = $(PLAIN_ONLY_TESTS:%=run-%_test) test-sanitized test-plain
 
 .PHONY: test check test-plain test-sanitized run-demo_test

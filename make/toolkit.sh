@@ -1,10 +1,9 @@
 #!/bin/sh
-# toolkit.sh BUILD   lays BUILD out like Ascend's toolkit, with links, and writes its set_env.sh.
+# toolkit.sh FOLDER [HOME]   lays out a FOLDER that has include/ and lib/ like Ascend's toolkit, with
+# links, and writes its set_env.sh. HOME is where the folder will be when it is used.
 set -eu
-headers=$(realpath "$(dirname "$0")/../include")
 cd "$1"
 
-ln -sfnr "$headers" include
 ln -sfn lib lib64
 mkdir -p bin lib/stub
 for name in ascendcl acl_cblas acl_dvpp om2; do
@@ -21,7 +20,7 @@ for part in runtime acllib fwkacllib "$(uname -m)-linux"; do
 done
 ln -sf ../set_env.sh bin/setenv.bash
 
-quoted=$(printf '%s\n' "$PWD" | sed "s/'/'\\\\''/g")
+quoted=$(printf '%s\n' "${2:-$PWD}" | sed "s/'/'\\\\''/g")
 cat >set_env.sh <<END
 # Source this to put atc and om2 on the PATH, and to let ACL programs find their headers and library.
 # Only bash says where a sourced file is; other shells get the place where it was written.

@@ -72,7 +72,8 @@ def check_command(command):
             for name in re.findall(r"(?<= )[A-Z_]+(?==)", command):
                 assert re.search(rf"\$\((value )?{name}\b", rules), f"make has no variable {name}"
             if words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
-                assert re.search(rf"^{words[0]}\b[^=\n]*:", rules, re.M), f"no target: {command}"
+                targets = " ".join(re.findall(r"(?m)^([a-z][a-z -]*):", rules)).split()
+                assert words[0] in targets, f"no such target: {command}"
             return
         case ["om2", name, *_] if name.isalpha() and name.islower():
             known = help_of("om2", name)
@@ -105,6 +106,7 @@ class Page:
             (folder / entry.name).symlink_to(BUILD if entry.name == "build" else entry)
         os.chdir(folder)
         os.environ.update(ROOT=str(ROOT), SCRATCH=str(scratch), BLOCK=str(scratch / "block"))
+        os.environ["HOME"] = str(scratch)
         os.environ["PATH"] = f"{BUILD}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
 
     def shell(self, text):

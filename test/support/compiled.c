@@ -37,6 +37,9 @@ static Program *write_package(Graph *graph, const Machine *machine, WeightFormat
                                     format, false, &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
+    /* The sanitisers see as much at -O1, in half the time. The plain build tests -O2's code. */
+    if (strstr(compiler, "-fsanitize"))
+        strstr(sources->compile_flags, "-O2")[2] = '1';
     g_autoptr(GBytes) library = compile_sources(sources, &(Toolchain){ compiler, 2 }, NULL, &error);
     assert_no_error(error);
     emit_package(path, &(TargetBuild){ program, sources, library }, 1, NULL, NULL, NULL, &error);

@@ -6,7 +6,10 @@
 #include "test/support/shell.h"
 
 #ifdef __SANITIZE_ADDRESS__
-#define TEST_COMPILER "cc -fsanitize=address,undefined -fno-sanitize-recover=all"
+/* The same checks compile faster as calls than inline. */
+#define TEST_COMPILER                                            \
+    "cc -fsanitize=address,undefined -fno-sanitize-recover=all " \
+    "--param=asan-instrumentation-with-call-threshold=0"
 #else
 #define TEST_COMPILER "cc"
 #endif
