@@ -21,8 +21,8 @@ $(BUILD)/set_env.sh: make/toolkit.sh $(EMPTY_LIBRARIES) | $(BUILD)/lib/libom2.so
 
 ACL_LINK = -L$(BUILD)/lib -lascendcl -Wl,-rpath,'$$ORIGIN/../lib'
 ACL_TESTS := $(addprefix $(BUILD)/test/,acl_model_test acl_stream_test)
-$(ACL_TESTS): $(BUILD)/lib/libascendcl.so
-$(ACL_TESTS): private COMPILER_LIBS += $(ACL_LINK)
+$(ACL_TESTS) $(BUILD)/test/scarcity_test: $(BUILD)/lib/libascendcl.so
+$(ACL_TESTS) $(BUILD)/test/scarcity_test: private COMPILER_LIBS += $(ACL_LINK)
 thread-tests: $(ACL_TESTS)
 
 $(BUILD)/bench/acl-overhead: $(call objects,bench/acl_overhead.c) $(BUILD)/lib/libascendcl.so

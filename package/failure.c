@@ -35,11 +35,15 @@ void failure_at_port(Failure *failure, const char *role, size_t index, const Om2
     failure_prefix(failure, port_title(role, index, port).text);
 }
 
+bool is_exhaustion(int code)
+{
+    return code == ENOMEM || code == EMFILE || code == ENFILE;
+}
+
 void failure_from_errno(Failure *failure, Om2Status status, const char *action)
 {
     int code = errno;
-    bool exhausted = code == ENOMEM || code == EMFILE || code == ENFILE;
     char buffer[128];
-    failure_set(failure, exhausted ? OM2_NO_RESOURCES : status, "%s: %s", action,
+    failure_set(failure, is_exhaustion(code) ? OM2_NO_RESOURCES : status, "%s: %s", action,
                 strerror_r(code, buffer, sizeof buffer));
 }

@@ -30,6 +30,8 @@ __attribute__((cold)) void failure_at_port(Failure *failure, const char *role, s
      failure_append(failure, __VA_ARGS__),                              \
      failure_append(failure, "\n  hint: copy it again, or compile the model again"), false)
 
+/* Whether an errno says that memory or file descriptors ran out. */
+bool is_exhaustion(int code);
 /* Records "`action`: " and the meaning of errno. Exhaustion overrides `status`. */
 void failure_from_errno(Failure *failure, Om2Status status, const char *action);
 

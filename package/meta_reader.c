@@ -42,14 +42,19 @@ static bool read_shape(const json_t *json, int rank, int64_t *shape)
     return json_is_array(json) && json_array_size(json) == (size_t)rank;
 }
 
+/* json_unpack() allocates, so running out of memory there would look like damage. */
+static bool read_bound(const json_t *object, const char *key, int64_t absent, int64_t *bound)
+{
+    const json_t *json = json_object_get(object, key);
+    *bound = json ? json_integer_value(json) : absent;
+    return !json || json_is_integer(json);
+}
+
 static bool read_symbol(const json_t *json, SymbolRecord *symbol)
 {
-    json_int_t low = INT64_MIN, high = INT64_MAX;
-    bool valid = json_unpack((json_t *)json, "{ss s?I s?I}", "name", &symbol->name, "low", &low,
-                             "high", &high) == 0;
-    symbol->low = low;
-    symbol->high = high;
-    return valid;
+    symbol->name = string_member(json, "name");
+    return symbol->name && read_bound(json, "low", INT64_MIN, &symbol->low) &&
+           read_bound(json, "high", INT64_MAX, &symbol->high);
 }
 
 static bool read_open_axis(const json_t *json, const ModelMeta *meta, bool is_input, Om2Port *port)
@@ -125,12 +130,14 @@ static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *c
 
 static bool read_operator(const json_t *json, OperatorRecord *record)
 {
-    const char *backend = "";
-    bool valid = json_unpack((json_t *)json, "{ss ss ss ss s?s}", "domain", &record->domain, "type",
-                             &record->type, "backend", &backend, "library", &record->library,
-                             "kernel", &record->kernel) == 0;
-    record->is_device = strcmp(backend, "device") == 0;
-    return valid;
+    const char *backend = string_member(json, "backend");
+    *record = (OperatorRecord){ .domain = string_member(json, "domain"),
+                                .type = string_member(json, "type"),
+                                .is_device = backend && strcmp(backend, "device") == 0,
+                                .library = string_member(json, "library"),
+                                .kernel = string_member(json, "kernel") };
+    return record->domain && record->type && backend && record->library &&
+           (record->kernel || !json_object_get(json, "kernel"));
 }
 
 static bool read_custom_parts(const json_t *json, ModelMeta *meta)

@@ -1,21 +1,13 @@
 #include "package/reader.h"
 
 #include "package/format.h"
+#include "package/json_parser.h"
 #include "package/meta_reader.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static json_t *parse_json(Span text, const char *name, Failure *failure)
-{
-    json_error_t error;
-    json_t *json = json_loadb((const char *)text.data, text.size, 0, &error);
-    if (!json)
-        failure_set(failure, OM2_BAD_PACKAGE, "cannot parse %s: %s", name, error.text);
-    return json;
-}
 
 static bool read_manifest(Package *package, Failure *failure)
 {

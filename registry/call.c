@@ -40,15 +40,30 @@ void workspaces_clear(Workspaces *workspaces)
     *workspaces = (Workspaces){ 0 };
 }
 
-bool op_misuse(OpCall *call, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void
+record_failure(OpCall *call, Om2Status status, const char *format, va_list arguments)
 {
     if (call->has_failed)
-        return false;
+        return;
     call->has_failed = true;
-    call->failure->status = OM2_OPERATOR_FAILED;
+    call->failure->status = status;
+    vsnprintf(call->failure->message, sizeof call->failure->message, format, arguments);
+}
+
+bool op_misuse(OpCall *call, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(call->failure->message, sizeof call->failure->message, format, arguments);
+    record_failure(call, OM2_OPERATOR_FAILED, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool op_exhausted(OpCall *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    record_failure(call, OM2_NO_RESOURCES, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -165,7 +180,8 @@ static void *api_workspace(Om2OpContext *context, uint64_t bytes)
     OpCall *call = permitted(context, "workspace", PHASE_EXECUTE | RECORDING, true);
     void *memory = call ? workspaces_take(call->workspaces, bytes) : NULL;
     if (call && !memory)
-        op_misuse(call, "out of memory for a workspace of %llu bytes", (unsigned long long)bytes);
+        op_exhausted(call, "out of memory for a workspace of %llu bytes",
+                     (unsigned long long)bytes);
     return memory;
 }
 

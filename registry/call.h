@@ -82,6 +82,9 @@ bool op_deserialize(OpCall *call, const void *bytes, uint64_t size);
 
 /* Records the failure unless there is one already. Returns false. */
 __attribute__((format(printf, 2, 3), cold)) bool op_misuse(OpCall *call, const char *format, ...);
+/* The same where memory or threads ran out, which is no fault of the operator. */
+__attribute__((format(printf, 2, 3), cold)) bool op_exhausted(OpCall *call, const char *format,
+                                                              ...);
 /* Fails unless output `index` has this type and shape. A negative size matches any. */
 bool op_confirm_output(OpCall *call, int32_t index, const Inferred *claimed);
 

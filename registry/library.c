@@ -53,10 +53,17 @@ static void *open_through(int descriptor, Span image, Failure *failure)
         failure_from_errno(failure, OM2_UNSUPPORTED, "loading code needs /proc to be mounted");
         return NULL;
     }
+    errno = 0;
     void *handle = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
-    if (!handle)
-        failure_set(failure, OM2_UNSUPPORTED, "cannot load the library: %s", dlerror());
-    return handle;
+    if (handle)
+        return handle;
+    /* The loader's own text may blame the file for a failed allocation. dlerror() sets errno. */
+    const char *cause = is_exhaustion(errno) ? NULL : dlerror();
+    if (!cause || is_exhaustion(errno))
+        failure_from_errno(failure, OM2_NO_RESOURCES, "cannot load the library");
+    else
+        failure_set(failure, OM2_UNSUPPORTED, "cannot load the library: %s", cause);
+    return NULL;
 }
 
 bool library_open(Span image, Library *library, Failure *failure)

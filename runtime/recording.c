@@ -17,7 +17,7 @@ static bool make_room(OpCall *call, void **items, size_t *capacity, size_t count
     size_t more = *capacity + 4;
     char *grown = realloc(*items, (*capacity + more) * item_size);
     if (!grown)
-        return op_misuse(call, "out of memory");
+        return op_exhausted(call, "out of memory");
     memset(grown + *capacity * item_size, 0, more * item_size);
     *items = grown;
     *capacity += more;
@@ -78,7 +78,7 @@ static void *new_block(OpCall *call, uint64_t bytes)
     if (block->memory.size < block_size(bytes) &&
         !pools_take(&recording->device->pools, &recording->reserved,
                     bytes > doubled ? bytes : doubled, &block->memory, &failure)) {
-        op_misuse(call, "%s", failure.message);
+        op_exhausted(call, "%s", failure.message);
         recording->blocks.count--;
         return NULL;
     }
@@ -149,7 +149,7 @@ static Om2OpStream attach_stream(OpCall *call, const char *key)
     Recording *recording = (Recording *)call;
     Stream *stream = device_stream(recording->device, recording->node->sub_model, key);
     if (!stream) {
-        op_misuse(call, "cannot start a thread for the stream \"%.100s\"", key);
+        op_exhausted(call, "cannot start a thread for the stream \"%.100s\"", key);
         return -1;
     }
     Om2OpStream number = 1;
@@ -198,7 +198,8 @@ static bool fix_buffers(Recording *recording)
             continue;
         tensor->data = workspaces_take(&recording->fixed_buffers, tensor_bytes(tensor));
         if (!tensor->data)
-            return op_misuse(call, "out of memory for a copy of %zu bytes", tensor_bytes(tensor));
+            return op_exhausted(call, "out of memory for a copy of %zu bytes",
+                                tensor_bytes(tensor));
     }
     return true;
 }
@@ -208,7 +209,7 @@ static bool open_commands(Recording *recording)
     const Om2CustomNode *node = recording->node;
     Stream *own = node->stream ? device_stream(recording->device, node->stream, "") : NULL;
     if (node->stream && !own)
-        return op_misuse(&recording->call, "cannot start a thread for its stream");
+        return op_exhausted(&recording->call, "cannot start a thread for its stream");
     bool added = add_stream(recording, own) && add_event(recording);
     for (int32_t i = 0; added && i < node->awaited_count; i++)
         added = add_step(recording, OM2_OP_OWN_STREAM, COMMAND_AWAIT, node->awaited[i]);

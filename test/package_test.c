@@ -1,4 +1,5 @@
 /* Writing packages, and reading them back whole or damaged. */
+#include "package/json_parser.h"
 #include "package/reader.h"
 #include "test/support/sample_package.h"
 #include "test/support/suite.h"
@@ -424,8 +425,53 @@ START_TEST(targets_have_names_and_the_native_one_runs)
 }
 END_TEST
 
+static void assert_parsed_as_by_jansson(const char *text, size_t size)
+{
+    Failure failure;
+    json_t *ours = parse_json((Span){ (const unsigned char *)text, size }, "it", &failure);
+    json_t *theirs = json_loadb(text, size, JSON_DECODE_ANY, NULL);
+    ck_assert_msg(theirs ? json_equal(ours, theirs) : !ours, "%.*s", (int)size, text);
+    json_decref(ours);
+    json_decref(theirs);
+}
+
+START_TEST(json_is_read_as_jansson_reads_it)
+{
+    static const char whole[] =
+        " {\"a\\u00e9\\n\": [true, false, null, {}, [], -9223372036854775808, 0, -25e-1],\r\n\t"
+        "\"\": \"\\\"\\\\\\/\\b\\f\\r\\t \\u0001\\u20AC\\ud83d\\ude00 \xc3\xa9\"} ";
+    for (size_t size = 0; size <= sizeof whole; size++)
+        assert_parsed_as_by_jansson(whole, size);
+    static const char *const malformed[] = {
+        "[1,]",
+        "[1 2]",
+        "{1: 2}",
+        "{\"a\" 1}",
+        "[] []",
+        "9223372036854775808",
+        "1e999",
+        "-",
+        "+1",
+        "\"\\u0000\"",
+        "\"\\ud83d\"",
+        "\"\\ud83d\\n\"",
+        "\"\\ude00\"",
+        "\"\\u12\"",
+        "\"\\x\"",
+        "\"\xff\"",
+        "{\"\xff\": 1}",
+        "\"\n\"",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(malformed); i++)
+        assert_parsed_as_by_jansson(malformed[i], strlen(malformed[i]));
+    g_autofree char *deep = g_strnfill(1000000, '[');
+    assert_parsed_as_by_jansson(deep, strlen(deep));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, json_is_read_as_jansson_reads_it);
     tcase_add_test(tests, metadata_survives_and_stays_text);
     tcase_add_test(tests, dynamic_records_survive);
     tcase_add_test(tests, a_record_that_points_nowhere_is_refused);

@@ -67,6 +67,8 @@ static Arguments *new_arguments(Om2OpContext *context, uint64_t bytes)
 {
     int64_t count = om2_op_output(context, 0)->count;
     Arguments *arguments = om2_op_new_block(context, bytes ? bytes : sizeof *arguments);
+    if (!arguments)
+        return NULL;
     *arguments = (Arguments){ .workspace = om2_op_workspace(context, count * sizeof(float)),
                               .count = count,
                               .probe = probe_of(context),
@@ -111,6 +113,8 @@ static int annotate(Om2OpContext *context)
     int64_t count = om2_op_output(context, 0)->count, starts[] = { 0, count / 2, count };
     for (int half = 0; half < 2; half++) {
         Arguments *arguments = new_arguments(context, 0);
+        if (!arguments)
+            return 1;
         arguments->count = starts[half + 1] - starts[half];
         uint64_t offset = starts[half] * sizeof(float);
         om2_op_annotate(context, &arguments->a, om2_op_input(context, 0), offset);
@@ -130,6 +134,8 @@ static int launch_attached(Om2OpContext *context)
         const char *key = ((const char *const *)keys->values)[i];
         Om2OpStream stream = strcmp(key, "own") == 0 ? 0 : om2_op_attach_stream(context, key);
         Arguments *arguments = new_arguments(context, 0);
+        if (!arguments)
+            return 1;
         if (arguments->meet) {
             arguments->count = i == keys->count - 1 ? arguments->count : 0;
         } else if (i > 0) {
