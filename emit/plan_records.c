@@ -8,7 +8,7 @@ typedef struct Recorder {
     const PackagePlan *plan;
     const Submodel *submodel;
     GHashTable *recorded; /* Buffer to one more than its position in the plan */
-    GHashTable *bins; /* the interned terms of the offset at which a bin starts, to its number */
+    GArray *homonyms;     /* Definition: the offsets whose names the model has for symbols too */
 } Recorder;
 
 static const char *port_name(const Program *program, const Buffer *buffer)
@@ -39,22 +39,28 @@ static bool is_whole_buffer(const Access *access)
            dim_equal(shape_elements(&access->value->shape), access->buffer->elements);
 }
 
+/* As text a homonym would be ambiguous, so it is written out. */
+static const char *offset_formula(const Recorder *it, Dim offset)
+{
+    for (guint i = it->homonyms->len; i-- > 0;) {
+        const Definition *homonym = &g_array_index(it->homonyms, Definition, i);
+        offset = dim_substitute(offset, homonym->symbol, homonym->value);
+    }
+    return dim_formula(it->program, offset);
+}
+
 static BufferRecord buffer_record(const Recorder *it, const Buffer *buffer)
 {
     Shape flat = { 1, { buffer->elements } };
     BufferRecord record = { .holds = contents_text(it->program, buffer->type, &flat),
                             .bytes = dim_formula(it->program, buffer_bytes(buffer)),
                             .port = port_name(it->program, buffer),
-                            .offset = -1,
-                            .bin = -1,
                             .first_task = it->submodel->first_task + buffer->first_use,
                             .last_task = it->submodel->first_task + buffer->last_use,
                             .readers = program_array(it->program, sizeof(guint)),
                             .writers = program_array(it->program, sizeof(guint)) };
-    if (buffer->space == SPACE_ARENA && dim_is_static(buffer->position))
-        record.offset = dim_value(buffer->position);
-    else if (buffer->space == SPACE_ARENA)
-        record.bin = GPOINTER_TO_UINT(g_hash_table_lookup(it->bins, buffer->position.sum));
+    if (buffer->space == SPACE_ARENA)
+        record.offset = offset_formula(it, buffer->position);
     return record;
 }
 
@@ -103,16 +109,25 @@ static void add_task(const Recorder *it, const Kernel *kernel)
     g_array_append_val(it->plan->tasks, plan);
 }
 
-/* Each of the sub-model's definitions ends one bin and starts the next. */
-static void add_bins(const Recorder *it, guint submodel)
+static bool is_symbol_name(const Program *program, const char *name)
 {
-    Dim start = dim_of(0);
+    for (guint i = 0; i < program->symbols->len; i++) {
+        if (g_str_equal(dim_symbol_name(g_array_index(program->symbols, Dim, i)), name))
+            return true;
+    }
+    return false;
+}
+
+static void add_offsets(const Recorder *it, guint submodel)
+{
     for (guint i = 0; i < it->submodel->offsets->len; i++) {
-        const Definition *end = &g_array_index(it->submodel->offsets, Definition, i);
-        BinRecord bin = { submodel, dim_formula(it->program, dim_sub(end->value, start)) };
-        g_array_append_val(it->plan->bins, bin);
-        start = end->symbol;
-        g_hash_table_insert(it->bins, (void *)start.sum, GUINT_TO_POINTER(i + 1));
+        const Definition *offset = &g_array_index(it->submodel->offsets, Definition, i);
+        OffsetRecord record = { submodel, dim_formula(it->program, offset->symbol),
+                                offset_formula(it, offset->value) };
+        if (is_symbol_name(it->program, record.name))
+            g_array_append_vals(it->homonyms, offset, 1);
+        else
+            g_array_append_val(it->plan->offsets, record);
     }
 }
 
@@ -121,12 +136,12 @@ const PackagePlan *plan_records(Program *program)
     PackagePlan *plan = program_alloc(program, sizeof *plan);
     *plan = (PackagePlan){ program_array(program, sizeof(TaskPlan)),
                            program_array(program, sizeof(BufferRecord)),
-                           program_array(program, sizeof(BinRecord)) };
+                           program_array(program, sizeof(OffsetRecord)) };
     g_autoptr(GHashTable) recorded = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) bins = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < program->submodels->len; i++) {
-        const Recorder it = { program, plan, program_submodel(program, i), recorded, bins };
-        add_bins(&it, i);
+        g_autoptr(GArray) homonyms = g_array_new(FALSE, FALSE, sizeof(Definition));
+        const Recorder it = { program, plan, program_submodel(program, i), recorded, homonyms };
+        add_offsets(&it, i);
         for (guint j = 0; j < it.submodel->tasks->len; j++)
             add_task(&it, submodel_task(it.submodel, j));
     }

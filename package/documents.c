@@ -222,18 +222,17 @@ static json_t *numbers_json(const GArray *numbers)
 static json_t *buffer_json(const BufferRecord *buffer)
 {
     return json_pack(
-        "{so so so* so* so* so so so so}", "holds", text_json(buffer->holds), "bytes",
+        "{so so so* so* so so so so}", "holds", text_json(buffer->holds), "bytes",
         text_json(buffer->bytes), "port", buffer->port ? text_json(buffer->port) : NULL, "offset",
-        buffer->offset < 0 ? NULL : json_integer(buffer->offset), "bin",
-        buffer->bin < 0 ? NULL : json_integer(buffer->bin), "first_task",
+        buffer->offset ? text_json(buffer->offset) : NULL, "first_task",
         size_json(buffer->first_task), "last_task", size_json(buffer->last_task), "readers",
         numbers_json(buffer->readers), "writers", numbers_json(buffer->writers));
 }
 
-static json_t *bin_json(const BinRecord *bin)
+static json_t *offset_json(const OffsetRecord *offset)
 {
-    return json_pack("{so so}", "sub_model", size_json(bin->sub_model), "bytes",
-                     text_json(bin->bytes));
+    return json_pack("{so ss so}", "sub_model", size_json(offset->sub_model), "name", offset->name,
+                     "value", text_json(offset->value));
 }
 
 static void add_plan(json_t *json, const PackagePlan *plan)
@@ -243,8 +242,8 @@ static void add_plan(json_t *json, const PackagePlan *plan)
         add_task_plan(json_array_get(tasks, i), &g_array_index(plan->tasks, TaskPlan, i));
     for (guint i = 0; i < plan->buffers->len; i++)
         append_to(json, "buffers", buffer_json(&g_array_index(plan->buffers, BufferRecord, i)));
-    for (guint i = 0; i < plan->bins->len; i++)
-        append_to(json, "bins", bin_json(&g_array_index(plan->bins, BinRecord, i)));
+    for (guint i = 0; i < plan->offsets->len; i++)
+        append_to(json, "offsets", offset_json(&g_array_index(plan->offsets, OffsetRecord, i)));
 }
 
 GBytes *package_debug_document(const PackageContents *contents)

@@ -13,24 +13,23 @@ typedef struct TaskPlan {
     size_t busy_until; /* on another stream, the last task during which it may be running */
 } TaskPlan;
 
-/* In the arena it has an offset or a bin. Whichever it lacks is -1. */
 typedef struct BufferRecord {
     const char *holds; /* such as "f32[1,64,56,56]" */
     const char *bytes;
-    const char *port; /* the model's input or output that it is, or NULL */
-    int64_t offset, bin;
+    const char *port;   /* the model's input or output that it is, or NULL */
+    const char *offset; /* NULL unless it is in the arena */
     size_t first_task, last_task;
     GArray *readers, *writers; /* guint: tasks */
 } BufferRecord;
 
-/* Where sizes are open, a sub-model's arena is its bins, one after another. */
-typedef struct BinRecord {
+/* A variable for the sub-model's later offsets, and its buffers', to use. */
+typedef struct OffsetRecord {
     size_t sub_model;
-    const char *bytes;
-} BinRecord;
+    const char *name, *value;
+} OffsetRecord;
 
 typedef struct PackagePlan {
-    GArray *tasks, *buffers, *bins;
+    GArray *tasks, *buffers, *offsets;
 } PackagePlan;
 
 #endif

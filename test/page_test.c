@@ -25,8 +25,21 @@ static ScratchFolder *compile_sorts(const char *rows)
     return folder;
 }
 
-static Dim seven(G_GNUC_UNUSED Dim symbol, G_GNUC_UNUSED void *context)
+/* What `om2 inspect --json` gave, for a model with one sub-model. */
+static json_t *package;
+
+static int64_t number(const json_t *object, const char *key);
+
+/* The model's one symbol is 7. */
+static Dim value_of(Dim symbol, G_GNUC_UNUSED void *context)
 {
+    const json_t *offsets = json_object_get(package, "offsets");
+    for (size_t i = 0; i < json_array_size(offsets); i++) {
+        const json_t *offset = json_array_get(offsets, i);
+        if (g_str_equal(json_string_value(json_object_get(offset, "name")),
+                        dim_symbol_name(symbol)))
+            return dim_of(number(offset, "value"));
+    }
     return dim_of(7);
 }
 
@@ -34,29 +47,18 @@ static int64_t number(const json_t *object, const char *key)
 {
     const json_t *json = json_object_get(object, key);
     Dim size = dim_of(json_integer_value(json));
-    ck_assert_msg(json_is_integer(json) ||
-                      (json && dim_parse_with(json_string_value(json), seven, NULL, &size, NULL)),
+    ck_assert_msg(json_is_integer(json) || (json && dim_parse_with(json_string_value(json),
+                                                                   value_of, NULL, &size, NULL)),
                   "no %s", key);
     return dim_value(size);
 }
 
-/* -1 if it is not in the arena. */
-static int64_t offset_of(const json_t *buffer, const json_t *bins)
+static bool collide(const json_t *a, const json_t *b)
 {
-    if (!json_object_get(buffer, "bin"))
-        return json_object_get(buffer, "offset") ? number(buffer, "offset") : -1;
-    int64_t offset = 0;
-    for (int64_t i = 0; i < number(buffer, "bin"); i++)
-        offset += number(json_array_get(bins, i), "bytes");
-    return offset;
-}
-
-static bool collide(const json_t *a, const json_t *b, const json_t *bins)
-{
-    return offset_of(b, bins) >= 0 && number(a, "first_task") <= number(b, "last_task") &&
+    return json_object_get(b, "offset") && number(a, "first_task") <= number(b, "last_task") &&
            number(b, "first_task") <= number(a, "last_task") &&
-           offset_of(a, bins) < offset_of(b, bins) + number(b, "bytes") &&
-           offset_of(b, bins) < offset_of(a, bins) + number(a, "bytes");
+           number(a, "offset") < number(b, "offset") + number(b, "bytes") &&
+           number(b, "offset") < number(a, "offset") + number(a, "bytes");
 }
 
 static int64_t task_in(const json_t *buffer, const char *key, bool is_last)
@@ -66,25 +68,27 @@ static int64_t task_in(const json_t *buffer, const char *key, bool is_last)
     return json_integer_value(json_array_get(tasks, is_last ? json_array_size(tasks) - 1 : 0));
 }
 
+static const char *const row_counts[] = { "7", "rows", "offset2" };
+
 START_TEST(buffers_fill_the_arena_without_colliding)
 {
-    g_autoptr(ScratchFolder) folder = compile_sorts(_i ? "rows" : "7");
-    g_autoptr(json_t) json =
+    g_autoptr(ScratchFolder) folder = compile_sorts(row_counts[_i]);
+    g_autoptr(json_t) json = package =
         json_loads(shell_succeeds(folder, "om2 inspect model.om2 --json"), 0, NULL);
-    const json_t *buffers = json_object_get(json, "buffers"), *bins = json_object_get(json, "bins");
+    const json_t *buffers = json_object_get(json, "buffers");
     g_autoptr(GString) ports = g_string_new(NULL);
     int64_t end = 0;
     for (size_t i = 0; i < json_array_size(buffers); i++) {
         const json_t *buffer = json_array_get(buffers, i);
-        if (offset_of(buffer, bins) < 0) {
+        if (!json_object_get(buffer, "offset")) {
             g_string_append(ports, json_string_value(json_object_get(buffer, "port")));
             continue;
         }
         ck_assert_int_eq(task_in(buffer, "writers", false), number(buffer, "first_task"));
         ck_assert_int_eq(task_in(buffer, "readers", true), number(buffer, "last_task"));
-        end = MAX(end, offset_of(buffer, bins) + number(buffer, "bytes"));
+        end = MAX(end, number(buffer, "offset") + number(buffer, "bytes"));
         for (size_t j = 0; j < i; j++)
-            ck_assert(!collide(buffer, json_array_get(buffers, j), bins));
+            ck_assert(!collide(buffer, json_array_get(buffers, j)));
     }
     ck_assert_str_eq(ports->str, "xy");
     const json_t *part = _i ? json_array_get(json_object_get(json, "sub_models"), 0) : json;
@@ -142,7 +146,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, buffers_fill_the_arena_without_colliding, 0, 2);
+    tcase_add_loop_test(tests, buffers_fill_the_arena_without_colliding, 0,
+                        G_N_ELEMENTS(row_counts));
     tcase_add_test(tests, the_page_holds_names_and_times_as_data);
     tcase_add_test(tests, what_is_not_this_packages_profile_is_refused);
 }

@@ -131,7 +131,7 @@ function chooseVariant() {
   fill(byId("sizes"), quiet("Sizes"), symbols.map(sizeField), timed).hidden = symbols.length === 0;
   const kinds = KINDS.filter(kind => variant.tasks.some(task => task.kind === kind));
   fill(byId("legend"), kinds.map(kind => element("span", {}, swatch(kind), kind.name)));
-  fill(byId("parts-summary"), `${countText(variant.parts.length)}, each with its own plan of the arena`);
+  fill(byId("parts-summary"), `${plural(variant.parts.length, "plan")} of the arena`);
   byId("axis-choice").hidden = variant.us === 0;
   const cost = task => (variant.us > 0 ? task.us : task.work);
   chosenTask = variant.tasks.reduce((most, task) => (cost(task) > cost(most) ? task : most), variant.tasks[0]);

@@ -42,11 +42,11 @@ function joinParts(meta) {
   const parts = meta.sub_models ?? [{ ...whole, arena_bytes: String(meta.arena_bytes) }];
   for (const part of parts) {
     part.tasks = meta.tasks.slice(part.first_task, part.first_task + part.task_count);
-    part.bins = [];
+    part.offsets = [];
     part.buffers = [];
     for (const task of part.tasks) task.part = part;
   }
-  for (const bin of meta.bins ?? []) parts[bin.sub_model].bins.push(bin);
+  for (const offset of meta.offsets ?? []) parts[offset.sub_model].offsets.push(offset);
   for (const buffer of meta.buffers ?? []) meta.tasks[buffer.first_task].part.buffers.push(buffer);
   return parts;
 }
@@ -114,14 +114,12 @@ function applySizes(model, variant) {
 
   for (const part of variant.parts) {
     part.size = valueOf(part.arena_bytes);
-    let end = 0;
-    for (const bin of part.bins) {
-      bin.start = end;
-      end += valueOf(bin.bytes);
-    }
+    const offsets = new Map();
+    const sizeOrOffset = name => offsets.get(name) ?? sizeOf(name);
+    for (const { name, value } of part.offsets) offsets.set(name, evaluate(value, sizeOrOffset));
     for (const buffer of part.buffers) {
       buffer.size = valueOf(buffer.bytes);
-      buffer.start = buffer.offset ?? part.bins[buffer.bin]?.start;
+      buffer.start = buffer.offset && evaluate(buffer.offset, sizeOrOffset);
     }
   }
   for (const task of variant.tasks) {

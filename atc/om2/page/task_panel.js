@@ -52,8 +52,8 @@ function showTask(model, task, choose) {
   const calls = task.group.tasks;
 
   fill(byId("task"),
-    element("h2", {}, `Task ${task.index}`),
-    element("p", {}, swatch(task.kind), code(task.kernel)),
+    element("h2", {}, swatch(task.kind), `Task ${task.index}`),
+    element("p", {}, code(task.kernel)),
     taskFacts(model, task),
     listSection("Source nodes", "ul", task.nodes, node => [node.name || "(no name)", " ", quiet(node.op)]),
     listSection("Fused stages", "ol", stages, stage => stage),
