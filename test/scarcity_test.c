@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Calls [first_failure, last_failure] fail, counting from 1. */
 static atomic_long calls, first_failure, last_failure;
@@ -23,6 +24,11 @@ static atomic_long live_blocks, mapped_pages;
 
 UNCHECKED static bool must_fail(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    /* It allocates as it starts a thread, and cannot do without. */
+    if (gettid() != getpid())
+        return false;
+#endif
     long call = ++calls;
     if (call < first_failure || call > last_failure)
         return false;
