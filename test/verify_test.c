@@ -2,7 +2,7 @@
 #include "test/support/shell.h"
 #include "test/support/suite.h"
 
-#define WRONG_CC "CC='cc -D__builtin_sinf=__builtin_cosf' "
+#define WRONG_CC "CC=\"'$ROOT/test/data/wrong_cc.sh'\" "
 
 static ScratchFolder *folder;
 

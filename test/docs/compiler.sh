@@ -9,7 +9,7 @@ rebuilds_when_the_model_changes() {
 
 # The C compiler is made wrong about the sine. The numbers depend on the model.
 reports_a_mismatch() {
-    if CC='cc -D__builtin_sinf=__builtin_cosf' atc --model=m.onnx --output=m --verify 2>said; then
+    if CC=test/data/wrong_cc.sh atc --model=m.onnx --output=m --verify 2>said; then
         return 1
     fi
     sed -Ei 's/-?[0-9][0-9.]*/N/g' said "$BLOCK"

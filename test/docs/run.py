@@ -118,6 +118,7 @@ class Page:
         status = subprocess.call(["bash", "-e", "-o", "pipefail", "-c", whole])
         assert status == 0, f"exit status {status}"
         variables = (self.scratch / "environment").read_text().split("\0")[:-1]
+        os.environ.clear()
         os.environ.update(variable.split("=", 1) for variable in variables)
         os.chdir(os.environ["PWD"])
 

@@ -14,6 +14,10 @@ GRAPHS = {
     }""",
     "model.onnx": "(float[1, 4] x) => (float[1, 4] y) { y = Sigmoid(x) }",
     "m.onnx": "(float[1, 4] x) => (float[1, 4] y) { b = Neg(x) [third] c = Sin(b) y = Exp(c) }",
+    "iris.onnx": """(float[n, 3] x) => (int64[n] label, seq(map(string, float)) odds) {
+        label = ArgMax <axis = 1, keepdims = 0> (x)
+        odds = ai.onnx.ml.ZipMap <classlabels_strings = ["setosa", "versicolor", "virginica"]> (x)
+    }""",
 }
 ARRAYS = {"picture.npy": np.eye(8, dtype=np.float32).reshape(1, 1, 8, 8)}
 
@@ -21,5 +25,5 @@ for name in sys.argv[1:]:
     if name in ARRAYS:
         np.save(name, ARRAYS[name])
     else:
-        header = '<ir_version: 8, opset_import: ["" : 17]> stand_in '
+        header = '<ir_version: 8, opset_import: ["" : 17, "ai.onnx.ml" : 1]> stand_in '
         onnx.save(onnx.parser.parse_model(header + GRAPHS[name]), name)

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+prepare() { stand_in iris.onnx; }
