@@ -30,6 +30,17 @@ Value *as_onnx(const Call *op, const char *type, GPtrArray *attrs, int input_cou
     return result;
 }
 
+GPtrArray *own_attrs_without(const Call *op, const char *prefix)
+{
+    GPtrArray *borrowed = g_ptr_array_new();
+    for (guint i = 0; i < op->node->attrs->len; i++) {
+        Attr *attr = op->node->attrs->pdata[i];
+        if (!prefix || !g_str_has_prefix(attr->name, prefix))
+            g_ptr_array_add(borrowed, attr);
+    }
+    return borrowed;
+}
+
 GPtrArray *with_int(GPtrArray *attrs, const char *name, int64_t value)
 {
     attrs = attrs ? attrs : attrs_new();

@@ -14,6 +14,9 @@ Value *as_onnx(const Call *op, const char *type, GPtrArray *attrs, int input_cou
 #define AS_ONNX(op, type, attrs, ...) \
     as_onnx(op, type, attrs, COUNT_OF(Value *, __VA_ARGS__), (Value *[]){ __VA_ARGS__ })
 
+/* The call's own attributes, except those that start with `prefix`, which may be NULL. Nothing can
+ * be added to the list. */
+GPtrArray *own_attrs_without(const Call *op, const char *prefix);
 /* These add to `attrs`, or start a list if it is NULL, and return the list. */
 GPtrArray *with_int(GPtrArray *attrs, const char *name, int64_t value);
 GPtrArray *with_ints(GPtrArray *attrs, const char *name, int count, const int64_t *values);

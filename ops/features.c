@@ -92,7 +92,7 @@ static Value *lower_feature_extractor(Builder *b, const Call *op)
     Value *x = is_text ? strings_codes(op->in[0]) : op->in[0];
     Value *indices = merge_axes(b, ir_cast(b, op->in[1], OM2_I64), 0, op->in[1]->shape.rank);
     x = x->shape.rank == 1 ? insert_axis(b, x, 0) : x;
-    x = ir_gather(b, x, indices, x->shape.rank - 1);
+    x = ir_gather(b, x, checked_index(b, indices, size_of(x, -1)), x->shape.rank - 1);
     return is_text ? strings_new(b, x, strings_words(op->in[0])) : x;
 }
 

@@ -58,6 +58,7 @@ static Value *lower_rotary_embedding(Builder *b, const Call *op)
         positions = count_from(b, ir_cast(b, op_scalar_input(op, 1), OM2_I64), size_of(x, 2));
     else
         op_require_broadcast(op, 1, positions, SHAPE(size_of(x, 0), size_of(x, 2)));
+    positions = checked_index(b, positions, size_of(op->in[2], 0));
     x = rotate_at(op, x, 2, positions, op_flag(op, "interleaved", false));
     return op->in[0]->shape.rank == 3 ? join_heads(b, x) : x;
 }

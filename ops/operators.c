@@ -18,7 +18,7 @@ const Domain operator_domains[] = {
     { "ai.onnx.preview.training", 1, FAMILIES(gradient_ops, optimizer_ops) },
     { "com.microsoft", 1,
       FAMILIES(fused_attention_ops, fused_layer_ops, fused_product_ops, grouped_attention_ops,
-               distance_ops, murmur_ops, tokenizer_ops) },
+               distance_ops, murmur_ops, packed_weight_ops, quantized_layer_ops, tokenizer_ops) },
     { AIR_DOMAIN, INT_MAX,
       FAMILIES(air_control_ops, air_image_ops, air_index_ops, air_math_ops, air_shape_ops) },
     { 0 },

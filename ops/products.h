@@ -6,6 +6,8 @@
 
 #define CONV_ATTRS "auto_pad? dilations? group? kernel_shape? pads? strides?"
 
+enum { NARROW_FLOATS = HALF_FLOATS | TYPE_BIT(OM2_F32) };
+
 /* As NumPy's matmul, vectors included. */
 Value *op_matmul(const Call *op, Value *x, Value *y);
 /* Takes the model's layout and the call's attributes, and gives a channels-last result. Adds

@@ -91,6 +91,7 @@ static const Example faults[] = {
     { "Resize", { "[1, 2]", "~", "[0.0]" }, { "positive" } },
     { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[2]" }, { "index" } },
     { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[-1]" }, { "index" } },
+    { "ArrayFeatureExtractor, domain: ai.onnx.ml", { "[[1.0, 2]]", "[-1]" }, { "index" } },
     { "STFT", { "[[[1.0]]]", "1", "~", "2" }, { "as long as a frame" } },
     { "- {out: s, op: SequenceConstruct, in: [a, a]}\n"
       "- {out: y0, op: SequenceAt, in: [s, b]}",
