@@ -104,7 +104,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="picks cases, such as node/cast")
     parser.add_argument("--list", action="store_true", help="print the list of failures")
-    parser.add_argument("--jobs", type=int, default=2)
+    # A case spends half of its time waiting for the file system.
+    parser.add_argument("--jobs", type=int, default=2 * len(os.sched_getaffinity(0)))
     options = parser.parse_args()
 
     cases = {
