@@ -189,7 +189,7 @@ def run_page(path, scratch):
             page.run(block)
     except AssertionError as error:
         sys.exit(f"{place}: {str(error) or traceback.format_exc()}")
-    except Exception:
+    except (Exception, SystemExit):
         sys.exit(f"{traceback.format_exc()}{place}: the block failed")
 
 
