@@ -148,8 +148,24 @@ static int run(AtcSession *session, int count, const char *const *arguments)
     return compile(session);
 }
 
+/* GLib cannot go on without a small allocation, and would dump core. Nothing here may allocate. */
+static void leave_on_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
+                                 void *context)
+{
+    if (!(level & G_LOG_LEVEL_ERROR)) {
+        g_log_default_handler(domain, level, message, context);
+        return;
+    }
+    (void)fprintf(stderr,
+                  "atc ran out of memory or threads (%s)\n  hint: raise `ulimit -v`, lower --jobs, "
+                  "or compile where there is more memory\n",
+                  message);
+    _exit(EXIT_RUN_FAILED);
+}
+
 int main(int argc, char **argv)
 {
+    g_log_set_default_handler(leave_on_fatal_error, NULL);
     (void)setlocale(LC_CTYPE, "");
     AtcSession *session = atc_session_new();
     int status = run(session, argc - 1, (const char *const *)argv + 1);

@@ -1,5 +1,8 @@
 /* The attributes of ONNX nodes, and their references to those of a function's call. */
 #include "frontend/onnx_reader.h"
+#include "frontend/protobuf_file.h"
+
+#include <errno.h>
 
 #include <stdlib.h>
 
@@ -105,9 +108,12 @@ static const Onnx__Graph *unpack_subgraph(OnnxReader *reader, Onnx__Attribute *p
     Onnx__Graph *graph = g_hash_table_lookup(reader->subgraphs, proto);
     if (graph)
         return graph;
+    errno = 0;
     graph = proto->g.len ? onnx__graph__unpack(NULL, proto->g.len, proto->g.data) : NULL;
     if (graph)
         g_hash_table_insert(reader->subgraphs, proto, graph);
+    else if (errno == ENOMEM)
+        refuse_for_memory(reader->error);
     else
         refuse_damaged(reader, "its subgraph cannot be read");
     /* Otherwise each level of nesting would hold another copy of the weights inside it. */

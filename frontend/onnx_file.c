@@ -3,6 +3,8 @@
 #include "frontend/files.h"
 #include "frontend/protobuf_file.h"
 
+#include <errno.h>
+
 void *onnx_unpack_file(const char *path, const ProtobufCMessageDescriptor *type, GError **error)
 {
     g_autoptr(GBytes) contents = map_file(path, error);
@@ -10,7 +12,13 @@ void *onnx_unpack_file(const char *path, const ProtobufCMessageDescriptor *type,
         return NULL;
     size_t size = 0;
     const uint8_t *data = g_bytes_get_data(contents, &size);
+    errno = 0;
     void *message = size ? protobuf_c_message_unpack(type, NULL, size, data) : NULL;
+
+    if (!message && errno == ENOMEM) {
+        refuse_for_memory(error);
+        return NULL;
+    }
 
     /* Every field is optional, so much that is not ONNX unpacks without complaint. */
     bool is_model = type == &onnx__model__descriptor;

@@ -100,3 +100,10 @@ bool explain_bad_protobuf(GBytes *contents, const char *format, const char *want
                          "  hint: check that it is the right file, and export or download it again",
                          format, wanted);
 }
+
+void refuse_for_memory(GError **error)
+{
+    (void)compile_error(error, COMPILE_ERROR_FILE,
+                        "there is not enough memory to read it\n"
+                        "  hint: raise `ulimit -v`, or save the weights as external data");
+}

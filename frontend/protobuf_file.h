@@ -13,4 +13,7 @@ bool read_varint(const uint8_t *data, size_t size, uint64_t *position, uint64_t 
  * Returns false. */
 bool explain_bad_protobuf(GBytes *contents, const char *format, const char *wanted, GError **error);
 
+/* For when unpacking fails with ENOMEM. */
+void refuse_for_memory(GError **error);
+
 #endif

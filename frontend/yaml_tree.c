@@ -52,13 +52,16 @@ static Item place_of_offset(const TreeParser *parser, size_t offset)
 static bool report_syntax(const TreeParser *parser)
 {
     const yaml_parser_t *yaml = &parser->yaml;
-    const char *problem = yaml->problem ? yaml->problem : "out of memory";
+    const char *problem = yaml->problem;
     if (yaml->error == YAML_READER_ERROR) {
         Item place = place_of_offset(parser, yaml->problem_offset);
         return item_error(parser->error, &place,
                           "this is not text in UTF-8: %s\n  hint: save the file as UTF-8", problem);
     }
     Item place = place_of(yaml->problem_mark);
+    if (yaml->error == YAML_MEMORY_ERROR)
+        return item_error(parser->error, &place,
+                          "there is not enough memory to read it\n  hint: raise `ulimit -v`");
     g_autofree char *context = yaml->context ? g_strdup_printf(" (%s from line %zu)", yaml->context,
                                                                yaml->context_mark.line + 1)
                                              : g_strdup("");
