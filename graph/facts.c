@@ -13,6 +13,9 @@ enum {
     MAX_SCANNED_ELEMENTS = 1 << 16,
 };
 
+/* A few seconds. A node that would take longer is left to the run, whose kernels are far faster. */
+static const double MAX_FOLDING_WORK = 0x1p33;
+
 /* Counts an element that a broadcast repeats once. */
 static int64_t distinct_elements(const Tensor *tensor)
 {
@@ -65,12 +68,43 @@ static Tensor *cheap_contents(const Node *node)
     return is_cheap(node) && compute_node(node, in, &contents, NULL) ? contents : NULL;
 }
 
+static double count_of(const Shape *shape)
+{
+    return (double)dim_range(shape_elements(shape)).high;
+}
+
+/* Roughly how many multiplications' time the evaluator takes over it. */
+static double evaluation_work(const Node *node)
+{
+    enum { NODE_OVERHEAD = 1000 };
+    const Shape *result = &node->out[0]->shape;
+    double terms = 1;
+    if (node->op == IR_CONSTANT || op_is_view(node->op))
+        return NODE_OVERHEAD;
+    if (node->op == IR_REDUCE)
+        return NODE_OVERHEAD + count_of(&node->in[0]->shape);
+    if (node->op == IR_RECURRENCE) {
+        const Graph *body = node->params.recurrence.body;
+        for (guint i = 0; i < body->nodes->len; i++)
+            terms += evaluation_work(graph_node(body, i));
+        return (double)dim_range(result->dims[0]).high * terms;
+    }
+    if (node->op == IR_MATMUL || node->op == IR_CONV) {
+        const Shape *right = &node->in[1]->shape;
+        int first = node->op == IR_CONV ? 0 : right->rank - 2;
+        terms = (double)dim_range(shape_product(right, first, right->rank - 1)).high;
+    }
+    for (int i = 0; node->op == IR_POOL && i < node->params.window.rank; i++)
+        terms *= (double)node->params.window.axes[i].size;
+    return NODE_OVERHEAD + count_of(result) * terms;
+}
+
 void node_update_facts(const Graph *graph, Node *node)
 {
     bool is_constant = node->op != IR_CUSTOM || custom_is_foldable(node->params.custom);
     for (int i = 0; i < node->input_count; i++)
         is_constant &= node->in[i]->is_constant;
-    is_constant = is_constant && node_is_static(node);
+    is_constant = is_constant && node_is_static(node) && evaluation_work(node) <= MAX_FOLDING_WORK;
     for (int port = 0; port < node->output_count; port++)
         node->out[port]->is_constant = is_constant;
 
