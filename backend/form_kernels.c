@@ -239,6 +239,39 @@ static void allow_reading_past_band(const Product *product, Dim row)
     rows->elements = dim_add(rows->elements, dim_mul(pitch, dim_of(product->tile_rows - 1)));
 }
 
+/* Kernels that differ only in which part of a buffer they use then print alike, and are compiled
+ * once. */
+static Dim operand_start(const Kernel *kernel, const Access *access)
+{
+    Dim start = dim_at_loop_start(access->offset);
+    return !runs_alone(kernel_stage(kernel, 0)) && dim_range(start).low >= 0 && dim_cost(start) == 0
+               ? start
+               : dim_of(0);
+}
+
+static void list_operands(Program *program, Kernel *kernel)
+{
+    guint most = 0;
+    for (guint i = 0; i < kernel->stages->len; i++)
+        most += stage_access_count(kernel_stage(kernel, i));
+    kernel->starts = program_alloc(program, most * sizeof(Dim));
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        for (guint j = 0; j < stage_access_count(stage); j++) {
+            Access *access = stage_access(stage, j);
+            guint position = 0;
+            if (access->buffer->space == SPACE_SCRATCH)
+                continue;
+            if (!g_ptr_array_find(kernel->operands, access->buffer, &position)) {
+                position = kernel->operands->len;
+                kernel->starts[position] = operand_start(kernel, access);
+                g_ptr_array_add(kernel->operands, access->buffer);
+            }
+            access->offset = dim_sub(access->offset, kernel->starts[position]);
+        }
+    }
+}
+
 static void finish_kernel(Former *former, const Draft *draft)
 {
     Kernel *kernel = draft->kernel;
@@ -256,13 +289,8 @@ static void finish_kernel(Former *former, const Draft *draft)
         const Stage *stage = kernel_stage(kernel, i);
         if (stage->product.is_paired)
             allow_reading_past_band(&stage->product, stage->row);
-        for (guint j = 0; j < stage_access_count(stage); j++) {
-            const Access *access = stage_access(stage, j);
-            if (access->buffer->space != SPACE_SCRATCH &&
-                !g_ptr_array_find(kernel->operands, access->buffer, NULL))
-                g_ptr_array_add(kernel->operands, access->buffer);
-        }
     }
+    list_operands(former->planner->program, kernel);
     g_ptr_array_add(former->planner->submodel->tasks, kernel);
 }
 

@@ -174,6 +174,7 @@ typedef struct Stage {
 typedef struct Kernel {
     GPtrArray *stages;
     GPtrArray *operands; /* each Buffer that it is handed: all but scratch */
+    Dim *starts;         /* the element of each that it is handed, from which its accesses count */
     Dim rows, period;
     int64_t band;
     int64_t block;      /* 0 for all columns, as it is whenever there are several stages */

@@ -155,37 +155,38 @@ void print_custom_nodes(Text *text, const Program *program)
 }
 
 /* The three tables of a schedule, as they grow. */
-typedef struct Tables {
+typedef struct ScheduleText {
     GString *dispatches, *operands, *sizes;
     guint operand_count, size_count;
-    bool is_constant;
-} Tables;
+    bool has_static_sizes;
+} ScheduleText;
 
-static void add_ports(Text *text, const CustomTask *task, Tables *tables)
+static void add_ports(Entries *entries, const CustomTask *task, ScheduleText *tables)
 {
     for (guint i = 0; i < task->ports->len; i++, tables->operand_count++) {
         const Access *access = task->ports->pdata[i];
         const Value *value = port_value(task, i);
         if (!value) {
-            g_string_append(tables->operands, "        { { SPACE_WEIGHTS, 0 }, 0 },\n");
+            g_string_append(tables->operands, "        { SPACE_WEIGHTS, 0, 0 },\n");
             continue;
         }
-        Dim offset = dim_mul(access->offset, dim_of((int64_t)om2_type_size(value->type)));
-        g_string_append_printf(tables->operands, "        { %s, %s },\n",
-                               c_operand(text, access->buffer), c_dim(text, offset));
+
+        g_string_append_printf(tables->operands, "        %s,\n",
+                               operand_entry(entries, access->buffer, access->offset));
         for (int axis = 0; axis < value->shape.rank; axis++, tables->size_count++)
-            g_string_append_printf(tables->sizes, "%s, ", c_dim(text, value->shape.dims[axis]));
-        tables->is_constant &= dim_is_static(offset) && dim_is_static(access->buffer->position) &&
-                               shape_is_static(&value->shape);
+            g_string_append_printf(tables->sizes, "%s, ",
+                                   c_dim(entries->text, value->shape.dims[axis]));
+        tables->has_static_sizes &= shape_is_static(&value->shape);
     }
 }
 
-void print_schedule(Text *text, const Submodel *submodel, guint most_operands)
+guint print_schedule(Entries *entries, const Submodel *submodel, guint most_operands)
 {
+    Text *text = entries->text;
     static const char *const kinds[] = { "DISPATCH_KERNELS", "DISPATCH_CUSTOM", "DISPATCH_JOIN" };
     g_autoptr(GString) dispatches = g_string_new(NULL), operands = g_string_new(NULL),
                        sizes = g_string_new(NULL);
-    Tables tables = { dispatches, operands, sizes, .is_constant = true };
+    ScheduleText tables = { dispatches, operands, sizes, .has_static_sizes = true };
     for (guint i = 0; i < submodel->dispatches->len; i++) {
         const PlannedDispatch *next = &g_array_index(submodel->dispatches, PlannedDispatch, i);
         bool is_custom = next->kind == DISPATCH_CUSTOM;
@@ -195,19 +196,16 @@ void print_schedule(Text *text, const Submodel *submodel, guint most_operands)
                                next->custom ? next->custom->number : 0, tables.operand_count,
                                tables.size_count);
         if (is_custom) {
-            add_ports(text, next->custom, &tables);
+            add_ports(entries, next->custom, &tables);
             most_operands = MAX(most_operands, count);
         }
     }
-    const char *storage = tables.is_constant ? "static const" : "const";
     text_line(text, "static const Dispatch dispatches[] = {\n%s    };", dispatches->str);
-    text_line(text, "%s CustomOperand custom_operands[] = {\n%s    };", storage, operands->str);
-    text_line(text, "%s int64_t custom_sizes[] = { %s0 };", storage, sizes->str);
-    text_line(text, "void *addresses[%u];", most_operands);
+    text_line(text, "static const Operand custom_operands[] = {\n%s    };", operands->str);
+    text_line(text, "%sconst int64_t custom_sizes[] = { %s0 };",
+              tables.has_static_sizes ? "static " : "", sizes->str);
     text_line(text,
-              "const Schedule schedule = { dispatches, %u, %s, custom_operands, custom_sizes,",
+              "const Schedule schedule = { dispatches, %u, %s, custom_operands, custom_sizes };",
               submodel->dispatches->len, submodel->stream_count > 1 ? "true" : "false");
-    text_line(text, "                            tasks, %u, operands, addresses };",
-              submodel->first_task);
-    text_line(text, "return run_schedule(services, frame, &schedule);");
+    return most_operands;
 }

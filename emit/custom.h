@@ -3,7 +3,7 @@
 #define EMIT_CUSTOM_H
 
 #include "backend/custom.h"
-#include "emit/text.h"
+#include "emit/entries.h"
 #include "package/writer.h"
 
 /* What debug.json has in place of a kernel's name. */
@@ -11,8 +11,9 @@
 
 /* emit/custom.c */
 void print_custom_nodes(Text *text, const Program *program);
-/* Ends a sub-model's function, which has its tables and room for `most_operands` addresses. */
-void print_schedule(Text *text, const Submodel *submodel, guint most_operands);
+/* Prints `schedule` and its tables. Returns the most operands that a task has, given the others'.
+ */
+guint print_schedule(Entries *entries, const Submodel *submodel, guint most_operands);
 
 /* emit/custom_package.c. The CustomOps that tasks use, in the order of meta.json. */
 GPtrArray *used_operators(const Program *program);

@@ -1,5 +1,4 @@
-/* Prints a sub-model: its tables of operands and tasks, which are constant unless sizes are open.
- */
+/* Prints a sub-model: its tables of operands and tasks. */
 #include "emit/custom.h"
 #include "emit/root.h"
 
@@ -15,27 +14,19 @@ static Dim kernel_steps(const Kernel *kernel)
     return kernel->recurrence ? recurrence_steps(kernel->recurrence) : dim_of(1);
 }
 
-static bool has_constant_tables(const Submodel *submodel)
+/* Returns the most that one task has. */
+static guint print_operands(Entries *entries, const Submodel *submodel)
 {
-    bool constant = submodel->offsets->len == 0;
+    Text *text = entries->text;
+    guint most = 1;
+    text_line(text, "static const Operand operands[] = {");
     for (guint i = 0; i < submodel->tasks->len; i++) {
         const Kernel *kernel = submodel_task(submodel, i);
-        constant &= dim_is_static(kernel->work) && dim_is_static(kernel_units(kernel)) &&
-                    dim_is_static(kernel_steps(kernel));
-    }
-    return constant;
-}
-
-/* Returns the most that one task has. */
-static guint print_operands(Text *text, const Submodel *submodel, const char *storage)
-{
-    guint most = 1;
-    text_line(text, "%s Operand operands[] = {", storage);
-    for (guint i = 0; i < submodel->tasks->len; i++) {
-        const GPtrArray *operands = submodel_task(submodel, i)->operands;
+        const GPtrArray *operands = kernel->operands;
         g_autoptr(GString) line = g_string_new("   ");
         for (guint j = 0; j < operands->len; j++)
-            g_string_append_printf(line, " %s,", c_operand(text, operands->pdata[j]));
+            g_string_append_printf(line, " %s,",
+                                   operand_entry(entries, operands->pdata[j], kernel->starts[j]));
         text_line(text, "%s", line->str);
         most = MAX(most, operands->len);
     }
@@ -43,29 +34,33 @@ static guint print_operands(Text *text, const Submodel *submodel, const char *st
     return most;
 }
 
-static const char *is_parallel(Text *text, const Kernel *kernel)
+static const char *is_parallel(Entries *entries, const Kernel *kernel)
 {
     if (!kernel_may_be_parallel(kernel))
         return "false";
-    return dim_is_static(kernel->work) ? "true"
-                                       : piece(text, "%s >= %" PRId64, c_dim(text, kernel->work),
-                                               kernel->least_parallel_work);
+    if (dim_is_static(kernel->work))
+        return "true";
+    Text *text = entries->text;
+    return formula_entry(entries, piece(text, "%s >= %" PRId64, c_dim(text, kernel->work),
+                                        kernel->least_parallel_work));
 }
 
-static void print_tasks(Text *text, const Submodel *submodel, const char *storage,
-                        const GPtrArray *kernels)
+static void print_tasks(Entries *entries, const Submodel *submodel, const GPtrArray *kernels)
 {
-    text_line(text, "%s Task tasks[] = {", storage);
+    Text *text = entries->text;
+    text_line(text, "static const Task tasks[] = {");
     for (guint i = 0, first_operand = 0; i < submodel->tasks->len; i++) {
         const Kernel *kernel = submodel_task(submodel, i);
+        /* One by one, since C gives arguments no order, and formulas are numbered as they come. */
+        const char *units = dim_entry(entries, kernel_units(kernel));
+        const char *parallel = is_parallel(entries, kernel);
         text_line(text, "    { %s, %s, %s, %s, %u, %u, %u, %s },",
                   kernel_custom_task(kernel)
                       ? "0"
                       : (const char *)kernels->pdata[submodel->first_task + i],
-                  c_dim(text, kernel_units(kernel)), is_parallel(text, kernel),
-                  kernel_stage(kernel, 0)->is_cache_copy ? "true" : "false", first_operand,
-                  kernel->operands->len, task_group_end(submodel, i) - i,
-                  c_dim(text, kernel_steps(kernel)));
+                  units, parallel, kernel_stage(kernel, 0)->is_cache_copy ? "true" : "false",
+                  first_operand, kernel->operands->len, task_group_end(submodel, i) - i,
+                  dim_entry(entries, kernel_steps(kernel)));
         first_operand += kernel->operands->len;
     }
     text_line(text, "    { 0 } };");
@@ -89,15 +84,18 @@ void print_submodel(Text *text, const Program *program, guint number, const GPtr
                   c_dim(text, submodel->arena_bytes), c_dim(text, submodel->scratch_bytes));
         text_line(text, "    return (Om2Outcome){ OM2_FAULT_SERVICE, 0 };");
     }
-    const char *storage = has_constant_tables(submodel) ? "static const" : "const";
-    guint most_operands = print_operands(text, submodel, storage);
-    print_tasks(text, submodel, storage, kernels);
-    if (submodel->dispatches) {
-        print_schedule(text, submodel, most_operands);
-    } else {
-        text_line(text, "void *addresses[%u];", most_operands);
-        text_line(text, "return run_tasks(services, frame, tasks, %u, %u, operands, addresses);",
-                  submodel->first_task, submodel->tasks->len);
-    }
+    Entries entries = entries_start(text);
+    guint most_operands = print_operands(&entries, submodel);
+    print_tasks(&entries, submodel, kernels);
+    if (submodel->dispatches)
+        most_operands = print_schedule(&entries, submodel, most_operands);
+    entries_finish(&entries);
+    text_line(text, "void *addresses[%u];", most_operands);
+    text_line(text, "const Tables tables = { tasks, operands, formulas, addresses, %u };",
+              submodel->first_task);
+    if (submodel->dispatches)
+        text_line(text, "return run_schedule(services, frame, &tables, &schedule);");
+    else
+        text_line(text, "return run_tasks(services, frame, &tables, 0, %u);", submodel->tasks->len);
     text_close(text);
 }

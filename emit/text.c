@@ -110,13 +110,6 @@ const char *c_literal(Text *text, const Tensor *scalar)
     return value == INT64_MIN ? "INT64_MIN" : piece(text, "%" PRId64, value);
 }
 
-const char *c_operand(Text *text, const Buffer *buffer)
-{
-    static const char *const spaces[] = { "SPACE_INPUT", "SPACE_OUTPUT", "SPACE_WEIGHTS",
-                                          "SPACE_ARENA" };
-    return piece(text, "{ %s, %s }", spaces[buffer->space], c_dim(text, buffer->position));
-}
-
 const char *identifier_from(Text *text, const char *name)
 {
     g_autoptr(GString) identifier = g_string_new(NULL);

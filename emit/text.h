@@ -27,8 +27,6 @@ void text_close_to(Text *text, int depth);
 const char *piece(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *c_dim(Text *text, Dim dim);
 const char *c_literal(Text *text, const Tensor *scalar);
-/* The initialiser of an Operand. */
-const char *c_operand(Text *text, const Buffer *buffer);
 /* Letters, digits and underscores, in moderation. */
 const char *identifier_from(Text *text, const char *name);
 /* Cannot end a comment or a line. */

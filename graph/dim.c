@@ -309,6 +309,16 @@ Dim dim_substitute(Dim dim, Dim symbol, Dim replacement)
                                      : dim;
 }
 
+static Dim zero_if_index(Dim leaf, void *unused G_GNUC_UNUSED)
+{
+    return leaf.sum->terms[0].atom->kind == ATOM_INDEX ? dim_of(0) : leaf;
+}
+
+Dim dim_at_loop_start(Dim dim)
+{
+    return map_atoms(dim, zero_if_index, NULL);
+}
+
 typedef struct Mapping {
     SymbolMap *map;
     void *context;

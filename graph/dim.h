@@ -88,6 +88,8 @@ Interval dim_range(Dim dim);
 /* In these two, `symbol` may also be a loop variable, or one quotient, minimum or maximum. */
 bool dim_mentions(Dim dim, Dim symbol);
 Dim dim_substitute(Dim dim, Dim symbol, Dim replacement);
+/* With 0 for every loop variable. */
+Dim dim_at_loop_start(Dim dim);
 /* True if `dim` is rest + stride * symbol, where neither part mentions the symbol. */
 bool dim_stride(Dim dim, Dim symbol, Dim *stride);
 /* How many quotients, minima and maxima evaluating `dim` takes. */

@@ -17,52 +17,40 @@ typedef struct Dispatch {
     int32_t node, first_operand, first_size;
 } Dispatch;
 
-typedef struct CustomOperand {
-    Operand buffer;
-    int64_t offset; /* in bytes */
-} CustomOperand;
-
 typedef struct Schedule {
     const Dispatch *dispatches;
     int32_t count;
     bool queues; /* whether any node is on another stream */
-    const CustomOperand *custom_operands;
+    const Operand *custom_operands;
     const int64_t *custom_sizes;
-    /* As for run_tasks(). */
-    const Task *tasks;
-    int32_t first_number;
-    const Operand *operands;
-    void **addresses;
 } Schedule;
 
 INLINE bool dispatch_custom(const Om2Services *services, const Om2Frame *frame,
-                            const Schedule *schedule, const Dispatch *dispatch)
+                            const Tables *tables, const Schedule *schedule,
+                            const Dispatch *dispatch)
 {
-    const CustomOperand *operands = schedule->custom_operands + dispatch->first_operand;
-    for (int32_t i = 0; i < dispatch->count; i++)
-        schedule->addresses[i] =
-            (void *)((uintptr_t)operand_address(frame, operands[i].buffer) + operands[i].offset);
-    if (!services->custom->dispatch(services->custom, dispatch->node, schedule->addresses,
+    find_addresses(frame, tables, schedule->custom_operands + dispatch->first_operand,
+                   dispatch->count);
+    if (!services->custom->dispatch(services->custom, dispatch->node, tables->addresses,
                                     schedule->custom_sizes + dispatch->first_size))
         return false;
     if (services->observe)
-        services->observe(services->owner, schedule->first_number + dispatch->task);
+        services->observe(services->owner, tables->first_number + dispatch->task);
     return true;
 }
 
 static inline Om2Outcome run_schedule(const Om2Services *services, const Om2Frame *frame,
-                                      const Schedule *schedule)
+                                      const Tables *tables, const Schedule *schedule)
 {
     Om2CustomServices *custom = services->custom;
     Om2Outcome outcome = { custom ? OM2_FAULT_NONE : OM2_FAULT_SERVICE, 0 };
     for (int32_t i = 0; i < schedule->count && outcome.fault == OM2_FAULT_NONE; i++) {
         const Dispatch *next = &schedule->dispatches[i];
         if (next->kind == DISPATCH_KERNELS)
-            outcome = run_tasks(services, frame, schedule->tasks + next->task,
-                                schedule->first_number + next->task, next->count,
-                                schedule->operands, schedule->addresses);
-        else if (next->kind == DISPATCH_CUSTOM ? !dispatch_custom(services, frame, schedule, next)
-                                               : !custom->join(custom, next->node))
+            outcome = run_tasks(services, frame, tables, next->task, next->task + next->count);
+        else if (next->kind == DISPATCH_CUSTOM
+                     ? !dispatch_custom(services, frame, tables, schedule, next)
+                     : !custom->join(custom, next->node))
             outcome.fault = OM2_FAULT_SERVICE;
         else if (is_cancelled(services))
             outcome.fault = OM2_FAULT_CANCELLED;

@@ -18,21 +18,34 @@
 
 typedef enum Space { SPACE_INPUT, SPACE_OUTPUT, SPACE_WEIGHTS, SPACE_ARENA, SPACE_SCRATCH } Space;
 
+/* A number in a table, or, where it depends on open sizes, FORMULA(n). Tables that are constant
+ * cost cc almost nothing, and a run works out each distinct formula once. */
+typedef int64_t Entry;
+#define FORMULA(number) (-1 - (number))
+
 typedef struct Operand {
     Space space;
-    int64_t position; /* which input or output; otherwise a byte offset */
+    Entry position; /* which input or output; otherwise a byte offset */
+    Entry start;    /* in bytes, of the part that is meant */
 } Operand;
 
 typedef struct Task {
     Om2Work *work;
-    int64_t units;
-    bool is_parallel;
+    Entry units, is_parallel;
     bool is_cache_copy; /* not needed if its two operands are the same memory */
     int32_t first_operand, operand_count;
     /* Where a recurrence starts: this task and the next `length - 1` run `steps` times over. */
     int32_t length;
-    int64_t steps;
+    Entry steps;
 } Task;
+
+typedef struct Tables {
+    const Task *tasks;
+    const Operand *operands;
+    const int64_t *formulas;
+    void **addresses;     /* has room for the operands of any one task */
+    int32_t first_number; /* of the first task, in the whole model */
+} Tables;
 
 /* What a kernel is given. */
 typedef struct Call {
@@ -53,40 +66,56 @@ INLINE bool is_cancelled(const Om2Services *services)
     return __atomic_load_n(&services->cancelled, __ATOMIC_RELAXED);
 }
 
-INLINE void *operand_address(const Om2Frame *frame, Operand operand)
+INLINE int64_t entry_value(const Tables *tables, Entry entry)
 {
-    switch (operand.space) {
+    return entry >= 0 ? entry : tables->formulas[FORMULA(entry)];
+}
+
+INLINE void *buffer_address(const Om2Frame *frame, Space space, int64_t position)
+{
+    switch (space) {
     case SPACE_INPUT:
-        return (void *)frame->inputs[operand.position];
+        return (void *)frame->inputs[position];
     case SPACE_OUTPUT:
-        return frame->outputs[operand.position];
+        return frame->outputs[position];
     case SPACE_WEIGHTS:
-        return (char *)frame->weights + operand.position;
+        return (char *)frame->weights + position;
     default:
-        return (char *)frame->arena + operand.position;
+        return (char *)frame->arena + position;
     }
 }
 
-/* `addresses` has room for the operands of any one task. A fault is reported with its
- * task's position in the whole model, where the first of these is `first_number`. */
+INLINE void find_addresses(const Om2Frame *frame, const Tables *tables, const Operand *operands,
+                           int32_t count)
+{
+    for (int32_t i = 0; i < count; i++) {
+        void *buffer =
+            buffer_address(frame, operands[i].space, entry_value(tables, operands[i].position));
+        /* In integers, since an empty buffer may be NULL. */
+        tables->addresses[i] =
+            (void *)((uintptr_t)buffer + (uintptr_t)entry_value(tables, operands[i].start));
+    }
+}
+
 static inline Om2Outcome run_tasks(const Om2Services *services, const Om2Frame *frame,
-                                   const Task *tasks, int32_t first_number, int32_t count,
-                                   const Operand *operands, void **addresses)
+                                   const Tables *tables, int32_t begin, int32_t end)
 {
     int32_t fault = OM2_FAULT_NONE;
-    Call call = { 0, frame->sizes, &fault, addresses };
-    for (const Task *first = tasks; first < tasks + count; first += first->length) {
-        for (call.step = 0; call.step < first->steps; call.step++) {
+    const Task *tasks = tables->tasks;
+    Call call = { 0, frame->sizes, &fault, tables->addresses };
+    for (const Task *first = tasks + begin; first < tasks + end; first += first->length) {
+        for (call.step = 0; call.step < entry_value(tables, first->steps); call.step++) {
             for (const Task *task = first; task < first + first->length; task++) {
-                for (int32_t i = 0; i < task->operand_count; i++)
-                    addresses[i] = operand_address(frame, operands[task->first_operand + i]);
-                if (task->is_cache_copy && addresses[0] == addresses[1])
+                find_addresses(frame, tables, tables->operands + task->first_operand,
+                               task->operand_count);
+                if (task->is_cache_copy && call.operands[0] == call.operands[1])
                     continue;
-                if (task->is_parallel && task->units > 1)
-                    services->parallel(services->self, task->work, &call, task->units);
+                const int64_t units = entry_value(tables, task->units);
+                if (units > 1 && entry_value(tables, task->is_parallel))
+                    services->parallel(services->self, task->work, &call, units);
                 else
-                    task->work(&call, 0, task->units, frame->scratch);
-                const int32_t number = first_number + (int32_t)(task - tasks);
+                    task->work(&call, 0, units, frame->scratch);
+                const int32_t number = tables->first_number + (int32_t)(task - tasks);
                 if (fault != OM2_FAULT_NONE)
                     return (Om2Outcome){ fault, number };
                 if (services->observe)
