@@ -1,0 +1,130 @@
+/* Models that are very deep, wide or large, or that would take for ever to fold. */
+#include "om2.h"
+#include "test/support/shell.h"
+#include "test/support/suite.h"
+
+#include <sys/mman.h>
+
+static ScratchFolder *folder;
+
+static void set_up(void)
+{
+    folder = scratch_folder_new();
+}
+
+static void tear_down(void)
+{
+    scratch_folder_free(folder);
+}
+
+static void compile(const char *yaml)
+{
+    g_autofree char *script =
+        g_strdup_printf("echo '%s' >m.yaml; atc --model=m.yaml --output=m", yaml);
+    shell_succeeds(folder, script);
+}
+
+START_TEST(depth_takes_no_stack)
+{
+    shell_succeeds(folder, "{ echo 'inputs: {t0: {type: f32, shape: [4]}}\nnodes:'\n"
+                           "seq 6000 | awk '{ print \"- {out: t\" $1 \", op: \" ($1 % 2 ? \"Neg\" "
+                           ": \"Relu\") \", in: [t\" $1 - 1 \"]}\" }'\n"
+                           "echo 'outputs: [t6000]'; } >m.yaml\n"
+                           "printf '#!/bin/sh\\nulimit -Ss hard; exec cc \"$@\"' >cc.sh\n"
+                           "ulimit -Ss 256; CC='bash '$PWD/cc.sh atc --model=m.yaml --output=m");
+}
+END_TEST
+
+START_TEST(the_parts_of_a_concat_share_their_kernel)
+{
+    shell_succeeds(folder, "{ echo 'inputs: {x: {type: f32, shape: [n, 8]}}\nconstants:'\n"
+                           "seq 200 | sed 's/.*/  w&: [&.5, 1, 2, 3, 4, 5, 6, 7]/'; echo nodes:\n"
+                           "seq 200 | sed 's/.*/- {out: t&, op: Mul, in: [x, w&]}/'\n"
+                           "echo \"- {out: y, op: Concat, axis: 0, in: [$(seq -s, -f t%g 200)]}\"\n"
+                           "echo 'outputs: [y]'; } >m.yaml; atc --model=m.yaml --output=m");
+    ck_assert_str_eq(shell_succeeds(folder, "unzip -p m.om '*/src/*.c' | grep -c '^void k'"),
+                     "1\n");
+}
+END_TEST
+
+START_TEST(endless_work_is_left_to_the_run)
+{
+    static const char *const makers[] = {
+        "- {out: ones, op: Expand, in: [one, square]}\n"
+        "- {out: c, op: MatMul, in: [ones, ones]}\n",
+        "- {out: c, op: Range, in: [one, many, one]}\n",
+        "- {out: c, op: Loop, in: [~, go, one], body: {inputs: [i, more, v], outputs: [more, w], "
+        "nodes: [{out: w, op: Add, in: [v, v]}]}}\n",
+    };
+    g_autofree char *yaml = g_strconcat("inputs: {x: {type: f32, shape: []}}\n"
+                                        "constants: {one: 1.0, many: 1.0e+12, go: {type: bool, "
+                                        "data: true}, square: [100000, 100000]}\nnodes:\n",
+                                        makers[_i],
+                                        "- {out: sum, op: ReduceSum, in: [c], keepdims: 0}\n"
+                                        "- {out: y, op: Add, in: [x, sum]}\noutputs: [y]",
+                                        NULL);
+    compile(yaml);
+    shell_succeeds(folder, "test $(wc -c <m.om) -lt 1000000");
+}
+END_TEST
+
+/* Pages that are only read take no memory. */
+START_TEST(indices_reach_beyond_32_bits)
+{
+    compile("inputs: {x: {type: u8, shape: [70000, 70000]}, at: {type: i64, shape: [2]}}\n"
+            "constants: {flat: [-1]}\n"
+            "nodes:\n"
+
+            "- {out: line, op: Reshape, in: [x, flat]}\n"
+            "- {out: y, op: Gather, in: [line, at]}\n"
+            "outputs: [y]");
+    const int64_t side = 70000;
+    uint8_t *x = mmap(NULL, side * side, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+            y[2];
+    ck_assert(x != MAP_FAILED);
+    x[69999 * side + 69998] = 9;
+    x[40000 * side + 3] = 7;
+    int64_t at[] = { 69999 * side + 69998, 40000 * side + 3 };
+
+    g_autofree char *path = g_build_filename(folder, "m.om", NULL);
+    Om2Model *model;
+    Om2Context *context;
+    ck_assert_int_eq(om2_load_file(path, &model), OM2_OK);
+    ck_assert_int_eq(om2_context_create(model, 1, &context), OM2_OK);
+    Om2Tensor inputs[] = { om2_tensor(om2_input(model, 0), x),
+                           om2_tensor(om2_input(model, 1), at) };
+    Om2Tensor output = om2_tensor(om2_output(model, 0), y);
+    ck_assert_int_eq(om2_run(context, inputs, &output), OM2_OK);
+    ck_assert_mem_eq(y, "\x09\x07", sizeof y);
+    om2_context_destroy(context);
+    om2_unload(model);
+    munmap(x, side * side);
+}
+END_TEST
+
+/* AddressSanitizer cannot start under such a limit. */
+#ifndef __SANITIZE_ADDRESS__
+START_TEST(running_out_of_memory_is_said_plainly)
+{
+    assert_contains(
+        shell_fails(
+            folder,
+            "{ echo nodes:; seq 300000 | sed 's/.*/- {out: t&, op: Relu, in: [x]}/'; } >m.yaml\n"
+            "ulimit -v 150000; atc --model=m.yaml --output=m"),
+        "hint: raise `ulimit -v`");
+}
+END_TEST
+#endif
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, depth_takes_no_stack);
+    tcase_add_test(tests, the_parts_of_a_concat_share_their_kernel);
+    tcase_add_loop_test(tests, endless_work_is_left_to_the_run, 0, 3);
+    tcase_add_test(tests, indices_reach_beyond_32_bits);
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_test(tests, running_out_of_memory_is_said_plainly);
+#endif
+}
