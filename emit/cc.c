@@ -1,10 +1,15 @@
 /* The compiler runs inside the folder and sees only relative names, so that the library's bytes
- * do not depend on where it was made. No shell is involved. */
+ * do not depend on where it was made. No shell is involved.
+ *
+ * GSubprocess and GThreadPool are avoided: they keep threads between calls, and a process that
+ * forks after one compilation would wait for those for ever in its next. */
 #include "emit/cc.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MAX_QUOTED_OUTPUT = 2000, MAX_OPEN_FOLDERS = 8 };
@@ -19,7 +24,8 @@ typedef struct Build {
     GStrv compiler;
     const char *folder;
     GCancellable *cancellable;
-    GError *error; /* the first of the parallel jobs' */
+    gint next_file; /* for the parallel jobs to claim */
+    GError *error;  /* the first of theirs */
 } Build;
 
 static GStrv find_compiler(const char *command, GError **error)
@@ -40,21 +46,37 @@ static GStrv find_compiler(const char *command, GError **error)
     return g_steal_pointer(&words);
 }
 
-/* So that cancelling also stops the programs that the compiler has started. */
-static void lead_process_group(gpointer unused)
+/* With a group of its own, cancelling also stops the programs that the compiler has started. */
+static void prepare_child(gpointer unused)
 {
     (void)unused;
     setpgid(0, 0);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
 }
 
-static bool report_failure(const Build *build, GSubprocess *process, GBytes *output, GError **error)
+/* Until the end of the pipe, or a cancellation. */
+static void read_output(int pipe, GCancellable *cancellable, GString *output)
+{
+    GPollFD sources[2] = { { .fd = pipe, .events = G_IO_IN } };
+    bool can_cancel = g_cancellable_make_pollfd(cancellable, &sources[1]);
+    for (ssize_t count = -1; count != 0 && !g_cancellable_is_cancelled(cancellable);) {
+        char bytes[4096];
+        if (g_poll(sources, can_cancel ? 2 : 1, -1) <= 0 || !sources[0].revents)
+            continue;
+        count = read(pipe, bytes, sizeof bytes);
+        g_string_append_len(output, bytes, MAX(count, 0));
+    }
+    if (can_cancel)
+        g_cancellable_release_fd(cancellable);
+}
+
+static bool check_exit(const Build *build, int status, const GString *output, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_spawn_check_wait_status(g_subprocess_get_status(process), &cause);
-    gsize size = 0;
-    const char *bytes = g_bytes_get_data(output, &size);
+    if (g_spawn_check_wait_status(status, &cause))
+        return true;
     g_autofree char *text =
-        g_utf8_make_valid(size ? bytes : "", (gssize)MIN(size, MAX_QUOTED_OUTPUT));
+        g_utf8_make_valid(output->str, (gssize)MIN(output->len, MAX_QUOTED_OUTPUT));
     g_strchomp(text);
     if (build->sources->user_file)
         return compile_error(error, COMPILE_ERROR_TOOL,
@@ -79,40 +101,51 @@ static bool run_compiler(const Build *build, const char *arguments, GError **err
     g_strv_builder_addv(words, (const char **)split);
     g_auto(GStrv) argv = g_strv_builder_end(words);
 
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE);
-    g_subprocess_launcher_set_cwd(launcher, build->folder);
-    g_subprocess_launcher_setenv(launcher, "TMPDIR", build->folder, TRUE);
-    g_subprocess_launcher_set_child_setup(launcher, lead_process_group, NULL, NULL);
-    g_autoptr(GSubprocess) process =
-        g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
-    if (!process)
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", build->folder, TRUE);
+    GPid child = 0;
+    int pipe = -1, status = 0;
+    if (!g_spawn_async_with_pipes(build->folder, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                                  prepare_child, NULL, &child, NULL, &pipe, NULL, error))
         return false;
 
-    g_autoptr(GBytes) output = NULL;
-    if (!g_subprocess_communicate(process, NULL, build->cancellable, &output, NULL, error)) {
-        g_autofree char *pid = g_strdup(g_subprocess_get_identifier(process));
-        if (pid)
-            kill(-(pid_t)g_ascii_strtoll(pid, NULL, 10), SIGKILL);
-        g_subprocess_wait(process, NULL, NULL);
-        return false;
-    }
-    return g_subprocess_get_successful(process) || report_failure(build, process, output, error);
+    g_autoptr(GString) output = g_string_new(NULL);
+    read_output(pipe, build->cancellable, output);
+    close(pipe);
+    bool is_cancelled = g_cancellable_set_error_if_cancelled(build->cancellable, error);
+    if (is_cancelled)
+        kill(-child, SIGKILL);
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return !is_cancelled && check_exit(build, status, output, error);
 }
 
-static void compile_file(gpointer name, gpointer context)
+static void compile_file(Build *build, const char *name)
 {
-    Build *build = context;
-    if (g_atomic_pointer_get(&build->error))
-        return;
-    g_autofree char *arguments =
-        g_strdup_printf("%s -c %s", build->sources->compile_flags, (char *)name);
+    g_autofree char *arguments = g_strdup_printf("%s -c %s", build->sources->compile_flags, name);
     g_autoptr(GError) error = NULL;
     if (g_cancellable_set_error_if_cancelled(build->cancellable, &error) ||
         !run_compiler(build, arguments, &error)) {
         if (g_atomic_pointer_compare_and_exchange(&build->error, NULL, error))
             error = NULL;
     }
+}
+
+static gpointer compile_files(gpointer context)
+{
+    Build *build = context;
+    const GArray *files = build->sources->files;
+    for (guint i = 0; !g_atomic_pointer_get(&build->error) &&
+                      (i = (guint)g_atomic_int_add(&build->next_file, 1)) < files->len;) {
+        const char *name = g_array_index(files, PackageSource, i).name;
+        if (g_str_has_suffix(name, ".c"))
+            compile_file(build, name);
+    }
+    return NULL;
+}
+
+static void join_thread(gpointer thread)
+{
+    g_thread_join(thread);
 }
 
 static bool write_file(const char *folder, const PackageSource *file, GError **error)
@@ -154,15 +187,16 @@ static GBytes *build_in_folder(Build *build, int jobs, GError **error)
     }
 
     g_autoptr(GString) link = g_string_new(NULL);
-    GThreadPool *pool = g_thread_pool_new(compile_file, build, jobs, FALSE, NULL);
+    GPtrArray *threads = g_ptr_array_new_with_free_func(join_thread);
     for (guint i = 0; i < files->len; i++) {
         const char *name = g_array_index(files, PackageSource, i).name;
-        if (g_str_has_suffix(name, ".c")) {
-            g_thread_pool_push(pool, (char *)name, NULL);
-            g_string_append_printf(link, "%.*so ", (int)strlen(name) - 1, name);
-        }
+        if (!g_str_has_suffix(name, ".c"))
+            continue;
+        g_string_append_printf(link, "%.*so ", (int)strlen(name) - 1, name);
+        if ((int)threads->len < jobs)
+            g_ptr_array_add(threads, g_thread_new("cc", compile_files, build));
     }
-    g_thread_pool_free(pool, FALSE, TRUE);
+    g_ptr_array_unref(threads);
     if (build->error) {
         g_propagate_error(error, build->error);
         return NULL;
@@ -206,7 +240,7 @@ GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
         return NULL;
     }
     g_autofree char *folder = g_canonicalize_filename(made, NULL);
-    Build build = { sources, toolchain->command, compiler, folder, cancellable, NULL };
+    Build build = { sources, toolchain->command, compiler, folder, cancellable, 0, NULL };
     GBytes *library = build_in_folder(&build, toolchain->jobs, error);
     remove_tree(folder);
     return library;
