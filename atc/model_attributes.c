@@ -107,4 +107,6 @@ void add_model_attributes(GPtrArray *attributes, const Job *job, const Graph *so
         add_gears(attributes, job, source);
     if (job->read == onnx_read && !job->in_memory)
         add_output_nodes(attributes, source);
+    for (guint i = 0; i < source->properties->len; i++)
+        g_ptr_array_add(attributes, g_strdup(source->properties->pdata[i]));
 }

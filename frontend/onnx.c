@@ -4,6 +4,8 @@
 #include "frontend/branch_sizes.h"
 #include "frontend/onnx_reader.h"
 
+#include <inttypes.h>
+
 static bool link_node(const UnlinkedNode *unlinked, GError **error)
 {
     Node *node = unlinked->node;
@@ -58,6 +60,31 @@ static bool check_model(const Onnx__Model *model, GError **error)
                          "the graph has no outputs\n  hint: export the model again");
 }
 
+static void add_property(Graph *graph, const char *name, OnnxText value)
+{
+    if (value.len > 0)
+        g_ptr_array_add(graph->properties, g_strconcat(name, "=", onnx_text(value), NULL));
+}
+
+static void read_properties(Graph *graph, const Onnx__Model *model)
+{
+    add_property(graph, "producer", model->producer_name);
+    add_property(graph, "domain", model->domain);
+    add_property(graph, "description", model->doc_string);
+    add_property(graph, "graph_description", model->graph->doc_string);
+    if (model->has_model_version)
+        g_ptr_array_add(graph->properties,
+                        g_strdup_printf("version=%" PRId64, model->model_version));
+    for (size_t i = 0; i < model->n_metadata_props; i++) {
+        const Onnx__Property *property = model->metadata_props[i];
+        g_autoptr(GString) key = g_string_new(onnx_text(property->key));
+        g_string_replace(key, "%", "%25", 0);
+        g_string_replace(key, "=", "%3D", 0);
+        g_ptr_array_add(graph->properties,
+                        g_strconcat("metadata.", key->str, "=", onnx_text(property->value), NULL));
+    }
+}
+
 static void clear_unlinked_graph(void *unlinked)
 {
     graph_unref(((UnlinkedGraph *)unlinked)->graph);
@@ -86,5 +113,6 @@ Graph *onnx_read(const char *path, GError **error)
     if (!graph || !link_all(&reader))
         return NULL;
     separate_branch_sizes(graph);
+    read_properties(graph, model);
     return graph_ref(graph);
 }

@@ -58,6 +58,7 @@ Graph *graph_new(const char *name)
         .nodes = g_ptr_array_new(),
         .awaited = g_ptr_array_new(),
         .detached_types = g_ptr_array_new(),
+        .properties = g_ptr_array_new_with_free_func(g_free),
         .guards = g_array_new(FALSE, FALSE, sizeof(Guard)),
         .symbol_source = symbol_source_new(),
         .owned_nodes = g_ptr_array_new_with_free_func(node_free),
@@ -92,6 +93,7 @@ static void graph_clear(void *pointer)
     g_ptr_array_unref(graph->nodes);
     g_ptr_array_unref(graph->awaited);
     g_ptr_array_unref(graph->detached_types);
+    g_ptr_array_unref(graph->properties);
     g_clear_pointer(&graph->input_forms, g_array_unref);
     g_clear_pointer(&graph->output_forms, g_array_unref);
     g_array_unref(graph->guards);

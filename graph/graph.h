@@ -183,6 +183,7 @@ struct Graph {
     GPtrArray *nodes;          /* Node, producers first after graph_sort() */
     GPtrArray *awaited;        /* Value: of the operators that control edges keep, read or not */
     GPtrArray *detached_types; /* const char: of the nodes in AIR subgraphs that nothing calls */
+    GPtrArray *properties;     /* char: what the file says of the model, as "name=value" */
     /* Form, for each of the model's own inputs and outputs; NULL if they are all plain tensors.
      * Otherwise the lists above hold their parts, as ops/boundary.h says. */
     GArray *input_forms, *output_forms;

@@ -132,6 +132,8 @@ OM2_API size_t om2_cache_count(const Om2Model *model);
 OM2_API const Om2Cache *om2_cache(const Om2Model *model, size_t index);
 /* One of those that docs/package.md lists, or NULL. */
 OM2_API const char *om2_attribute(const Om2Model *model, const char *name);
+/* The names of those that the model has, counting from 0. */
+OM2_API const char *om2_attribute_name(const Om2Model *model, size_t index);
 /* A model that has gears takes only those sets of input shapes. The largest comes first. */
 OM2_API size_t om2_gear_count(const Om2Model *model);
 OM2_API const int64_t *om2_gear_shape(const Om2Model *model, size_t gear, size_t input);

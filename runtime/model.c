@@ -110,10 +110,23 @@ void om2_unload(Om2Model *base)
     free(model);
 }
 
-const char *om2_attribute(const Om2Model *model, const char *name)
+static json_t *attributes_of(const Om2Model *model)
 {
     const json_t *meta = model ? ((const LoadedModel *)model)->package.meta_json : NULL;
-    return json_string_value(json_object_get(json_object_get(meta, "attributes"), name));
+    return json_object_get(meta, "attributes");
+}
+
+const char *om2_attribute(const Om2Model *model, const char *name)
+{
+    return json_string_value(json_object_get(attributes_of(model), name));
+}
+
+const char *om2_attribute_name(const Om2Model *model, size_t index)
+{
+    void *place = json_object_iter(attributes_of(model));
+    for (; place && index > 0; index--)
+        place = json_object_iter_next(attributes_of(model), place);
+    return json_object_iter_key(place);
 }
 
 static SourceNode read_node(json_t *json)

@@ -1,7 +1,7 @@
 /* What contexts need of a model, which does not change once it is loaded.
  *
  * It comes from a package (model.c) or is part of the program (built_in/model.c). Each defines the
- * functions below, om2_unload() and om2_attribute().
+ * functions below, om2_unload(), om2_attribute() and om2_attribute_name().
  */
 #ifndef RUNTIME_MODEL_H
 #define RUNTIME_MODEL_H

@@ -42,6 +42,14 @@ const char *om2_attribute(const Om2Model *model, const char *name)
     return NULL;
 }
 
+const char *om2_attribute_name(const Om2Model *model, size_t index)
+{
+    const char *const *pair = built_in.attributes;
+    for (; *pair && index > 0; index--)
+        pair += 2;
+    return model ? *pair : NULL;
+}
+
 void model_explain_fault(const Om2Model *model, Om2Outcome outcome, const int64_t *sizes,
                          Failure *failure)
 {
