@@ -5,6 +5,7 @@ CLANG_TIDY ?= clang-tidy-14
 
 source_files = $(patsubst ./%,%,$(shell find . \( -name '.?*' -o -path ./build -o -path ./$(BUILD) \) \
 	-prune -o -name '$(1)' -print | sort))
+PYTHON_SOURCES = $(call source_files,*.py) $(call source_files,*.pyi)
 LINT := $(BUILD)/lint
 LINT_GROUPS := build test lint python pictures
 LINT_FLAGS = $(PROJECT_FLAGS)
@@ -23,9 +24,9 @@ lint-format:
 	@$(FORMAT_CHECK) $(call source_files,*.[ch])
 
 lint-python: $(VENV)/installed
-	$(VENV)/bin/ruff check --quiet --cache-dir=$(LINT)/ruff $(call source_files,*.py)
-	$(VENV)/bin/ruff format --quiet --cache-dir=$(LINT)/ruff --diff $(call source_files,*.py)
-	$(VENV)/bin/mypy --cache-dir=$(LINT)/mypy $(filter-out test/%,$(call source_files,*.py))
+	$(VENV)/bin/ruff check --quiet --cache-dir=$(LINT)/ruff $(PYTHON_SOURCES)
+	$(VENV)/bin/ruff format --quiet --cache-dir=$(LINT)/ruff --diff $(PYTHON_SOURCES)
+	$(VENV)/bin/mypy --cache-dir=$(LINT)/mypy $(filter-out test/%,$(PYTHON_SOURCES))
 
 # Headers are checked through the files that include them. Generated code alone includes those in
 # kernels/, so they are checked by themselves too, each for the instructions that it is written for.

@@ -12,7 +12,7 @@ packages_of() {
     test) echo check cmake groff-base g++ clang ccache distcc unzip qemu-user gcc-aarch64-linux-gnu \
         libc6-dev-arm64-cross ;;
     lint) echo clang-format-14 clang-tidy-14 ;;
-    python) echo python3 python3-venv ;;
+    python) echo python3 python3-dev python3-venv ;;
     bench) echo time ;;
     deb) echo dpkg-dev ;;
     pictures) echo libgdk-pixbuf-2.0-dev ;;

@@ -1,0 +1,24 @@
+/* A context serves one run at a time, so each run that overlaps others gets a lane of its own.
+ *
+ * The GIL is the only lock, so a fork cannot leave one held. A lane that another thread was using
+ * at the fork stays taken in the child, where its context would be unusable.
+ */
+#ifndef PYTHON_NATIVE_LANES_H
+#define PYTHON_NATIVE_LANES_H
+
+#include "python/native/native.h"
+
+typedef struct Lane {
+    struct Lane *next;
+    Om2Context *context;
+    bool is_taken; /* its user clears this */
+    Om2Tensor *inputs, *outputs;
+    bool *is_wanted; /* for each output */
+} Lane;
+
+/* The first lane in the list that is free, or else a new one. The nth has an nth of the threads,
+ * so that many callers do not start a full set each. */
+Lane *lane_take(Lane **list, Om2Model *model, int threads);
+void lanes_free(Lane *list);
+
+#endif

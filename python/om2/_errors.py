@@ -1,0 +1,47 @@
+"""The exceptions. Each has the library's message: the place, the cause and a remedy."""
+
+
+class Error(RuntimeError):
+    """The base of all that this package raises about a model."""
+
+
+class CompileError(Error):
+    """The model or a flag is wrong or unsupported, or the C compiler failed."""
+
+
+class PackageError(Error):
+    """The package is damaged, or is for another CPU or a later release."""
+
+
+class NoSuchFile(Error, OSError):
+    """The model or the package cannot be opened."""
+
+
+class InvalidArgument(Error, ValueError):
+    """An input, a name or an option does not fit the model."""
+
+
+class OperatorError(Error):
+    """A custom operator failed. If it is written in Python, its exception is the cause."""
+
+
+class OutOfMemory(Error, MemoryError):
+    """Memory or file descriptors ran out."""
+
+
+# By Om2Status. The others blame the caller's arguments.
+_CLASSES: dict[int, type[Error]] = {
+    2: NoSuchFile,
+    3: PackageError,
+    4: PackageError,
+    8: OutOfMemory,
+    10: OperatorError,
+}
+
+
+def text_of(message: bytes) -> str:
+    return message.decode(errors="backslashreplace")
+
+
+def error_of(status: int, message: bytes) -> Error:
+    return _CLASSES.get(status, InvalidArgument)(text_of(message))

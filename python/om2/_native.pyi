@@ -1,0 +1,17 @@
+from typing import Any, TypeAlias, final
+
+VERSION: str
+MAX_THREADS: int
+
+# The fields of _ports.Port, without the labels.
+_Port: TypeAlias = tuple[str, int, bool, bool, list[int | str | None]]
+
+@final
+class Model:
+    def __new__(cls, path_or_package: str | bytes, threads: int, /) -> Model: ...
+    def name(self) -> str: ...
+    def inputs(self) -> list[_Port]: ...
+    def outputs(self) -> list[_Port]: ...
+    def attributes(self) -> dict[str, str]: ...
+    def run(self, output_names: object, feed: object, /) -> list[Any] | None:
+        """None, without running, if a name is wrong or a value has to be converted first."""
