@@ -28,6 +28,9 @@ wheel:
 	@$(MAKE) $(PARALLEL) --silent python
 	@ATC_BUILD=$(BUILD) $(VENV)/bin/hatchling build --target=wheel --directory=$(BUILD)/dist
 
+PLAIN_ONLY_TESTS += python
+run-docs_test: python
+
 .PHONY: run-python_test test-pip bench-python
 run-python_test: python
 	@$(call run_test,$(IN_PYTHON) -m pytest -q test/python)

@@ -11,7 +11,8 @@
 typedef struct Lane {
     struct Lane *next;
     Om2Context *context;
-    bool is_taken; /* its user clears this */
+    bool is_taken;           /* its user clears this */
+    const PyObject *options; /* of the run that is in it; only compared */
     Om2Tensor *inputs, *outputs;
     bool *is_wanted; /* for each output */
 } Lane;

@@ -128,6 +128,7 @@ static PyObject *model_attributes(PyObject *self, PyObject *Py_UNUSED(none))
 
 static PyMethodDef methods[] = {
     { "run", (PyCFunction)(void (*)(void))model_run, METH_FASTCALL, NULL },
+    { "cancel", model_cancel, METH_O, NULL },
     { "inputs", model_inputs, METH_NOARGS, NULL },
     { "outputs", model_outputs, METH_NOARGS, NULL },
     { "name", model_name, METH_NOARGS, NULL },

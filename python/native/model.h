@@ -18,5 +18,6 @@ typedef struct Model {
 extern PyType_Spec model_spec;
 
 PyObject *model_run(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
+PyObject *model_cancel(PyObject *self, PyObject *options);
 
 #endif

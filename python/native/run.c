@@ -136,15 +136,40 @@ static PyObject *run_in_lane(const Model *self, Lane *lane, PyObject *asked, PyO
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
 
+/* In this order, a request to terminate is seen either here or by model_cancel(). */
+static bool heed_options(Lane *lane, PyObject *options)
+{
+    if (options == Py_None)
+        return true;
+    lane->options = options;
+    OWNED PyObject *terminate = PyObject_GetAttrString(options, "terminate");
+    if (terminate == Py_True)
+        om2_cancel(lane->context);
+    return terminate != NULL;
+}
+
+PyObject *model_cancel(PyObject *self, PyObject *options)
+{
+    for (const Lane *lane = ((Model *)self)->lanes; lane; lane = lane->next) {
+        if (lane->options == options)
+            om2_cancel(lane->context);
+    }
+    Py_RETURN_NONE;
+}
+
 PyObject *model_run(PyObject *self, PyObject *const *arguments, Py_ssize_t count)
 {
-    if (count != 2)
-        return PyErr_Format(PyExc_TypeError, "run() takes the outputs' names and a feed");
+    if (count != 3)
+        return PyErr_Format(PyExc_TypeError, "run() takes names, a feed and options");
     Model *model = (Model *)self;
     Lane *lane = lane_take(&model->lanes, model->model, model->threads);
     if (!lane)
         return NULL;
-    PyObject *results = run_in_lane(model, lane, arguments[0], arguments[1]);
+    PyObject *results = heed_options(lane, arguments[2])
+                            ? run_in_lane(model, lane, arguments[0], arguments[1])
+                            : NULL;
+    om2_resume(lane->context);
+    lane->options = NULL;
     lane->is_taken = false;
     return results;
 }

@@ -37,6 +37,7 @@ _CLASSES: dict[int, type[Error]] = {
     8: OutOfMemory,
     10: OperatorError,
 }
+_CANCELLED = 11
 
 
 def text_of(message: bytes) -> str:
@@ -44,4 +45,6 @@ def text_of(message: bytes) -> str:
 
 
 def error_of(status: int, message: bytes) -> Error:
+    if status == _CANCELLED:
+        return Error("the run was ended, because its options' terminate is set")
     return _CLASSES.get(status, InvalidArgument)(text_of(message))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from om2._compile import StrPath
+from om2._native import Model
 
 PROVIDER = "CPUExecutionProvider"
 
@@ -76,8 +77,27 @@ class SessionOptions(_Options):
 
 @dataclass(slots=True)
 class RunOptions(_Options):
-    terminate: bool = False
     only_execute_path_to_fetches: bool = False
+    _is_terminated: bool = False
+    _running: list[Model] = field(default_factory=list)
+
+    @property
+    def terminate(self) -> bool:
+        """While it is set, runs that have these options fail. Any thread may set it."""
+        return self._is_terminated
+
+    @terminate.setter
+    def terminate(self, value: bool) -> None:
+        self._is_terminated = bool(value)
+        for model in self._running.copy() if value else ():
+            model.cancel(self)
+
+    def _run(self, model: Model, names: object, feed: object) -> list[Any] | None:
+        self._running.append(model)
+        try:
+            return model.run(names, feed, self)
+        finally:
+            self._running.remove(model)
 
     def add_run_config_entry(self, key: str, value: str) -> None:
         self._entries[key] = value

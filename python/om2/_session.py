@@ -117,9 +117,7 @@ class InferenceSession:
         run_options: RunOptions | None = None,
     ) -> list[Any]:
         """Returns the named outputs, or all of them for None. They are the caller's to keep."""
-        if run_options is not None and run_options.terminate:
-            raise Error("the run was not started, because run_options.terminate is set")
-        if self._is_plain and (results := self._model.run(output_names, input_feed)):
+        if self._is_plain and (results := self._try_run(output_names, input_feed, run_options)):
             return results
 
         names = check_names(output_names)
@@ -127,13 +125,18 @@ class InferenceSession:
         feed = accept_feed(input_feed, self._inputs)
         if self._operators:
             with serving(self._operators):
-                results = self._model.run(names, feed)
+                results = self._try_run(names, feed, run_options)
         else:
-            results = self._model.run(names, feed)
+            results = self._try_run(names, feed, run_options)
         assert results is not None, "the feed was accepted"
         if self._is_plain:
             return results
         return [port.present(result) for port, result in zip(outputs, results, strict=True)]
+
+    def _try_run(self, names: object, feed: object, options: RunOptions | None) -> list[Any] | None:
+        if options is None:
+            return self._model.run(names, feed, None)
+        return options._run(self._model, names, feed)
 
     def run_async(
         self,

@@ -59,6 +59,23 @@ def test_a_run_releases_the_gil(product):
         other.join()
 
 
+def test_another_thread_ends_a_run():
+    source = model("""g (int64 turns, float x) => (float y) {
+        y = Loop<body = turn (int64 i, bool go, float a) => (bool again, float b) {
+            again = Identity(go)
+            b = Cos(a)
+        }>(turns, "", x)
+    }""")
+    session, options = om2.InferenceSession(source), om2.RunOptions()
+    threading.Timer(0.1, setattr, [options, "terminate", True]).start()
+    for turns in 2**62, 1:
+        with pytest.raises(om2.Error, match="terminate is set"):
+            session.run(None, {"turns": turns, "x": 0}, options)
+    assert session.run(None, {"turns": 1, "x": 0}) == [1]
+    options.terminate = False
+    assert session.run(None, {"turns": np.int64(1), "x": np.float32(0)}, options) == [1]
+
+
 def test_forked_children_run_and_compile(product):
     script = """
 import multiprocessing, sys, threading

@@ -130,8 +130,6 @@ def test_session_options(tmp_path):
     saved = om2.InferenceSession(options.optimized_model_filepath)
     assert session.get_inputs()[0].shape == saved.get_inputs()[0].shape == [3, None]
     assert_same(saved.run(["y"], FEED, om2.RunOptions()), [3 * X])
-    with pytest.raises(om2.Error, match="terminate"):
-        session.run(None, FEED, om2.RunOptions(terminate=True))
     with pytest.raises(AttributeError):
         options.intra_op_threads = 1
     with pytest.raises(om2.InvalidArgument, match="om2 bench --profile"):

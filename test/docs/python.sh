@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+prepare() { export PYTHONPATH=$PWD/build/python; }
