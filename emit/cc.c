@@ -1,9 +1,11 @@
 /* The compiler runs inside the folder and sees only relative names, so that the library's bytes
  * do not depend on where it was made. No shell is involved.
  *
- * GSubprocess and GThreadPool are avoided: they keep threads between calls, and a process that
- * forks after one compilation would wait for those for ever in its next. */
+ * GSubprocess is avoided: it waits for children on a thread of its own, which a forked process
+ * would lack. */
 #include "emit/cc.h"
+
+#include "emit/workers.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -24,8 +26,7 @@ typedef struct Build {
     GStrv compiler;
     const char *folder;
     GCancellable *cancellable;
-    gint next_file; /* for the parallel jobs to claim */
-    GError *error;  /* the first of theirs */
+    GError *error; /* the first of the parallel jobs' */
 } Build;
 
 static GStrv find_compiler(const char *command, GError **error)
@@ -119,33 +120,19 @@ static bool run_compiler(const Build *build, const char *arguments, GError **err
     return !is_cancelled && check_exit(build, status, output, error);
 }
 
-static void compile_file(Build *build, const char *name)
+static void compile_file(gpointer name, gpointer context)
 {
-    g_autofree char *arguments = g_strdup_printf("%s -c %s", build->sources->compile_flags, name);
+    Build *build = context;
+    if (g_atomic_pointer_get(&build->error))
+        return;
+    g_autofree char *arguments =
+        g_strdup_printf("%s -c %s", build->sources->compile_flags, (char *)name);
     g_autoptr(GError) error = NULL;
     if (g_cancellable_set_error_if_cancelled(build->cancellable, &error) ||
         !run_compiler(build, arguments, &error)) {
         if (g_atomic_pointer_compare_and_exchange(&build->error, NULL, error))
             error = NULL;
     }
-}
-
-static gpointer compile_files(gpointer context)
-{
-    Build *build = context;
-    const GArray *files = build->sources->files;
-    for (guint i = 0; !g_atomic_pointer_get(&build->error) &&
-                      (i = (guint)g_atomic_int_add(&build->next_file, 1)) < files->len;) {
-        const char *name = g_array_index(files, PackageSource, i).name;
-        if (g_str_has_suffix(name, ".c"))
-            compile_file(build, name);
-    }
-    return NULL;
-}
-
-static void join_thread(gpointer thread)
-{
-    g_thread_join(thread);
 }
 
 static bool write_file(const char *folder, const PackageSource *file, GError **error)
@@ -187,16 +174,15 @@ static GBytes *build_in_folder(Build *build, int jobs, GError **error)
     }
 
     g_autoptr(GString) link = g_string_new(NULL);
-    GPtrArray *threads = g_ptr_array_new_with_free_func(join_thread);
+    Workers *workers = workers_new(compile_file, build, jobs);
     for (guint i = 0; i < files->len; i++) {
         const char *name = g_array_index(files, PackageSource, i).name;
         if (!g_str_has_suffix(name, ".c"))
             continue;
         g_string_append_printf(link, "%.*so ", (int)strlen(name) - 1, name);
-        if ((int)threads->len < jobs)
-            g_ptr_array_add(threads, g_thread_new("cc", compile_files, build));
+        workers_push(workers, (char *)name);
     }
-    g_ptr_array_unref(threads);
+    workers_finish(workers);
     if (build->error) {
         g_propagate_error(error, build->error);
         return NULL;
@@ -240,7 +226,7 @@ GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
         return NULL;
     }
     g_autofree char *folder = g_canonicalize_filename(made, NULL);
-    Build build = { sources, toolchain->command, compiler, folder, cancellable, 0, NULL };
+    Build build = { sources, toolchain->command, compiler, folder, cancellable, NULL };
     GBytes *library = build_in_folder(&build, toolchain->jobs, error);
     remove_tree(folder);
     return library;

@@ -1,6 +1,7 @@
 #include "emit/weight_queue.h"
 
 #include "backend/weights.h"
+#include "emit/workers.h"
 
 #include <semaphore.h>
 
@@ -18,7 +19,7 @@ struct WeightQueue {
     WeightBlob *blobs;
     Item *items;
     size_t count, started;
-    GThreadPool *threads; /* NULL if plugins are called, which expect the compiling thread */
+    Workers *threads; /* NULL if plugins are called, which expect the compiling thread */
 };
 
 static void evaluate_item(gpointer pointer, G_GNUC_UNUSED gpointer context)
@@ -34,8 +35,7 @@ WeightQueue *weight_queue_new(const Program *program)
     WeightQueue *queue = g_new(WeightQueue, 1);
     *queue = (WeightQueue){ g_new(WeightBlob, count), g_new0(Item, count), .count = count };
     if (!program->weights_call_plugins)
-        queue->threads =
-            g_thread_pool_new(evaluate_item, NULL, (int)g_get_num_processors(), FALSE, NULL);
+        queue->threads = workers_new(evaluate_item, NULL, (int)g_get_num_processors());
     for (size_t i = 0; i < count; i++) {
         const Buffer *buffer = queue->items[i].buffer = program->weights->pdata[i];
         queue->blobs[i] =
@@ -48,7 +48,7 @@ WeightQueue *weight_queue_new(const Program *program)
 void weight_queue_free(WeightQueue *queue)
 {
     if (queue->threads)
-        g_thread_pool_free(queue->threads, TRUE, TRUE);
+        workers_finish(queue->threads);
     for (size_t i = 0; i < queue->count; i++) {
         tensor_unref(queue->items[i].result);
         g_clear_error(&queue->items[i].error);
@@ -66,7 +66,7 @@ static void start_from(WeightQueue *queue, size_t index)
         if (queue->started > index &&
             next->offset + next->size > queue->blobs[index].offset + MAX_BYTES_AHEAD)
             break;
-        g_thread_pool_push(queue->threads, &queue->items[queue->started], NULL);
+        workers_push(queue->threads, &queue->items[queue->started]);
     }
 }
 

@@ -101,7 +101,7 @@ assert check(idle)
 stop = threading.Event()
 threading.Thread(target=keep_busy, daemon=True).start()
 with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
-    print(pool.map_async(child, range(2), 1).get(200), check(idle))
+    print(pool.map_async(child, range(2), 1).get(120), check(idle))
 stop.set()
 """
     assert python(script, product, DIGITS) == "[True, True] True\n"
