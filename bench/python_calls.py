@@ -29,7 +29,8 @@ REST_SECONDS = 0.1
 
 def time_session(session: Any, feed: dict[str, Any], seconds: float) -> float:
     """In microseconds. The loop's own cost counts."""
-    count, samples = 1, []
+    count = 1
+    samples: list[float] = []
     end = time.perf_counter() + seconds
     while (start := time.perf_counter()) < end or not samples:
         for _ in range(count):

@@ -24,7 +24,7 @@ def _dtype(element_type: int | npt.DTypeLike) -> np.dtype[Any]:
 def _array_at(address: int, element_type: int | npt.DTypeLike, shape: Sequence[int]) -> Array:
     dtype = _dtype(element_type)
     memory = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
-    return np.frombuffer(memory, dtype).reshape(shape)
+    return np.frombuffer(memoryview(memory), dtype).reshape(shape)
 
 
 class OrtValue:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from om2._errors import CompileError, text_of
 from om2._operators import Operator, serving
@@ -15,21 +16,26 @@ class _OptionInfo(ctypes.Structure):
     _fields_ = [(name, ctypes.c_char_p) for name in ("name", "argument", "help")]
 
 
+_SESSION, _TEXT = ctypes.c_void_p, ctypes.c_char_p
+# The result, and then the arguments.
+_SIGNATURES: dict[str, list[Any]] = {
+    "atc_option_info": [ctypes.POINTER(_OptionInfo), ctypes.c_int],
+    "atc_session_new": [_SESSION],
+    "atc_session_free": [None, _SESSION],
+    "atc_set_option": [ctypes.c_bool, _SESSION, _TEXT, _TEXT],
+    "atc_load_plugin": [ctypes.c_bool, _SESSION, _TEXT],
+    "atc_compile": [ctypes.c_bool, _SESSION],
+    "atc_cancel": [None, _SESSION],
+    "atc_error": [_TEXT, _SESSION],
+    "atc_summary": [_TEXT, _SESSION],
+}
+
+
 @functools.cache
 def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libatc.so"))
-    session, text = ctypes.c_void_p, ctypes.c_char_p
-    for function, result, arguments in (
-        (library.atc_option_info, ctypes.POINTER(_OptionInfo), [ctypes.c_int]),
-        (library.atc_session_new, session, []),
-        (library.atc_session_free, None, [session]),
-        (library.atc_set_option, ctypes.c_bool, [session, text, text]),
-        (library.atc_load_plugin, ctypes.c_bool, [session, text]),
-        (library.atc_compile, ctypes.c_bool, [session]),
-        (library.atc_cancel, None, [session]),
-        (library.atc_error, text, [session]),
-        (library.atc_summary, text, [session]),
-    ):
+    for name, (result, *arguments) in _SIGNATURES.items():
+        function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     return library
 
