@@ -95,5 +95,6 @@ RowFunction *row_cast(Om2Type to, Om2Type from)
 {
     static RowFunction *const rows[OM2_TYPE_COUNT][OM2_TYPE_COUNT] = { EACH_CAST(CAST_ENTRY) };
     static RowFunction *const moves[OM2_TYPE_COUNT] = { EACH_ALL_TYPES(MOVE_ENTRY, _) };
-    return to == from ? moves[to] : rows[to][from];
+    /* A string is a pointer, which moves as any other 64 bits do. */
+    return to == from ? moves[to == OM2_STRING ? OM2_I64 : to] : rows[to][from];
 }

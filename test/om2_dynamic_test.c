@@ -159,8 +159,28 @@ START_TEST(an_input_lasts_until_its_last_reader)
 }
 END_TEST
 
+START_TEST(strings_may_be_saved_in_fortran_order)
+{
+    static const char file[] = "\x93NUMPY\1\0\x38\0"
+                               "{'descr': '|S2', 'fortran_order': True, 'shape': (2, 2)}"
+                               "a\0c\0bbdd";
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    scratch_write(folder, "s.npy", file, sizeof file - 1);
+    scratch_write(folder, "m.yaml",
+                  "inputs: {s: {type: string, shape: [n, 2]}}\n"
+                  "nodes: [{out: y, op: Identity, in: [s]}]\noutputs: [y]\n",
+                  -1);
+    ck_assert_str_eq(shell_succeeds(folder,
+                                    "{ atc --model=m.yaml --output=m && "
+                                    "om2 run m.om --input=s.npy --output-dir=.; } >/dev/null && "
+                                    "tail -c 32 output_0.npy | tr -d '\\0'"),
+                     "abbcdd");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, strings_may_be_saved_in_fortran_order);
     tcase_add_test(tests, an_input_lasts_until_its_last_reader);
     tcase_add_test(tests, a_raw_file_tells_one_open_size);
     tcase_add_test(tests, shapes_come_from_the_option_or_from_the_files);

@@ -59,7 +59,7 @@ function showFacts() {
   fill(byId("facts"),
     fact("Weights", bytesText(meta.weight_bytes), "shared by all contexts"),
     fact("Arena", bytesText(largest(variant.parts, part => part.size)),
-      meta.dynamic ? "at the sizes below" : `and ${bytesText(meta.scratch_bytes)} for each thread`),
+      meta.dynamic ? "for the run below" : `and ${bytesText(meta.scratch_bytes)} for each thread`),
     fact("Kernels", countText(new Set(variant.tasks.map(task => task.kernel)).size),
       `in ${plural(variant.tasks.length, "task")}`),
     fact("Streams", countText(meta.total_stream_num),
