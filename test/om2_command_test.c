@@ -165,7 +165,7 @@ START_TEST(a_wrong_file_gets_what_was_given_and_what_is_wanted)
           "x.npy holds f64[2,3], but the model wants f32[2,3]" },
         { HEADER("<f4", "False", "3, 2"), 24, "holds f32[3,2], but" },
         { HEADER("<f4", "False", "2, 3"), 20, "20 bytes of data, but its header says f32[2,3]" },
-        { HEADER("|O", "False", "2, 3"), 24, "'|O' is not a real number" },
+        { HEADER("|O", "False", "2, 3"), 24, "'|O', but the model wants f32" },
         { HEADER("<f4", "False", "-2, 3"), 24, "not a list of sizes" },
         { HEADER("<f4", "False", "4611686018427387904, 4"), 0, "too large" },
         { HEADER("<f4", "False", "1,1,1,1,1,1,1,1,1,1,1,1,1"), 4, "more than 12 dimensions" },

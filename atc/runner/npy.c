@@ -71,9 +71,9 @@ static bool parse_type(const char *description, Header *header, GError **error)
             return true;
     }
     return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
-                         "its element type '%s' is not a real number, a bool or a string\n"
+                         "it holds elements of NumPy's type '%s', but the model wants %s\n"
                          "  hint: convert the array with astype() before saving it",
-                         description);
+                         description, om2_type_name(likely));
 }
 
 static bool parse_sizes(const char *tuple, Header *header, GError **error)
