@@ -55,7 +55,9 @@ static void *run_until_deadline(void *argument)
     Trial *trial = argument;
     size_t input_count = om2_input_count(trial->model);
     Om2Tensor *tensors = calloc(input_count + om2_output_count(trial->model), sizeof *tensors);
-    for (size_t i = 0; tensors && i < input_count; i++) {
+    if (!tensors)
+        errx(EXIT_FAILURE, "out of memory");
+    for (size_t i = 0; i < input_count; i++) {
         const Om2Port *port = om2_input(trial->model, i);
         tensors[i] = om2_tensor(port, calloc(port->bytes + 1, 1));
     }
