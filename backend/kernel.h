@@ -92,7 +92,8 @@ typedef struct Product {
     int64_t tiles_per_panel; /* which share that fetching */
     bool shares_panel_across_bands;
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
-    bool has_whole_tiles; /* every band is a multiple of the tile */
+    bool has_whole_tiles;     /* every band is a multiple of the tile */
+    bool ends_in_half_vector; /* its one panel of plain floats does */
     bool unroll_epilogue;
 
     Dim line; /* of a convolution's output, or 0; a depthwise tile never spans two */

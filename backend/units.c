@@ -173,6 +173,15 @@ static bool has_whole_tiles(const Kernel *kernel, const Stage *stage)
            dim_is(dim_mod(kernel->period, dim_of(tile)), 0);
 }
 
+static bool ends_in_half_vector(const Machine *machine, const Stage *stage)
+{
+    const Product *product = &stage->product;
+    return stage_has_panels(stage) && product->left->buffer->type == OM2_F32 &&
+           product->format == WEIGHTS_F32 &&
+           dim_range(stage->columns).high <=
+               (int64_t)product->tile_vectors * machine->lanes - machine->lanes / 2;
+}
+
 static void finish_product(const Machine *machine, const Kernel *kernel, Stage *stage)
 {
     Product *product = &stage->product;
@@ -180,6 +189,7 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
                    : stage->sweep    ? stage->sweep
                                      : stage->band;
     stage_cycles(machine, stage, band, &product->tile_rows);
+    product->ends_in_half_vector = ends_in_half_vector(machine, stage);
     product->alternates = kernel->recurrence != NULL;
     product->has_whole_tiles = has_whole_tiles(kernel, stage);
     if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)

@@ -156,6 +156,8 @@ static const char *tile_kind(const Product *product)
     static const char *const formats[] = {
         [WEIGHTS_F16] = "f16", [WEIGHTS_I8] = "int8", [WEIGHTS_I4] = "int4"
     };
+    if (product->ends_in_half_vector)
+        return "f32_narrow";
     return product->format == WEIGHTS_F32 ? om2_type_name(product->left->buffer->type)
                                           : formats[product->format];
 }

@@ -12,7 +12,7 @@ enum {
     MAX_TILE_ROWS = 12, /* each takes a general register for its pointer */
     MAX_PANEL_VECTORS = 8,
     MAX_DEPTHWISE_TAPS = 9,
-    SHORT_RUN = 4, /* of terms, which are not worth a loop */
+    SHORT_RUN = 5, /* of terms, which are not worth a loop */
     CACHE_LINE_BYTES = 64,
 };
 
@@ -73,6 +73,17 @@ INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
     return vf32_fma(vf32_splat(*left), right, sum);
 }
 
+/* For a vector whose upper half is not needed. Many CPUs take half as long over the rest. */
+INLINE vf32 f32_half_term(vf32 sum, const float *left, vf32 right)
+{
+#ifdef __AVX512VL__
+    __asm__("vfmadd231ps %2%{1to8%}, %t1, %t0" : "+v"(sum) : "v"(right), "m"(*left));
+    return sum;
+#else
+    return f32_term(sum, left, right);
+#endif
+}
+
 /* A term of an integer product is as many elements as fill a lane. Its tile holds the bits of i32.
  */
 #define INTEGER_TERM(name, T)                                                    \
@@ -87,8 +98,8 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
 }
 
 /* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`, which is a
- * multiple of `unroll`. */
-#define TILE_MULTIPLY(name, T, term, weights, unroll)                                              \
+ * multiple of `unroll`. The last vector of each row takes `last_term`. */
+#define TILE_MULTIPLY(name, T, term, last_term, weights, unroll)                                   \
     INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const T *const *left,      \
                                      int64_t stride, const void *panel, int64_t depth,             \
                                      Prefetch *next)                                               \
@@ -103,8 +114,12 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
                 int64_t k = start + step;                                                          \
                 vf32 right[MAX_PANEL_VECTORS];                                                     \
                 UNROLL for (int j = 0; j < vectors; j++) right[j] = weights(panel, k, vectors, j); \
-                UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] =                          \
-                    term(tile[i], left[i / vectors] + k * stride, right[i % vectors]);             \
+                UNROLL for (int i = 0; i < rows * vectors; i++)                                    \
+                {                                                                                  \
+                    const T *factor = left[i / vectors] + k * stride;                              \
+                    tile[i] = (i + 1) % vectors ? term(tile[i], factor, right[i % vectors])        \
+                                                : last_term(tile[i], factor, right[i % vectors]);  \
+                }                                                                                  \
             }                                                                                      \
         }                                                                                          \
         tile_settle(tile, rows *vectors);                                                          \
@@ -132,17 +147,18 @@ INLINE double f64_in_tile(const vf32 *sums, int64_t column)
     return sum;
 }
 
-TILE_MULTIPLY(f32, float, f32_term, plain_weights, 1)
-TILE_MULTIPLY(f64, double, f64_term, plain_weights, 1)
+TILE_MULTIPLY(f32, float, f32_term, f32_term, plain_weights, 1)
+TILE_MULTIPLY(f32_narrow, float, f32_term, f32_half_term, plain_weights, 1)
+TILE_MULTIPLY(f64, double, f64_term, f64_term, plain_weights, 1)
 INTEGER_TERM(i16, int16_t)
-TILE_MULTIPLY(i16, int16_t, i16_term, plain_weights, 1)
+TILE_MULTIPLY(i16, int16_t, i16_term, i16_term, plain_weights, 1)
 #ifdef HAS_BYTE_DOTS
 INTEGER_TERM(u8, uint8_t)
-TILE_MULTIPLY(u8, uint8_t, u8_term, plain_weights, 1)
+TILE_MULTIPLY(u8, uint8_t, u8_term, u8_term, plain_weights, 1)
 #endif
 #ifdef HAS_SIGNED_BYTE_DOTS
 INTEGER_TERM(i8, int8_t)
-TILE_MULTIPLY(i8, int8_t, i8_term, plain_weights, 1)
+TILE_MULTIPLY(i8, int8_t, i8_term, i8_term, plain_weights, 1)
 #endif
 
 /* A group of n channels takes n passes of a depthwise tile, counted down. In pass p, lane c holds

@@ -30,9 +30,9 @@ INLINE vf32 nibble_weights(const void *panel, int64_t term, int vectors, int vec
     return vf32_from_vi32(term % 2 ? pairs >> 4 : (vi32)((vu32)pairs << 28) >> 28);
 }
 
-TILE_MULTIPLY(f16, float, f32_term, half_weights, 1)
-TILE_MULTIPLY(bytes, float, f32_term, byte_weights, 1)
-TILE_MULTIPLY(nibbles, float, f32_term, nibble_weights, 2)
+TILE_MULTIPLY(f16, float, f32_term, f32_term, half_weights, 1)
+TILE_MULTIPLY(bytes, float, f32_term, f32_term, byte_weights, 1)
+TILE_MULTIPLY(nibbles, float, f32_term, f32_term, nibble_weights, 2)
 
 /* `depth` is a multiple of the group. */
 #define TILE_MULTIPLY_GROUPS(name, multiply, terms, bits)                                          \
