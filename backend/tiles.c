@@ -59,7 +59,7 @@ static double tile_cycles(const Machine *machine, const ProductSize *size, int r
 static double locating_cycles(const ProductSize *size, int64_t band, int rows)
 {
     bool spans_lines = size->line > 0 && (size->line % rows != 0 || band % rows != 0);
-    return spans_lines ? (double)(rows * (ROW_FINDING_CYCLES + size->taps / 2)) : 0;
+    return spans_lines ? rows * (ROW_FINDING_CYCLES + 0.5 * (double)size->taps) : 0;
 }
 
 /* How many tiles cover `period` rows that are cut into bands first. */

@@ -104,6 +104,7 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
                                      int64_t stride, const void *panel, int64_t depth,             \
                                      Prefetch *next)                                               \
     {                                                                                              \
+        const int last = vectors - 1;                                                              \
         const int steps =                                                                          \
             __builtin_constant_p(depth) && depth <= SHORT_RUN ? (int)depth : (unroll);             \
         NO_UNROLL for (int64_t start = 0; start < depth; start += steps)                           \
@@ -114,11 +115,12 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
                 int64_t k = start + step;                                                          \
                 vf32 right[MAX_PANEL_VECTORS];                                                     \
                 UNROLL for (int j = 0; j < vectors; j++) right[j] = weights(panel, k, vectors, j); \
-                UNROLL for (int i = 0; i < rows * vectors; i++)                                    \
+                UNROLL for (int i = 0; i < rows; i++)                                              \
                 {                                                                                  \
-                    const T *factor = left[i / vectors] + k * stride;                              \
-                    tile[i] = (i + 1) % vectors ? term(tile[i], factor, right[i % vectors])        \
-                                                : last_term(tile[i], factor, right[i % vectors]);  \
+                    const T *factor = left[i] + k * stride;                                        \
+                    vf32 *row = tile + i * vectors;                                                \
+                    UNROLL for (int j = 0; j < last; j++) row[j] = term(row[j], factor, right[j]); \
+                    row[last] = last_term(row[last], factor, right[last]);                         \
                 }                                                                                  \
             }                                                                                      \
         }                                                                                          \
