@@ -2,4 +2,5 @@
 prepare() {
     unset CC
     export CCACHE_DIR=$SCRATCH/ccache DISTCC_DIR=$SCRATCH/distcc DISTCC_HOSTS=localhost
+    mkdir "$DISTCC_DIR"
 }
