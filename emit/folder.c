@@ -175,7 +175,7 @@ static void add_makefile(Folder *folder, const Sources *sources, const GString *
     g_string_append_printf(
         text,
         "\nlib%1$s.a: $(KERNELS) $(RUNTIME) obj/weights.o\n"
-        "\trm -f $@ && $(AR) rcs $@ $^\n\n"
+        "\trm -f $@ && $(AR) qcs $@ $^\n\n"
         "$(KERNELS): FLAGS = $(KERNEL_FLAGS)\n"
         "$(RUNTIME): FLAGS = $(RUNTIME_FLAGS)\n"
         "obj/%%.o: src/%%.c Makefile $(wildcard %1$s.h src/*.h src/*/*.h src/*/*/*.h)\n"

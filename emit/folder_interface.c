@@ -90,7 +90,7 @@ static void print_plain_header(const Draft *it, const GPtrArray *names)
         g_autofree char *name = g_ascii_strup(names->pdata[i], -1);
         text_line(text, "/* %s */", port_comment(text, meta, i));
         text_line(text, "#define %s_%s_ELEMENTS %zu", it->capitals, name,
-                  port->bytes / om2_type_size(port->type));
+                  port->bytes / MAX(om2_type_size(port->type), 1));
     }
     text_line(
         text,
