@@ -40,7 +40,7 @@ function barLane(title, tasks, valueOf, text) {
   const scale = largest(tasks, task => valueOf(task) || 0);
   const boxes = tasks.filter(task => valueOf(task) > 0)
     .map(task => ({ ...taskBox(task), top: 1 - valueOf(task) / scale, bottom: 1 }));
-  return { title, boxes, height: BARS, scale, text, ticks: 2 };
+  return { title, boxes, height: BARS, scale, text, ticks: 3 };
 }
 
 // A task on another stream may be running until the calling thread waits for it.
