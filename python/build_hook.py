@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +100,12 @@ def add_licences(packages: set[str], folder: Path) -> None:
     (folder / "README").write_text(NOTICE + sources)
 
 
+def oldest_glibc(binaries: Iterable[Path]) -> int:
+    """The minor number of the first release that has every version which they name."""
+    text = output_of("readelf", "--version-info", *binaries).replace("ABI_DT_RELR", "2.36")
+    return max(map(int, re.findall(r"GLIBC_2\.(\d+)", text)))
+
+
 def stage(build: Path, folder: Path) -> str:
     """Fills `folder` with what the package has besides Python, and returns its platform's tag."""
     binaries = {name: build / name for name in PROGRAMS}
@@ -117,7 +124,7 @@ def stage(build: Path, folder: Path) -> str:
     binaries |= {f"lib/{bundled_name(soname)}": libraries[soname] for soname in sonames}
     for name, source in binaries.items():
         copy_binary(source, folder / name, folder / "lib", sonames)
-    system = f"manylinux_{platform.libc_ver()[1].replace('.', '_')}" if is_portable else "linux"
+    system = f"manylinux_2_{oldest_glibc(binaries.values())}" if is_portable else "linux"
     return f"{system}_{platform.machine()}"
 
 

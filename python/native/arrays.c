@@ -93,12 +93,27 @@ static bool view_strings(PyArrayObject *array, PyObject *keeper, Om2Tensor *tens
     return strings != NULL;
 }
 
+/* NULL with no exception if it has no DLPack, or refuses. */
+static PyObject *view_through_dlpack(PyObject *value)
+{
+    static PyObject *from_dlpack;
+    if (!from_dlpack)
+        from_dlpack = find_function("numpy", "from_dlpack");
+    PyObject *array = from_dlpack && PyObject_HasAttrString(value, "__dlpack__")
+                          ? PyObject_CallFunctionObjArgs(from_dlpack, value, NULL)
+                          : NULL;
+    if (!array && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception))
+        PyErr_Clear();
+    return array;
+}
+
 /* Too high a rank is passed on, for the run to refuse. */
 static bool view_array(PyObject *value, Om2Type type, PyObject *keeper, Om2Tensor *tensor)
 {
-    if (!is_dense_array(value, type) || PyList_Append(keeper, value) != 0)
+    OWNED PyObject *view = PyArray_Check(value) ? Py_NewRef(value) : view_through_dlpack(value);
+    if (!view || !is_dense_array(view, type) || PyList_Append(keeper, view) != 0)
         return false;
-    PyArrayObject *array = (PyArrayObject *)value;
+    PyArrayObject *array = (PyArrayObject *)view;
     *tensor = (Om2Tensor){ .type = type,
                            .rank = PyArray_NDIM(array),
                            .data = PyArray_DATA(array),

@@ -1,14 +1,19 @@
 #define IMPORTS_NUMPY
 #include "python/native/model.h"
 
+PyObject *find_function(const char *module, const char *function)
+{
+    OWNED PyObject *imported = PyImport_ImportModule(module);
+    return imported ? PyObject_GetAttrString(imported, function) : NULL;
+}
+
 PyObject *call_package(const char *module, const char *function, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     OWNED PyObject *arguments = Py_VaBuildValue(format, values);
     va_end(values);
-    OWNED PyObject *imported = arguments ? PyImport_ImportModule(module) : NULL;
-    OWNED PyObject *callable = imported ? PyObject_GetAttrString(imported, function) : NULL;
+    OWNED PyObject *callable = arguments ? find_function(module, function) : NULL;
     return callable ? PyObject_CallObject(callable, arguments) : NULL;
 }
 

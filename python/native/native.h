@@ -29,6 +29,7 @@ static inline void release_reference(PyObject **object)
 /* A reference that ends with its scope. */
 #define OWNED __attribute__((cleanup(release_reference)))
 
+PyObject *find_function(const char *module, const char *function);
 /* Calls a function of one of the package's modules. `format` is Py_BuildValue's, for a tuple. */
 PyObject *call_package(const char *module, const char *function, const char *format, ...);
 /* Raises what om2_last_error() says, and returns NULL. */

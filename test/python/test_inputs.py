@@ -73,6 +73,7 @@ def test_inputs_are_not_copied(scale, wrap):
     [
         ({"x": X.astype(float), "k": K}, 'input "x": given float64, but the model has float32'),
         ({"x": OnlyDlpack(K), "k": K}, 'input "x": given int64'),
+        ({"x": OnlyDlpack(X.astype(">f4")), "k": K}, 'input "x": DLPack only supports native'),
         ({"x": X.view(np.int32), "k": K}, 'input "x": given int32'),
         ({"x": X}, 'input "k": it is missing'),
         ({"x": X, "k": None}, 'input "k": it is missing'),
