@@ -130,8 +130,12 @@ def compile(
     source = path_or_bytes_of(model)
     if is_package(source):
         raise CompileError("the model is a package already\n  hint: pass it to InferenceSession")
+    emits_c = str(flags.get("emit")).lower() == "c"
+    if emits_c and output is None:
+        raise CompileError('emit="c" writes a folder\n  hint: name it in `output`')
     with tempfile.TemporaryDirectory(prefix="om2-") as scratch:
         name = f"{scratch}/model.om2" if output is None else os.fsdecode(output)
         run_compiler(source, Path(scratch), operators, {**flags, "output": name})
-        package = Path(name if name.endswith((".om2", ".om")) else f"{name}.om").expanduser()
-        return package.read_bytes() if output is None else package
+        suffix = "" if emits_c or name.endswith((".om2", ".om")) else ".om"
+        written = Path(name + suffix).expanduser()
+        return written.read_bytes() if output is None else written

@@ -29,6 +29,12 @@ def test_flags_are_python_values(tmp_path):
         om2.InferenceSession(package, input_shape="x:1,4")
 
 
+def test_c_in_place_of_a_package(tmp_path):
+    assert (om2.compile(SCALE, tmp_path / "scale", emit="c") / "Makefile").exists()
+    with pytest.raises(om2.CompileError, match="writes a folder"):
+        om2.compile(SCALE, emit="c")
+
+
 def test_weights_beside_the_model(tmp_path):
     source = model("g (float[3,4] x) => (float[3,4] y) { y = Add(x, w) }")
     source.graph.initializer.append(onnx.numpy_helper.from_array(X, "w"))
