@@ -26,9 +26,15 @@ static gpointer work_until_told(gpointer pointer)
 
 void workers_push(Workers *workers, gpointer item)
 {
-    g_async_queue_push(workers->items, item);
-    if (workers->threads->len < workers->max_threads)
-        g_ptr_array_add(workers->threads, g_thread_new("worker", work_until_told, workers));
+    GThread *thread = workers->threads->len < workers->max_threads
+                          ? g_thread_try_new("worker", work_until_told, workers, NULL)
+                          : NULL;
+    if (thread)
+        g_ptr_array_add(workers->threads, thread);
+    if (workers->threads->len > 0)
+        g_async_queue_push(workers->items, item);
+    else
+        workers->work(item, workers->context);
 }
 
 void workers_finish(Workers *workers)

@@ -11,7 +11,8 @@
 typedef struct Workers Workers;
 
 Workers *workers_new(GFunc work, gpointer context, int max_threads);
-/* One of them will call `work(item, context)`. `item` is not NULL. */
+/* One of them will call `work(item, context)`, or the caller does if none can be started. `item` is
+ * not NULL. */
 void workers_push(Workers *workers, gpointer item);
 /* Waits for every item, and frees the workers. */
 void workers_finish(Workers *workers);
