@@ -13,6 +13,7 @@ packages_of() {
         libc6-dev-arm64-cross ;;
     lint) echo clang-format-14 clang-tidy-14 ;;
     python) echo python3 python3-dev python3-venv ;;
+    fuzz) echo clang-14 libclang-rt-14-dev ;;
     bench) echo time ;;
     deb) echo dpkg-dev ;;
     pictures) echo libgdk-pixbuf-2.0-dev ;;

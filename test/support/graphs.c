@@ -4,8 +4,18 @@
 
 #include <check.h>
 
+/* For test/fuzz/seed.py. */
+static void keep_graph(const char *folder, const char *text)
+{
+    g_autofree char *path = g_strdup_printf("%s/%08x.yaml", folder, g_str_hash(text));
+    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+}
+
 Graph *parse_or_fail(const char *text)
 {
+    const char *folder = g_getenv("KEEP_GRAPHS_IN");
+    if (folder)
+        keep_graph(folder, text);
     g_autoptr(GError) error = NULL;
     Graph *graph = yaml_parse(text, &error);
     ck_assert_msg(graph, "%s", error ? error->message : "");
