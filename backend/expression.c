@@ -1,7 +1,7 @@
 /* The expression for one element of a value, down to what lies in memory. */
 #include "backend/index.h"
+#include "backend/index_facts.h"
 #include "backend/stage.h"
-#include "graph/evaluate.h"
 
 Expr *new_expr(StageBuilder *builder, Expr expr)
 {
@@ -83,18 +83,6 @@ static Expr *elementwise_expr(StageBuilder *builder, const Node *node, const Sha
     return call.function == FN_COPY ? call.args[0] : new_expr(builder, call);
 }
 
-static bool is_in_range(const Value *indices, Dim size)
-{
-    enum { MAX_CHECKED = 1 << 16 };
-    if (!indices->is_constant || dim_value(shape_elements(&indices->shape)) > MAX_CHECKED)
-        return false;
-    g_autoptr(Tensor) numbers = evaluate_constant(indices, NULL);
-    bool all = numbers != NULL;
-    for (int64_t i = 0; all && i < tensor_elements(numbers); i++)
-        all = tensor_get_int(numbers, i) >= 0 && tensor_get_int(numbers, i) < dim_range(size).low;
-    return all;
-}
-
 static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *index)
 {
     const Value *table = node->in[0], *indices = node->in[1];
@@ -119,6 +107,14 @@ static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *i
                 "  hint: check the shapes of the model's inputs",
                 axis);
     }
+    const IndexFacts *facts = index_facts(builder->planner, indices);
+    bool is_in_range = facts->range.low >= 0 && facts->range.high < dim_range(size).low;
+    if (is_in_range && facts->is_evenly_spaced) {
+        in_table.dims[axis] = dim_add(facts->first, index_offset(&in_indices, &facts->strides));
+        Access *access = strided_access(builder, table, &in_table);
+        access->is_scattered = true;
+        return new_expr(builder, (Expr){ EXPR_LOAD, table->type, .access = access });
+    }
     Expr entry = { EXPR_CALL, OM2_I64, FN_WRAP_INDEX, 2,
                    .args = { value_expr(builder, indices, &in_indices),
                              index_expr(builder, size) } };
@@ -128,11 +124,10 @@ static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *i
     strided_place(builder->planner, table, &place, &source);
     Access *access = strided_access(builder, table, &in_table);
     access->is_scattered = true;
-    return new_expr(
-        builder,
-        (Expr){ EXPR_LOAD, table->type, .arg_count = 1,
-                .args = { is_in_range(indices, size) ? entry.args[0] : new_expr(builder, entry) },
-                .index = place.strides.dims[axis], .access = access });
+    return new_expr(builder,
+                    (Expr){ EXPR_LOAD, table->type, .arg_count = 1,
+                            .args = { is_in_range ? entry.args[0] : new_expr(builder, entry) },
+                            .index = place.strides.dims[axis], .access = access });
 }
 
 Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)

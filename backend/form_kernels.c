@@ -158,6 +158,19 @@ static Draft *new_draft(Former *former, const Stage *stage, guint position)
     return draft;
 }
 
+/* The kernel that runs next, if it starts by folding the same rows. They are then fetched once. */
+static Draft *sibling_draft(Former *former, const Stage *stage, const GPtrArray *readers)
+{
+    if (former->drafts->len == 0 || stage->lanes != LANES_FOLD)
+        return NULL;
+    Draft *next = former->drafts->pdata[former->drafts->len - 1];
+    const Stage *other = kernel_stage(next->kernel, 0);
+    return other->lanes == LANES_FOLD && other->anchor->in[0] == stage->anchor->in[0] &&
+                   !next->kernel->window && can_share(former, next, stage, readers)
+               ? next
+               : NULL;
+}
+
 static void place_stage(Former *former, Stage *stage, guint position)
 {
     g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
@@ -175,10 +188,12 @@ static void place_stage(Former *former, Stage *stage, guint position)
     bool shares = draft && can_share(former, draft, stage, readers);
     stage->is_feeding =
         draft && !shares && can_be_private && can_feed(former, draft, stage, readers);
-    if (!shares && !stage->is_feeding)
-        draft = new_draft(former, stage, position);
-    else if (can_be_private)
+    if (!shares && !stage->is_feeding) {
+        draft = sibling_draft(former, stage, readers);
+        draft = draft ? draft : new_draft(former, stage, position);
+    } else if (can_be_private) {
         g_ptr_array_add(draft->private_stages, stage);
+    }
     if (stage->is_feeding && !draft->kernel->window) {
         draft->kernel->window = ((const Reader *)readers->pdata[0])->stage;
         draft->kernel->fed_lines = stage->target->buffer;

@@ -78,6 +78,17 @@ static Value *pad_as_concat(Planner *planner, Node *node)
     return ir_concat(b, count, parts, node->params.axis);
 }
 
+/* A scatter fills its result by itself, if its operand is one number. */
+static Value *scatter_onto_number(Planner *planner, Node *node)
+{
+    Value *source = node->in[0];
+    while (source->node && op_is_view(source->node->op))
+        source = source->node->in[0];
+    if (dim_is(shape_elements(&source->shape), 1))
+        node->in[0] = ir_reshape(&planner->builder, source, &(Shape){ 0 });
+    return NULL;
+}
+
 /* With few results there would be little to share among threads. Rows can be shared, and can be
  * reduced by the kernel that makes them. */
 static Value *reduce_rows_first(Planner *planner, Node *node)
@@ -143,5 +154,6 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);
+    rewrite_nodes(planner, IR_SCATTER, scatter_onto_number);
     limit_sorts(planner);
 }

@@ -159,9 +159,12 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
 {
     if (!anchor)
         return STAGE_NEST;
-    if (anchor->op == IR_SCATTER || anchor->op == IR_SCAN || anchor->op == IR_SORT ||
-        anchor->op == IR_FOREST || anchor->op == IR_SUPPRESS || anchor->op == IR_PRINT ||
-        anchor->op == IR_PARSE || anchor->op == IR_BITCAST || anchor->op == IR_CUSTOM)
+    static const bool is_routine[OP_COUNT] = {
+        [IR_SCATTER] = true,  [IR_SCAN] = true,  [IR_SORT] = true,      [IR_FOREST] = true,
+        [IR_SUPPRESS] = true, [IR_FIND] = true,  [IR_ELIMINATE] = true, [IR_FOURIER] = true,
+        [IR_PRINT] = true,    [IR_PARSE] = true, [IR_BITCAST] = true,   [IR_CUSTOM] = true,
+    };
+    if (is_routine[anchor->op])
         return STAGE_ROUTINE;
     return plan_of(planner, anchor->out[0])->method.kind;
 }

@@ -42,6 +42,8 @@ typedef struct Method {
     int square;     /* the side of Winograd's */
 } Method;
 
+typedef struct IndexFacts IndexFacts;
+
 typedef struct ValuePlan {
     bool is_weight;          /* evaluated now and stored in the package */
     int64_t source_elements; /* of a constant: how many of the model's numbers it is made from */
@@ -60,6 +62,7 @@ typedef struct ValuePlan {
     Reading reading;
     Group *group; /* if it is a root */
     Method method;
+    const IndexFacts *facts; /* once index_facts() has been asked */
 } ValuePlan;
 
 /* Where one of a sub-model's inputs or outputs lies. */

@@ -14,6 +14,7 @@ enum {
      */
     LONG_OPEN_BAND = 64,
     FOREST_BAND = 128, /* whole sweeps */
+    SCAN_WIDTH = 512,
     NEST_UNIT_CYCLES = 2000,
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
@@ -214,6 +215,8 @@ static Dim stage_work(const Stage *stage)
     if (stage->kind == STAGE_MATRIX_BALANCE ||
         (stage->product.left && stage->kind != STAGE_ROW_BALANCE))
         return dim_mul(space, stage->product.depth);
+    if (stage->anchor && stage->anchor->op == IR_SCATTER)
+        return shape_elements(&stage->value->shape);
     return stage->anchor && !stage->custom ? shape_elements(&stage->anchor->in[0]->shape) : space;
 }
 
@@ -268,6 +271,19 @@ static void divide_fed_kernel(const Machine *machine, Kernel *kernel)
         kernel_stage(kernel, i)->sweep = sweep < kernel->band ? sweep : 0;
 }
 
+static int64_t routine_band(const Planner *planner, const Stage *stage)
+{
+    const Node *node = stage->anchor;
+    const Shape *shape = &node->out[0]->shape;
+    int64_t band = (int64_t)ceil(MIN_PARALLEL_CYCLES / stage->vector_cost);
+    if (node->op != IR_SCAN)
+        return node->op == IR_FOREST ? FOREST_BAND : band;
+    /* Lines that lie side by side are scanned together. */
+    int64_t inner =
+        expected_size(planner, shape_product(shape, node->params.axis + 1, shape->rank));
+    return round_up(band, ceil_div(inner, ceil_div(inner, SCAN_WIDTH)));
+}
+
 void divide_kernel(const Planner *planner, Kernel *kernel)
 {
     const Machine *machine = planner->machine;
@@ -277,9 +293,7 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
     if (kernel->window)
         divide_fed_kernel(machine, kernel);
     else if (first->kind == STAGE_ROUTINE && !dim_is(kernel->rows, 1))
-        kernel->band = first->anchor->op == IR_FOREST
-                           ? FOREST_BAND
-                           : (int64_t)ceil(MIN_PARALLEL_CYCLES / first->vector_cost);
+        kernel->band = routine_band(planner, first);
     else if (first->kind == STAGE_ROUTINE ||
              (dim_is_static(kernel->work) && dim_is_static(kernel->period) &&
               !kernel_may_be_parallel(kernel)))

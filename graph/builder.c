@@ -323,9 +323,25 @@ Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64
                 (Value *[]){ x, weights });
 }
 
-Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap)
+Value *ir_suppress(Builder *b, Value *boxes, Value *scores, Value *eligible, Value *limit,
+                   Value *overlap)
 {
-    return make(b, IR_SUPPRESS, NULL, 4, (Value *[]){ boxes, candidates, limit, overlap });
+    return make(b, IR_SUPPRESS, NULL, 5, (Value *[]){ boxes, scores, eligible, limit, overlap });
+}
+
+Value *ir_find(Builder *b, Value *mask, Dim count)
+{
+    return make(b, IR_FIND, &(Params){ .shape = { 1, { count } } }, 1, &mask);
+}
+
+Value *ir_eliminate(Builder *b, Value *x)
+{
+    return make(b, IR_ELIMINATE, NULL, 1, &x);
+}
+
+Value *ir_fourier(Builder *b, Value *x, Value *roots)
+{
+    return make(b, IR_FOURIER, NULL, 2, (Value *[]){ x, roots });
 }
 
 Value *ir_bitcast(Builder *b, Value *x, Om2Type type)

@@ -122,10 +122,21 @@ Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int inpu
                     Value *const *in);
 
 /* Greedy non-maximum suppression. boxes f32[batch, n, 4] hold two opposite corners (y1, x1, y2,
- * x2); candidates i64[batch, classes, n] list boxes from best to worst, and end early at an entry
- * outside [0, n); limit is an i64 scalar and overlap an f32 scalar. Gives bool[batch, classes, n]:
- * which candidates are kept. */
-Value *ir_suppress(Builder *b, Value *boxes, Value *candidates, Value *limit, Value *overlap);
+ * x2); scores f32 and eligible bool are [batch, classes, n]; limit is an i64 scalar and overlap an
+ * f32 scalar. Gives i64[batch, classes, n]: the boxes that are kept, from best to worst, and then
+ * -1. Entries from `limit` on hold anything. */
+Value *ir_suppress(Builder *b, Value *boxes, Value *scores, Value *eligible, Value *limit,
+                   Value *overlap);
+/* The first `count` positions at which a bool vector is true, as i64, filled up with zeros. */
+Value *ir_find(Builder *b, Value *mask, Dim count);
+/* Gaussian elimination of the matrices x[batch, n, n], of f32 or f64. Gives [batch, more than n,
+ * n] with the pivots on each diagonal, negated where rows were exchanged, and anything elsewhere.
+ */
+Value *ir_eliminate(Builder *b, Value *x);
+/* The Fourier transforms of the complex rows x f64[rows, n, 2], given the powers roots f64[n, 2] of
+ * an nth root of unity. Gives [rows, 2 * n, 2], in which the second half of a row holds anything.
+ */
+Value *ir_fourier(Builder *b, Value *x, Value *roots);
 
 /* The same bits as another type of the same width, other than bool. */
 Value *ir_bitcast(Builder *b, Value *x, Om2Type type);

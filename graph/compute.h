@@ -45,8 +45,8 @@ Compute compute_pad, compute_concat, compute_gather;
 /* graph/compute_sums.c */
 Compute compute_reduce, compute_pool, compute_matmul, compute_conv;
 /* graph/compute_routines.c */
-Compute compute_forest, compute_scatter, compute_scan, compute_sort, compute_suppress,
-    compute_numerals, compute_bitcast;
+Compute compute_forest, compute_scatter, compute_scan, compute_sort, compute_suppress, compute_find,
+    compute_eliminate, compute_fourier, compute_numerals, compute_bitcast;
 
 /* Dense and zeroed. */
 Tensor *new_result(const Computation *it);

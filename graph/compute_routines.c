@@ -1,11 +1,14 @@
-/* The primitives that kernels/routines.h implements, instantiated for every type. */
+/* The primitives that routines in kernels/ implement, instantiated for every type. */
 #include "graph/compute.h"
 #include "graph/each_type.h"
+#include "kernels/eliminate.h"
 #include "kernels/forest.h"
+#include "kernels/fourier.h"
 #include "kernels/numerals.h"
 #include "kernels/routines.h"
 #include "kernels/small_types.h"
 #include "kernels/sort.h"
+#include "kernels/suppress.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {
@@ -21,20 +24,22 @@ typedef void Routine(Call *call);
 #define SCATTER_ROUTINE(type, T, prefix, id, name) \
     SCATTER_WITH(T, prefix##scatter_##id, prefix##name)
 #define REPLACE_ROUTINE(type, T, prefix, id, name) SCATTER_WITH(T, prefix##scatter_##id, REPLACE)
-#define SCATTER_WITH(T, name, combine)                                                    \
-    DEFINE_SCATTER(name##_typed, T, combine)                                              \
-    static void name(Call *call)                                                          \
-    {                                                                                     \
-        name##_typed(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,  \
-                     call->in[0]->sizes[0], call->in[0]->sizes[1], call->in[1]->sizes[0], \
-                     &call->fault);                                                       \
+#define SCATTER_WITH(T, name, combine)                                                   \
+    DEFINE_SCATTER(name##_typed, T, combine)                                             \
+    static void name(Call *call)                                                         \
+    {                                                                                    \
+        const int64_t *sizes = call->in[0]->sizes;                                       \
+        name##_typed(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data, \
+                     (Range){ 0, sizes[0] },                                             \
+                     (ScatterSizes){ sizes[0], sizes[1], call->in[1]->sizes[0], false }, \
+                     &call->fault);                                                      \
     }
-#define SCAN_ROUTINE(type, T, prefix, id, name)                                                  \
-    DEFINE_SCAN(prefix##scan_##name, T, prefix##name)                                            \
-    static void prefix##scan_##id(Call *call)                                                    \
-    {                                                                                            \
-        prefix##scan_##name(call->out, call->in[0]->data, (Range){ 0, call->outer }, call->size, \
-                            call->inner);                                                        \
+#define SCAN_ROUTINE(type, T, prefix, id, name)                                                    \
+    DEFINE_SCAN(prefix##scan_##name, T, prefix##name)                                              \
+    static void prefix##scan_##id(Call *call)                                                      \
+    {                                                                                              \
+        prefix##scan_##name(call->out, call->in[0]->data, (Range){ 0, call->outer * call->inner }, \
+                            call->size, call->inner);                                              \
     }
 #define SORT_ROUTINE(type, T, prefix, id)                                                   \
     DEFINE_SORT(prefix##sort, T)                                                            \
@@ -86,12 +91,52 @@ static void suppress(Call *call)
 {
     const int64_t *sizes = call->in[1]->sizes;
     suppress_boxes(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,
-                   call->in[3]->data, (Range){ 0, sizes[0] * sizes[1] }, sizes[1], sizes[2]);
+                   call->in[3]->data, call->in[4]->data, (Range){ 0, sizes[0] * sizes[1] },
+                   sizes[1], sizes[2]);
 }
 
 Tensor *compute_suppress(const Computation *it)
 {
     return run(it, suppress);
+}
+
+static void find(Call *call)
+{
+    find_true(call->out, call->in[0]->data, call->in[0]->sizes[0], call->size);
+}
+
+Tensor *compute_find(const Computation *it)
+{
+    return run(it, find);
+}
+
+DEFINE_ELIMINATE(f32_eliminate, f32)
+DEFINE_ELIMINATE(f64_eliminate, f64)
+
+static void eliminate(Call *call)
+{
+    const Tensor *x = call->in[0];
+    Range batch = { 0, x->sizes[0] };
+    if (x->type == OM2_F32)
+        f32_eliminate(call->out, x->data, batch, x->sizes[2]);
+    else
+        f64_eliminate(call->out, x->data, batch, x->sizes[2]);
+}
+
+Tensor *compute_eliminate(const Computation *it)
+{
+    return run(it, eliminate);
+}
+
+static void fourier(Call *call)
+{
+    const Tensor *x = call->in[0];
+    transform_rows(call->out, x->data, call->in[1]->data, (Range){ 0, x->sizes[0] }, x->sizes[1]);
+}
+
+Tensor *compute_fourier(const Computation *it)
+{
+    return run(it, fourier);
 }
 
 static void copy_bits(Call *call)

@@ -4,6 +4,7 @@
 #include "graph/dim_prove.h"
 #include "graph/guards.h"
 #include "graph/shape_checks.h"
+#include "kernels/eliminate.h"
 #include "kernels/numerals.h"
 
 #include <inttypes.h>
@@ -478,23 +479,56 @@ static bool infer_parse(Inference *it)
 
 static bool infer_suppress(Inference *it)
 {
-    const Shape *boxes = &it->in[0]->shape, *candidates = &it->in[1]->shape;
+    const Shape *boxes = &it->in[0]->shape, *scores = &it->in[1]->shape;
     const char *reason = "there must be one score for each box, which has 4 coordinates";
     if (!check_type(it, "a box", it->in[0], OM2_F32) ||
-        !check_type(it, "a candidate", it->in[1], OM2_I64) ||
-        !check_scalar(it, "the limit", it->in[2], OM2_I64) ||
-        !check_scalar(it, "the overlap", it->in[3], OM2_F32))
+        !check_type(it, "a score", it->in[1], OM2_F32) ||
+        !check_type(it, "eligibility", it->in[2], OM2_BOOL) ||
+        !check_scalar(it, "the limit", it->in[3], OM2_I64) ||
+        !check_scalar(it, "the overlap", it->in[4], OM2_F32))
         return false;
-    it->type = OM2_BOOL;
-    it->shape = *candidates;
-    return (boxes->rank == 3 && candidates->rank == 3 &&
-            ir_guard_equal(it->b, boxes->dims[0], candidates->dims[0], reason) &&
-            ir_guard_equal(it->b, boxes->dims[1], candidates->dims[2], reason) &&
-            ir_guard_equal(it->b, boxes->dims[2], dim_of(4), reason)) ||
-           refuse(
-               it,
-               "boxes %s and candidates %s are not [batch,n,4] and [batch,classes,n]" CHECK_SHAPES,
-               shown_shape(boxes), shown_shape(candidates));
+    it->type = OM2_I64;
+    it->shape = *scores;
+    return (boxes->rank == 3 && scores->rank == 3 && shape_equal(scores, &it->in[2]->shape) &&
+            ir_guard_equal(it->b, boxes->dims[0], scores->dims[0], reason) &&
+            ir_guard_equal(it->b, boxes->dims[1], scores->dims[2], reason) &&
+            ir_guard_equal(it->b, boxes->dims[2], dim_of(4), reason) &&
+            ir_guard_at_least(it->b, dim_of(UINT32_MAX), scores->dims[2],
+                              "there must be fewer than 2^32 boxes")) ||
+           refuse(it,
+                  "boxes %s and scores %s are not [batch,n,4] and [batch,classes,n]" CHECK_SHAPES,
+                  shown_shape(boxes), shown_shape(scores));
+}
+
+static bool infer_find(Inference *it)
+{
+    it->type = OM2_I64;
+    it->shape = it->params->shape;
+    return check_type(it, "the mask", it->in[0], OM2_BOOL) &&
+           ((it->in[0]->shape.rank == 1 && it->shape.rank == 1) ||
+            refuse(it, "the mask and its positions must be vectors" CHECK_SHAPES));
+}
+
+static bool infer_eliminate(Inference *it)
+{
+    Dim *dims = it->shape.dims;
+    if (it->shape.rank != 3 ||
+        !ir_guard_equal(it->b, dims[1], dims[2], "the matrices must be square"))
+        return refuse(it, "matrices %s are not [batch,n,n]" CHECK_SHAPES, shown(it->in[0]));
+    dims[1] = dim_add(dims[2], dim_of(PANEL_COLUMNS));
+    return check_supported(it, "eliminate", it->type, FULL_FLOATS);
+}
+
+static bool infer_fourier(Inference *it)
+{
+    Dim *dims = it->shape.dims;
+    if (it->shape.rank != 3 || !dim_is(dims[2], 2) ||
+        !shape_equal(&it->in[1]->shape, &(Shape){ 2, { dims[1], dims[2] } }))
+        return refuse(it, "rows %s and roots %s are not [rows,n,2] and [n,2]" CHECK_SHAPES,
+                      shown(it->in[0]), shown(it->in[1]));
+    dims[1] = dim_add(dims[1], dims[1]);
+    return check_type(it, "a row", it->in[0], OM2_F64) &&
+           check_type(it, "a root", it->in[1], OM2_F64);
 }
 
 #define WINDOW_FIELDS \
@@ -522,7 +556,10 @@ static const Primitive primitives[OP_COUNT] = {
                         ANY_INPUTS,
                         infer_recurrence,
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
-    [IR_SUPPRESS] = { "suppress", 4, infer_suppress, { FIELD_NONE } },
+    [IR_SUPPRESS] = { "suppress", 5, infer_suppress, { FIELD_NONE } },
+    [IR_FOURIER] = { "fourier", 2, infer_fourier, { FIELD_NONE } },
+    [IR_FIND] = { "find", 1, infer_find, { FIELD_SHAPE } },
+    [IR_ELIMINATE] = { "eliminate", 1, infer_eliminate, { FIELD_NONE } },
     [IR_CUSTOM] = { "custom", ANY_OR_NO_INPUTS, infer_custom, { FIELD_NONE } },
     [IR_BITCAST] = { "bitcast", 1, infer_bitcast, { FIELD_TO } },
     [IR_PRINT] = { "print", 1, infer_print, { FIELD_NONE } },

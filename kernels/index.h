@@ -66,6 +66,13 @@ INLINE Range keep_shared_rows(void *rows, int64_t row_bytes, Range *held, Range 
     return (Range){ wanted.begin + kept, wanted.end };
 }
 
+/* What `some` of so many equal `parts` cover of [0, size). */
+INLINE Range share_of(Range some, int64_t parts, int64_t size)
+{
+    return parts == 1 ? (Range){ 0, size }
+                      : (Range){ some.begin * size / parts, some.end * size / parts };
+}
+
 /* Band `index` of [0, count), cut into bands of `size` that start afresh every `period`. */
 INLINE Range band_at(int64_t index, int64_t size, int64_t period)
 {

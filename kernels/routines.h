@@ -1,4 +1,4 @@
-/* Scatter, scan and suppress on dense operands, for the evaluator and generated code alike.
+/* Scatter, scan and find on dense operands, for the evaluator and generated code alike.
  *
  * Each macro defines one static function for one element type, so a generated file pays only for
  * what it uses. `combine` is a function of kernels/scalar.h. None of them allocates.
@@ -11,77 +11,92 @@
 /* The `combine` of a scatter that overwrites. */
 #define REPLACE(old, update) (update)
 
-/* out and x are [n, m], and may be the same; updates is [count, m]. Stops at a bad index. */
-#define DEFINE_SCATTER(name, T, combine)                                                       \
-    static void name(T out[], const T *x, const int64_t *indices, const T *updates, int64_t n, \
-                     int64_t m, int64_t count, int *fault)                                     \
-    {                                                                                          \
-        if (out != x && n * m > 0)                                                             \
-            __builtin_memcpy(out, x, (uint64_t)(n * m) * sizeof(T));                           \
-        for (int64_t i = 0; i < count; i++) {                                                  \
-            if (indices[i] < -n || indices[i] >= n) {                                          \
-                *fault = OM2_FAULT_INDEX;                                                      \
-                return;                                                                        \
-            }                                                                                  \
-            int64_t row = indices[i] < 0 ? indices[i] + n : indices[i];                        \
-            for (int64_t j = 0; j < m; j++)                                                    \
-                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);              \
-        }                                                                                      \
+/* The sizes of a scatter: out is [n, m], and updates [count, m]. x is like out and may be the same,
+ * or is one element that fills it. */
+typedef struct ScatterSizes {
+    int64_t n, m, count;
+    bool is_filled;
+} ScatterSizes;
+
+/* Makes some `rows` of out, so every call reads all the indices. Stops at a bad one. */
+#define DEFINE_SCATTER(name, T, combine)                                                         \
+    INLINE void name(T out[], const T *x, const int64_t *indices, const T *restrict updates,     \
+                     Range rows, ScatterSizes sizes, int *fault)                                 \
+    {                                                                                            \
+        const int64_t m = sizes.m, first = rows.begin * m, size = rows.end * m - first;          \
+        if (sizes.is_filled) {                                                                   \
+            const T fill = *x;                                                                   \
+            for (int64_t i = first; i < first + size; i++)                                       \
+                out[i] = fill;                                                                   \
+        } else if (out != x && size > 0) {                                                       \
+            __builtin_memcpy(out + first, x + first, (uint64_t)size * sizeof(T));                \
+        }                                                                                        \
+        for (int64_t i = 0; i < sizes.count; i++) {                                              \
+            int64_t row = indices[i];                                                            \
+            if (__builtin_expect(!index_within(i64_sub(row, rows.begin), rows.end - rows.begin), \
+                                 0)) {                                                           \
+                row += row < 0 ? sizes.n : 0;                                                    \
+                if (!index_within(row, sizes.n)) {                                               \
+                    *fault = OM2_FAULT_INDEX;                                                    \
+                    return;                                                                      \
+                }                                                                                \
+                if (row < rows.begin || row >= rows.end)                                         \
+                    continue;                                                                    \
+            }                                                                                    \
+            for (int64_t j = 0; j < m; j++)                                                      \
+                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);                \
+        }                                                                                        \
     }
 
-/* out and x are [outer, size, inner], and may be the same. */
-#define DEFINE_SCAN(name, T, combine)                                               \
-    static void name(T out[], const T *x, Range outer, int64_t size, int64_t inner) \
-    {                                                                               \
-        for (int64_t block = outer.begin; block < outer.end && size > 0; block++) { \
-            int64_t first = block * size * inner;                                   \
-            for (int64_t i = first; i < first + inner; i++)                         \
-                out[i] = x[i];                                                      \
-            for (int64_t i = first + inner; i < first + size * inner; i++)          \
-                out[i] = combine(out[i - inner], x[i]);                             \
-        }                                                                           \
+/* out and x are [outer, size, inner], and may be the same. `lines` number outer * inner. */
+#define DEFINE_SCAN(name, T, combine)                                                              \
+    static inline void name##_line(T out[], const T *x, int64_t size)                              \
+    {                                                                                              \
+        T total = out[0] = x[0];                                                                   \
+        for (int64_t i = 1; i < size; i++)                                                         \
+            out[i] = total = combine(total, x[i]);                                                 \
+    }                                                                                              \
+    INLINE void name(T out[], const T *x, Range lines, int64_t size, int64_t inner)                \
+    {                                                                                              \
+        for (int64_t line = lines.begin, width = 0; line < lines.end && size > 0; line += width) { \
+            const int64_t first = line / inner * size * inner + line % inner;                      \
+            width = index_min(inner - line % inner, lines.end - line);                             \
+            if (inner == 1) {                                                                      \
+                name##_line(out + first, x + first, size);                                         \
+                continue;                                                                          \
+            }                                                                                      \
+            for (int64_t i = first; i < first + width; i++)                                        \
+                out[i] = x[i];                                                                     \
+            for (int64_t start = first + inner; start < first + size * inner; start += inner) {    \
+                for (int64_t i = start; i < start + width; i++)                                    \
+                    out[i] = combine(out[i - inner], x[i]);                                        \
+            }                                                                                      \
+        }                                                                                          \
     }
 
-/* The length that two sides share. Each has its ends, in either order, at [0] and [2]. */
-static inline float shared_length(const float *a, const float *b)
+/* The first `count` positions at which `mask` is true, and then zeros. */
+static inline void find_true(int64_t *out, const boolean *mask, int64_t size, int64_t count)
 {
-    return f32_min(f32_max(a[0], a[2]), f32_max(b[0], b[2])) -
-           f32_max(f32_min(a[0], a[2]), f32_min(b[0], b[2]));
-}
-
-/* Whether their intersection over their union exceeds `overlap`. */
-static inline bool boxes_overlap(const float *a, const float *b, float overlap)
-{
-    float height = shared_length(a, b), width = shared_length(a + 1, b + 1);
-    if (!(height > 0 && width > 0))
-        return false;
-    float a_area = f32_abs((a[2] - a[0]) * (a[3] - a[1]));
-    float b_area = f32_abs((b[2] - b[0]) * (b[3] - b[1]));
-    float shared = height * width;
-    return shared / (a_area + b_area - shared) > overlap;
-}
-
-/* boxes is [batch, n, 4]; out and candidates are [batch, classes, n]. Keeps up to `limit` of each
- * list, in order, except those that overlap a kept one. An entry outside [0, n) ends its list. */
-static inline void suppress_boxes(boolean *out, const float *boxes, const int64_t *candidates,
-                                  const int64_t *limit, const float *overlap, Range lines,
-                                  int64_t classes, int64_t n)
-{
-    for (int64_t line = lines.begin; line < lines.end; line++) {
-        const float *own = boxes + line / classes * n * 4;
-        const int64_t *list = candidates + line * n;
-        boolean *kept = out + line * n;
-        for (int64_t i = 0; i < n; i++)
-            kept[i] = false;
-        for (int64_t i = 0, count = 0; i < n && count < *limit && index_within(list[i], n); i++) {
-            int64_t j = 0;
-            while (j < i &&
-                   !(kept[j] && boxes_overlap(own + list[j] * 4, own + list[i] * 4, *overlap)))
-                j++;
-            kept[i] = j == i;
-            count += kept[i];
+    enum { GROUP = sizeof(uint64_t) };
+    int64_t found = 0, i = 0;
+    /* A branch for each element would often be mispredicted. */
+    for (; i + GROUP <= size && found + GROUP <= count; i += GROUP) {
+        uint64_t group = 0;
+        __builtin_memcpy(&group, mask + i, GROUP);
+        if (group == 0)
+            continue;
+        UNROLL
+        for (int j = 0; j < GROUP; j++) {
+            out[found] = i + j;
+            found += mask[i + j] != 0;
         }
     }
+    for (; i < size && found < count; i++) {
+        if (mask[i])
+            out[found++] = i;
+    }
+    for (; found < count; found++)
+        out[found] = 0;
 }
 
 #endif

@@ -82,8 +82,9 @@ static Value *lower_one_hot_encoder(Builder *b, const Call *op)
         found = ir_where(b, is_nan(b, x), ir_dim(b, count), found);
     if (!op_flag(op, "zeros", true))
         op_require(op, all_true(b, ir_less(b, found, ir_dim(b, count))), "a category is unknown");
-    found = insert_axis(b, found, found->shape.rank);
-    return ir_cast(b, ir_equal(b, found, ir_iota(b, count)), OM2_F32);
+    /* An attribute's length fits the lanes of a vector. */
+    found = insert_axis(b, ir_cast(b, found, OM2_I32), found->shape.rank);
+    return ir_cast(b, ir_equal(b, found, ir_cast(b, ir_iota(b, count), OM2_I32)), OM2_F32);
 }
 
 static Value *lower_feature_extractor(Builder *b, const Call *op)

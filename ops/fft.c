@@ -1,8 +1,9 @@
 /* Cooley and Tukey's algorithm with large radices, so that each stage is a matrix product.
  *
  * Real and imaginary parts lie in separate planes, and a stage's result is laid out as the next one
- * reads it, so the only transposition is the last. A length that has a large prime factor, or that
- * only the run knows, becomes a convolution of a convenient length (Bluestein's algorithm).
+ * reads it, so the only transposition is the last. A length that only the run knows is left to a
+ * routine. One that has a large prime factor becomes a convolution of a convenient length
+ * (Bluestein's algorithm).
  */
 #include "ops/fft.h"
 
@@ -96,11 +97,6 @@ static Value *run_stages(Builder *b, Value *x, const Dim *radices, int count, bo
     return merge_axes(b, move_axis(b, split_axis(b, x, 0, rows, radix), 1, 2), 1, 3);
 }
 
-static Value *transform(Builder *b, Value *x, const Radices *radices, bool is_inverse)
-{
-    return move_axis(b, run_stages(b, x, radices->items, radices->count, is_inverse), 2, 1);
-}
-
 /* False if `n` has a prime factor that is too large for a radix. */
 static bool factorize(int64_t n, Radices *radices)
 {
@@ -121,21 +117,36 @@ static bool factorize(int64_t n, Radices *radices)
     return true;
 }
 
-/* For a length of at least `least`. The number of stages cannot wait for the run, so there the
- * radix grows with the length instead. */
-static Radices convenient_radices(Builder *b, Dim least)
+static Value *transform_by_routine(Builder *b, Value *x, bool is_inverse)
 {
-    enum { OPEN_STAGES = 3 };
+    Dim n = size_of(x, 2);
+    Complex w = roots_of_unity(b, insert_axis(b, ir_iota(b, n), 1), n, is_inverse, OM2_F64);
+    Value *rows = ir_cast(b, move_axis(b, fit_axis(b, x, 1, dim_of(2)), 1, 2), OM2_F64);
+    rows = slice_of(b, ir_fourier(b, rows, join(b, w.real, w.imaginary, 1)), 1, dim_of(0), n);
+    return ir_cast(b, rows, x->type);
+}
+
+/* Of a length that has only small factors. */
+static Value *transform(Builder *b, Value *x, bool is_inverse)
+{
+    Dim n = size_of(x, 2);
     Radices radices = { 0 };
-    if (dim_is_static(least)) {
-        factorize((int64_t)1 << g_bit_storage((gulong)dim_value(least) - 1), &radices);
-        return radices;
-    }
-    Value *root = power(b, dim_as(b, least, OM2_F64), 1.0 / OPEN_STAGES);
-    Dim radix = ir_measure(b, ir_cast(b, plus(b, root, 1), OM2_I64), (Interval){ 1, 1 << 20 });
-    while (radices.count < OPEN_STAGES)
-        radices.items[radices.count++] = radix;
-    return radices;
+    x = dim_is_static(n) && factorize(dim_value(n), &radices)
+            ? run_stages(b, x, radices.items, radices.count, is_inverse)
+            : transform_by_routine(b, x, is_inverse);
+    return move_axis(b, x, 2, 1);
+}
+
+static Dim power_of_two_from(Builder *b, Dim least)
+{
+    enum { MOST_BITS = 40 };
+    if (dim_is_static(least))
+        return dim_of((int64_t)1 << g_bit_storage((gulong)dim_value(least) - 1));
+    Value *bits = ir_iota(b, dim_of(MOST_BITS));
+    Value *powers = ir_binary(b, FN_SHIFT_LEFT, like(b, bits, 1), bits);
+    Value *below = ir_where(b, ir_less(b, powers, ir_dim(b, least)), powers, like(b, bits, 1));
+    return ir_measure(b, times(b, largest_of(b, below), 2),
+                      (Interval){ 2, (int64_t)1 << MOST_BITS });
 }
 
 /* exp(-pi i * j^2 / n) for each j, as [1, 1, count]. */
@@ -148,51 +159,61 @@ static Complex chirp(Builder *b, Value *positions, Dim n, bool is_inverse, Om2Ty
 /* jk = (j^2 + k^2 - (k - j)^2) / 2. */
 static Value *transform_by_convolution(Builder *b, Value *x, bool is_inverse)
 {
-    Dim n = size_of(x, 2), length = dim_of(1);
-    Radices radices = convenient_radices(b, dim_add(n, n));
-    for (int i = 0; i < radices.count; i++)
-        length = dim_mul(length, radices.items[i]);
+    Dim n = size_of(x, 2), length = power_of_two_from(b, dim_add(n, n));
     Value *ring = ir_iota(b, length),
           *distances = ir_min(b, ring, ir_sub(b, ir_dim(b, length), ring));
     Complex filter = chirp(b, distances, n, !is_inverse, x->type);
-    Value *response = transform(b, join(b, filter.real, filter.imaginary, 1), &radices, false);
+    Value *response = transform(b, join(b, filter.real, filter.imaginary, 1), false);
     response = ir_div(b, response, dim_as(b, length, x->type));
 
     Complex weights = chirp(b, ir_iota(b, n), n, is_inverse, x->type);
     x = complex_product(b, x, weights);
-    x = transform(b, ir_pad(b, x, like(b, x, 0), 2, dim_of(0), dim_sub(length, n)), &radices,
-                  false);
+    x = transform(b, ir_pad(b, x, like(b, x, 0), 2, dim_of(0), dim_sub(length, n)), false);
     x = complex_product(b, x, planes_of(b, response));
-    x = slice_of(b, transform(b, x, &radices, true), 2, dim_of(0), n);
+    x = slice_of(b, transform(b, x, true), 2, dim_of(0), n);
     return complex_product(b, x, weights);
 }
 
-/* A short transform is one product, which is quicker and rounds less. */
+/* Whether `n` is the product of those powers of small primes that divide it. */
+static Value *has_small_factors(Builder *b, Dim n)
+{
+    static const int64_t primes[] = { 2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47 };
+    enum { MOST_POWERS = 32 * G_N_ELEMENTS(primes) };
+    int64_t powers[MOST_POWERS], bases[MOST_POWERS], count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(primes); i++) {
+        for (int64_t multiple = primes[i]; multiple <= INT32_MAX; multiple *= primes[i]) {
+            powers[count] = multiple;
+            bases[count++] = primes[i];
+        }
+    }
+    Value *size = ir_dim(b, n), *rests = ir_binary(b, FN_REM, size, ir_ints(b, count, powers));
+    Value *factors = ir_where(b, ir_equal(b, rests, like(b, size, 0)), ir_ints(b, count, bases),
+                              like(b, size, 1));
+    return ir_equal(b, fold_axis(b, FN_MUL, factors, 0), size);
+}
+
 static Value *transform_open_length(const Call *op, Value *x, bool is_inverse)
 {
-    Dim n = size_of(x, 2);
-    g_autoptr(Body) direct = body_new(op, "short");
-    g_autoptr(Body) convolved = body_new(op, "long");
-    Value *y = transform(direct->op.b, body_pass(direct, x), &(Radices){ 1, { n } }, is_inverse);
+    g_autoptr(Body) direct = body_new(op, "factored");
+    g_autoptr(Body) convolved = body_new(op, "convolved");
+    Value *y = transform(direct->op.b, body_pass(direct, x), is_inverse);
     graph_add_output(direct->builder.graph, NULL, y);
     y = transform_by_convolution(convolved->op.b, body_pass(convolved, x), is_inverse);
     graph_add_output(convolved->builder.graph, NULL, y);
     if (!body_finish(direct) || !body_finish(convolved))
         return x;
-    Value *length = ir_dim(op->b, n);
-    Value *is_short = ir_binary(op->b, FN_LESS_EQUAL, length, like(op->b, length, LONGEST_DIRECT));
+    Value *factors_well = has_small_factors(op->b, size_of(x, 2));
     const Node *choice = ir_if(op->b, direct->builder.graph, convolved->builder.graph,
-                               1 + (int)direct->operands->len, body_operands(direct, is_short));
+                               1 + (int)direct->operands->len, body_operands(direct, factors_well));
     return choice ? choice->out[0] : x;
 }
 
 Value *op_fft(const Call *op, Value *x, bool is_inverse)
 {
     Dim n = size_of(x, 2);
-    Radices radices = { 0 };
     if (!dim_is_static(n))
         return transform_open_length(op, x, is_inverse);
-    if (factorize(dim_value(n), &radices))
-        return transform(op->b, x, &radices, is_inverse);
+    if (factorize(dim_value(n), &(Radices){ 0 }))
+        return transform(op->b, x, is_inverse);
     return transform_by_convolution(op->b, x, is_inverse);
 }

@@ -55,10 +55,10 @@ static Value *apply_border(const Sampler *s, Value *x, Value *size)
     return clamp(b, x, first, plus(b, size, -1));
 }
 
-static Tap tap_at(const Sampler *s, Value *position, Value *weight, Value *size)
+static Tap tap_at(const Sampler *s, Value *position, Value *weight, Dim size)
 {
-    Value *inside = apply_border(s, position, size);
-    return (Tap){ ir_cast(s->b, inside, OM2_I64), weight,
+    Value *inside = apply_border(s, position, dim_as(s->b, size, position->type));
+    return (Tap){ clamped_index(s->b, inside, size), weight,
                   s->border == ZEROS ? ir_equal(s->b, inside, position) : NULL };
 }
 
@@ -79,11 +79,11 @@ static Value *to_pixels(const Sampler *s, Value *normalized, Value *size)
     return s->aligns_corners ? x : plus(b, x, -0.5);
 }
 
-static void find_taps(const Sampler *s, Tap *taps, Value *x, Value *size)
+static void find_taps(const Sampler *s, Tap *taps, Value *x, Dim size)
 {
     Builder *b = s->b;
     if (s->border != ZEROS && s->interpolation != CUBIC)
-        x = apply_border(s, x, size);
+        x = apply_border(s, x, dim_as(b, size, x->type));
     if (s->interpolation == NEAREST) {
         taps[0] = tap_at(s, ir_unary(b, FN_ROUND, x), NULL, size);
         return;
@@ -139,7 +139,7 @@ static Value *lower_grid_sample(Builder *b, const Call *op)
         /* The grid lists coordinates from the innermost axis out. */
         Value *coordinate = ir_slice(b, grid, rank - 1, dim_of(spatial - 1 - i), dim_of(1), 1);
         Value *size = dim_as(b, size_of(x, 2 + i), x->type);
-        find_taps(&s, s.taps[i], to_pixels(&s, coordinate, size), size);
+        find_taps(&s, s.taps[i], to_pixels(&s, coordinate, size), size_of(x, 2 + i));
     }
     return to_channels_first(b, interpolate(&s, 0, positions_along(b, &grid->shape, 0)));
 }
@@ -220,7 +220,7 @@ static Value *deformed_windows(const Call *op, const Window *window, const Shape
     for (int i = 0; i < window->rank; i++) {
         Value *places = ir_cast(b, tap_positions(b, window, outputs, i), x->type);
         places = ir_add(b, places, slice_of(b, offsets, 3, dim_of(i), dim_of(1)));
-        find_taps(&s, s.taps[i], places, dim_as(b, size_of(x, 2 + i), x->type));
+        find_taps(&s, s.taps[i], places, size_of(x, 2 + i));
     }
     Value *samples = interpolate(&s, 0, positions_along(b, &offsets->shape, 0));
     if (op->in[IN_MASK])

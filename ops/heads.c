@@ -75,6 +75,27 @@ Value *op_cap_scores(const Call *op, Value *scores)
     return ir_mul(b, ir_unary(b, FN_TANH, ir_div(b, scores, limit)), limit);
 }
 
+/* x is [..., pairs, 2]. */
+static Value *rotate_neighbours(Builder *b, Value *x, Value *cosines, Value *sines)
+{
+    Value *parts[2];
+    for (int i = 0; i < 2; i++) {
+        Value *own = ir_mul(b, pick(b, x, 4, dim_of(i)), cosines);
+        Value *other = ir_mul(b, pick(b, x, 4, dim_of(1 - i)), sines);
+        parts[i] = insert_axis(b, ir_binary(b, i == 0 ? FN_SUB : FN_ADD, own, other), 4);
+    }
+    return ir_concat(b, 2, parts, 4);
+}
+
+/* x is [..., 2, pairs], and is read in one pass. */
+static Value *rotate_halves(Builder *b, Value *x, Value *cosines, Value *sines)
+{
+    Value *signs = ir_cast(b, insert_axis(b, ir_ints(b, 2, (int64_t[]){ -1, 1 }), 1), x->type);
+    Value *own = ir_mul(b, x, insert_axis(b, cosines, cosines->shape.rank - 1));
+    Value *other = ir_mul(b, reverse_axis(b, x, 3), insert_axis(b, sines, sines->shape.rank - 1));
+    return ir_add(b, own, ir_mul(b, other, signs));
+}
+
 Value *op_rotate(const Call *op, Value *x, Value *cosines, Value *sines, bool interleaved)
 {
     Builder *b = op->b;
@@ -83,16 +104,11 @@ Value *op_rotate(const Call *op, Value *x, Value *cosines, Value *sines, bool in
     if (dim_range(rest).high < 0)
         return op_mismatch(op, "the rotated size is larger than the head size, %s",
                            op_dim_text(op, size_of(x, 3)));
-    int pair_axis = interleaved ? 4 : 3;
     Value *front = ir_slice(b, x, 3, dim_of(0), turned, 1);
-    front = split_axis(b, front, 3, pair_axis == 4 ? pairs : two, pair_axis == 4 ? two : pairs);
-    Value *halves[2];
-    for (int i = 0; i < 2; i++) {
-        Value *own = ir_mul(b, pick(b, front, pair_axis, dim_of(i)), cosines);
-        Value *other = ir_mul(b, pick(b, front, pair_axis, dim_of(1 - i)), sines);
-        halves[i] = insert_axis(b, ir_binary(b, i == 0 ? FN_SUB : FN_ADD, own, other), pair_axis);
-    }
-    Value *y = merge_axes(b, ir_concat(b, 2, halves, pair_axis), 3, 5);
+    Value *y = interleaved
+                   ? rotate_neighbours(b, split_axis(b, front, 3, pairs, two), cosines, sines)
+                   : rotate_halves(b, split_axis(b, front, 3, two, pairs), cosines, sines);
+    y = merge_axes(b, y, 3, 5);
     if (!dim_is(rest, 0))
         y = ir_concat(b, 2, (Value *[]){ y, ir_slice(b, x, 3, turned, rest, 1) }, 3);
     return y;

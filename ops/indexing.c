@@ -120,11 +120,12 @@ static Value *lower_reverse_sequence(Builder *b, const Call *op)
     if (batch_axis == time_axis)
         return op_invalid(op, "batch_axis and time_axis are both %d", time_axis);
     op_require_shape(op, 1, SHAPE(size_of(x, batch_axis)));
-    Value *lengths = align_at(b, ir_cast(b, op->in[1], OM2_I64), batch_axis, x->shape.rank);
-    Value *time = positions_along(b, &x->shape, time_axis);
+    Shape steps = *SHAPE(size_of(x, 0), size_of(x, 1));
+    Value *lengths = align_at(b, ir_cast(b, op->in[1], OM2_I64), batch_axis, 2);
+    Value *time = positions_along(b, &steps, time_axis);
     Value *mirrored = ir_sub(b, ir_sub(b, lengths, like(b, time, 1)), time);
     Value *source = ir_where(b, ir_less(b, time, lengths), mirrored, time);
-    return gather_elements(b, x, ir_broadcast(b, source, &x->shape), time_axis);
+    return ir_gather(b, merge_axes(b, x, 0, 2), element_positions(b, &steps, source, time_axis), 0);
 }
 
 static Value *lower_tensor_scatter(Builder *b, const Call *op)

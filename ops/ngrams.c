@@ -3,24 +3,57 @@
 #include "ops/lookup.h"
 #include "ops/strings.h"
 
+#include <math.h>
+
+/* Item i of each n-gram is tokens[places + i * strides], or the last. */
+static Value *items_at(Builder *b, Value *tokens, Value *places, Value *strides, Value *i)
+{
+    Value *last = ir_dim(b, dim_sub(size_of(tokens, 1), dim_of(1)));
+    return ir_gather(b, tokens, ir_min(b, ir_add(b, places, ir_mul(b, strides, i)), last), 1);
+}
+
+/* Which of grams[count, n] starts at each place. Tokens are below `base`, so a few of them are the
+ * digits of one number. */
+static Value *find_grams(Builder *b, Value *grams, Value *tokens, Value *places, Value *strides,
+                         double base)
+{
+    Dim n = size_of(grams, 1);
+    if (pow(base, (double)dim_value(n)) > 0x1p62)
+        return find_rows(b, grams,
+                         items_at(b, tokens, insert_axis(b, places, 1), insert_axis(b, strides, 2),
+                                  ir_iota(b, n)));
+    Value *keys = NULL, *numbers = NULL;
+    for (int64_t i = 0; i < dim_value(n); i++) {
+        Value *key = pick(b, grams, 1, dim_of(i));
+        Value *digit = items_at(b, tokens, places, strides, ir_dim(b, dim_of(i)));
+        keys = keys ? ir_add(b, times(b, keys, base), key) : key;
+        numbers = numbers ? ir_add(b, times(b, numbers, base), digit) : digit;
+    }
+    return find_keys(b, keys, numbers);
+}
+
 /* How often each of grams[count, n] occurs in each row of `tokens`: f32[rows, count]. */
-static Value *count_grams(Builder *b, Value *tokens, Value *grams, int64_t skips)
+static Value *count_grams(Builder *b, Value *tokens, Value *grams, int64_t skips, double base)
 {
     Dim rows = size_of(tokens, 0), length = size_of(tokens, 1), count = size_of(grams, 0);
-    Value *strides = align_at(b, plus(b, ir_iota(b, dim_of(skips + 1)), 1), 0, 3);
-    Value *places = ir_add(b, align_at(b, ir_iota(b, length), 1, 3),
-                           ir_mul(b, strides, ir_iota(b, size_of(grams, 1))));
-    Value *last = ir_dim(b, dim_sub(length, dim_of(1)));
-    Value *found = find_rows(b, grams, ir_gather(b, tokens, ir_min(b, places, last), 1));
-    Value *ends = pick(b, places, 2, dim_sub(size_of(grams, 1), dim_of(1)));
-    found = ir_where(b, ir_less(b, last, ends), ir_dim(b, count), found);
+    Value *strides = insert_axis(b, plus(b, ir_iota(b, dim_of(skips + 1)), 1), 1);
+    Value *places = ir_iota(b, length),
+          *found = find_grams(b, grams, tokens, places, strides, base);
+    Value *ends = ir_add(b, places, times(b, strides, (double)dim_value(size_of(grams, 1)) - 1));
 
-    /* One more column counts what is not in the pool. */
-    Shape shape = *SHAPE(rows, dim_add(count, dim_of(1)));
-    Value *cells = merge_axes(b, element_positions(b, &shape, merge_axes(b, found, 1, 3), 1), 0, 2);
+    /* What is not in the pool is counted in spare columns, since sums in one would wait in line. */
+    enum { SPARE_COLUMNS = 8 };
+    Value *missing = ir_dim(b, count),
+          *spare = ir_binary(b, FN_AND, places, like(b, places, SPARE_COLUMNS - 1));
+    Value *counted =
+        ir_binary(b, FN_AND, ir_less(b, ends, ir_dim(b, length)), ir_less(b, found, missing));
+    found = ir_where(b, counted, found, ir_add(b, missing, spare));
+    Shape shape = *SHAPE(rows, dim_add(count, dim_of(SPARE_COLUMNS)));
+    Value *starts = ir_mul(b, positions_along(b, &shape, 0), ir_dim(b, shape.dims[1]));
+    Value *cells = merge_axes(b, ir_add(b, merge_axes(b, found, 1, 3), starts), 0, 2);
     Value *counts = scatter_vector(b, FN_ADD, shape_elements(&shape), cells,
-                                   filled(b, OM2_F32, 1, &cells->shape));
-    return ir_slice(b, ir_reshape(b, counts, &shape), 1, dim_of(0), count, 1);
+                                   filled(b, OM2_I32, 1, &cells->shape));
+    return ir_cast(b, slice_of(b, ir_reshape(b, counts, &shape), 1, dim_of(0), count), OM2_F32);
 }
 
 /* f32[rows, n-grams of the pool]. */
@@ -41,7 +74,7 @@ static Value *count_pool(const Call *op, Value *tokens, Value *pool)
         Value *grams = ir_slice(b, pool, 0, dim_of(start), dim_of(end - start), 1);
         grams = split_axis(b, grams, 0, dim_of((end - start) / n), dim_of(n));
         parts[n - 1] = n >= shortest && n <= longest && end > start
-                           ? count_grams(b, tokens, grams, n > 1 ? skips : 0)
+                           ? count_grams(b, tokens, grams, n > 1 ? skips : 0, (double)size + 1)
                            : filled(b, OM2_F32, 0, SHAPE(size_of(tokens, 0), size_of(grams, 0)));
     }
     return ir_concat(b, starts->count, parts, 1);
@@ -86,19 +119,14 @@ static Value *weigh(const Call *op, Value *counts)
 
 static Value *lower_tf_idf(Builder *b, const Call *op)
 {
-    Value *x = op->in[0], *tokens = NULL, *pool = NULL;
+    Value *x = op->in[0];
     const char *needed = holds_strings(x) ? "pool_strings" : "pool_int64s";
     if (!op_has(op, needed) || op_has(op, "pool_strings") == op_has(op, "pool_int64s"))
         return op_invalid(op, "an input of %s needs %s, and no other pool", om2_type_name(x->type),
                           needed);
-    if (holds_strings(x)) {
-        Value *words = op_strings(op, needed, true);
-        tokens = find_keys(b, words, x);
-        pool = find_keys(b, words, words);
-    } else {
-        tokens = ir_cast(b, x, OM2_I64);
-        pool = op_int_vector(op, needed);
-    }
+    Value *words = holds_strings(x) ? op_strings(op, needed, true) : op_int_vector(op, needed);
+    Value *tokens = find_keys(b, words, holds_strings(x) ? x : ir_cast(b, x, OM2_I64));
+    Value *pool = find_keys(b, words, words);
     bool is_one_row = x->shape.rank == 1;
     Value *counts = count_pool(op, is_one_row ? insert_axis(b, tokens, 0) : tokens, pool);
     return drop_axes(b, place_counts(op, weigh(op, counts)), is_one_row ? AXIS_BIT(0) : 0);

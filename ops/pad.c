@@ -60,7 +60,14 @@ static Value *pad_axis(const Call *op, Value *x, int axis, Margin before, Margin
         return op_mismatch(op, "axis %d is empty, so there is nothing to pad it with", axis);
     Value *positions = ir_iota(b, dim_add(size, dim_add(before.added, after.added)));
     positions = ir_sub(b, positions, ir_dim(b, before.added));
-    return ir_gather(b, x, fold_positions(b, mode, positions, size), axis);
+    positions = fold_positions(b, mode, positions, size);
+    if (axis < x->shape.rank - 1)
+        return ir_gather(b, x, positions, axis);
+    /* Single elements are slow to gather, so only the margins are. */
+    Value *first = slice_of(b, positions, 0, dim_of(0), before.added);
+    Value *last = slice_of(b, positions, 0, dim_add(before.added, size), after.added);
+    first = ir_gather(b, x, first, axis);
+    return ir_concat(b, 3, (Value *[]){ first, x, ir_gather(b, x, last, axis) }, axis);
 }
 
 static Value *lower_pad(Builder *b, const Call *op)

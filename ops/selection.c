@@ -1,19 +1,14 @@
 /* Operators that keep some elements, so that the data decides the size of their results. */
 #include "ops/compose.h"
 #include "ops/loop.h"
-
-#include <math.h>
+#include "ops/operands.h"
 
 /* The positions at which a vector of booleans is true, in order. */
 static Value *true_positions(Builder *b, Value *mask)
 {
     Dim size = size_of(mask, 0);
-    Value *flags = ir_cast(b, mask, OM2_I64);
-    Dim count = ir_measure(b, total(b, flags), (Interval){ 0, dim_range(size).high });
-    /* The others all land in a spare first place. */
-    Value *places = ir_mul(b, ir_scan(b, FN_ADD, flags, 0), flags);
-    Value *packed = scatter_vector(b, FN_COPY, dim_add(size, dim_of(1)), places, ir_iota(b, size));
-    return ir_slice(b, packed, 0, dim_of(1), count, 1);
+    Value *count = total(b, ir_cast(b, mask, OM2_I64));
+    return ir_find(b, mask, ir_measure(b, count, (Interval){ 0, dim_range(size).high }));
 }
 
 /* The coordinates of the true elements of `mask`, side by side along `axis` of a matrix. */
@@ -121,17 +116,6 @@ static Value *corners_from_centres(Builder *b, Value *boxes)
     return ir_concat(b, 2, (Value *[]){ low, ir_add(b, centres, halves) }, 2);
 }
 
-/* For each class, the boxes that pass the threshold from best to worst, and then -1. */
-static Value *rank_boxes(Builder *b, Value *scores, Value *threshold)
-{
-    if (!threshold)
-        return ir_sort(b, scores, 2, true);
-    Value *passes = ir_less(b, threshold, scores);
-    Value *order = ir_sort(b, ir_where(b, passes, scores, like(b, scores, -INFINITY)), 2, true);
-    passes = gather_elements(b, passes, order, 2);
-    return ir_where(b, passes, order, like(b, order, -1));
-}
-
 /* Some exporters leave a scalar out by giving an empty tensor. */
 static Value *scalar_if_any(const Call *op, int position)
 {
@@ -152,12 +136,21 @@ static Value *lower_non_max_suppression(Builder *b, const Call *op)
     limit = limit ? ir_cast(b, limit, OM2_I64) : ir_dim(b, dim_of(0));
     overlap = overlap ? overlap : like(b, scores, 0);
 
-    Value *candidates = rank_boxes(b, scores, scalar_if_any(op, 4));
-    Value *kept = true_coordinates(b, ir_suppress(b, boxes, candidates, limit, overlap), 1);
+    Value *threshold = scalar_if_any(op, 4);
+    Value *eligible =
+        threshold ? ir_less(b, threshold, scores) : filled(b, OM2_BOOL, 1, &scores->shape);
+    Value *candidates = ir_suppress(b, boxes, scores, eligible, limit, overlap);
+    Dim most;
+    if (scalar_is_dim(b, limit, &most))
+        candidates = slice_of(b, candidates, 2, dim_of(0),
+                              dim_min(dim_max(most, dim_of(0)), size_of(scores, 2)));
+    Value *is_kept = ir_binary(b, FN_AND, ir_less(b, ir_iota(b, size_of(candidates, 2)), limit),
+                               ir_unary(b, FN_NOT, is_negative(b, candidates)));
+    Value *kept = true_coordinates(b, is_kept, 1);
     Value *flat = NULL;
     for (int axis = 0; axis < 3; axis++) {
         Value *own = ir_slice(b, kept, 1, dim_of(axis), dim_of(1), 1);
-        flat = flat ? ir_add(b, ir_mul(b, flat, ir_dim(b, size_of(scores, axis))), own) : own;
+        flat = flat ? ir_add(b, ir_mul(b, flat, ir_dim(b, size_of(candidates, axis))), own) : own;
     }
     Value *chosen = ir_gather(b, merge_axes(b, candidates, 0, 3), flat, 0);
     return ir_concat(b, 2, (Value *[]){ ir_slice(b, kept, 1, dim_of(0), dim_of(2), 1), chosen }, 1);

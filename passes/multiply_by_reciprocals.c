@@ -12,7 +12,8 @@ static bool is_step_function(const Node *node)
     Function function = node->params.function;
     if (node->op != IR_ELEMENTWISE)
         return node->op == IR_SORT || node->op == IR_SUPPRESS || node->op == IR_FOREST ||
-               node->op == IR_RECURRENCE || node->op == IR_CUSTOM || op_defines_symbols(node->op);
+               node->op == IR_ELIMINATE || node->op == IR_RECURRENCE || node->op == IR_CUSTOM ||
+               op_defines_symbols(node->op);
     return function == FN_FLOOR || function == FN_CEIL || function == FN_ROUND ||
            function == FN_REM || !type_in(node->out[0]->type, FLOATS);
 }

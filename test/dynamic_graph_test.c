@@ -184,12 +184,13 @@ START_TEST(suppression_keeps_the_best_of_boxes_that_overlap)
     g_autoptr(Graph) graph = graph_new("test");
     Builder builder = { .graph = graph }, *b = &builder;
     Value *boxes = constant_from(b, OM2_F32, "1,3,4", "0 0 2 2 2 2 0 0.25 5 5 6 6");
-    Value *orders = constant_from(b, OM2_I64, "1,3,3", "0 1 2 2 1 0 1 -1 2");
+    Value *scores = constant_from(b, OM2_F32, "1,3,3", "3 2 2 -3 -2 -0.5 1 1 1");
+    Value *eligible = constant_from(b, OM2_BOOL, "1,3,3", "1 1 1 1 1 1 0 1 0");
     Value *half = ir_scalar(b, OM2_F32, 0.5);
-    assert_constant(ir_suppress(b, boxes, orders, ir_int_scalar(b, OM2_I64, 9), half),
-                    "bool[1,3,3] 1 0 1 1 1 0 1 0 0");
-    assert_constant(ir_suppress(b, boxes, orders, ir_int_scalar(b, OM2_I64, 1), half),
-                    "bool[1,3,3] 1 0 0 1 0 0 1 0 0");
+    assert_constant(ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 9), half),
+                    "i64[1,3,3] 0 2 -1 2 1 -1 1 -1 -1");
+    Value *best = ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 1), half);
+    assert_constant(ir_slice(b, best, 2, dim_of(0), dim_of(1), 1), "i64[1,3,1] 0 2 1");
 }
 END_TEST
 

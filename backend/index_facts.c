@@ -1,0 +1,91 @@
+#include "backend/index_facts.h"
+
+#include "graph/evaluate.h"
+
+enum { MAX_EVALUATED = 1 << 21 };
+
+static const Interval ANYTHING = { INT64_MIN, INT64_MAX };
+
+/* Whether, along each axis, every element is as far from the one before as the second is. */
+static bool find_spacing(const Tensor *numbers, IndexFacts *facts)
+{
+    const int64_t *data = numbers->data, count = tensor_elements(numbers);
+    facts->first = dim_of(data[0]);
+    facts->strides.rank = numbers->rank;
+    int64_t pitch = 1;
+    for (int axis = numbers->rank - 1; axis >= 0; pitch *= numbers->sizes[axis--]) {
+        int64_t span = pitch * numbers->sizes[axis],
+                stride = span > pitch ? data[pitch] - data[0] : 0;
+        facts->strides.dims[axis] = dim_of(stride);
+        for (int64_t start = 0; start < count; start += span) {
+            for (int64_t i = start + pitch; i < start + span; i++) {
+                if (data[i] - data[i - pitch] != stride)
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+static void study_constant(const Value *value, IndexFacts *facts)
+{
+    int64_t count = dim_value(shape_elements(&value->shape));
+    g_autoptr(Tensor) strided =
+        count > 0 && count <= MAX_EVALUATED ? evaluate_constant(value, NULL) : NULL;
+    g_autoptr(Tensor) numbers = strided ? tensor_dense(strided, NULL) : NULL;
+    if (!numbers)
+        return;
+    const int64_t *data = numbers->data;
+    facts->range = (Interval){ data[0], data[0] };
+    for (int64_t i = 1; i < count; i++)
+        facts->range =
+            (Interval){ MIN(facts->range.low, data[i]), MAX(facts->range.high, data[i]) };
+    facts->is_evenly_spaced = facts->range.low >= 0 && find_spacing(numbers, facts);
+}
+
+static bool is_short_and_natural(Interval range)
+{
+    return range.low >= 0 && range.high <= INT32_MAX;
+}
+
+static Interval elementwise_range(Planner *planner, const Node *node)
+{
+    int last = node->input_count - 1;
+    if (last == 0)
+        return ANYTHING;
+    Interval x = index_facts(planner, node->in[last - 1])->range;
+    Interval y = index_facts(planner, node->in[last])->range;
+    bool cannot_wrap = is_short_and_natural(x) && is_short_and_natural(y);
+    switch (node->params.function) {
+    case FN_ADD:
+        return cannot_wrap ? (Interval){ x.low + y.low, x.high + y.high } : ANYTHING;
+    case FN_MUL:
+        return cannot_wrap ? (Interval){ x.low * y.low, x.high * y.high } : ANYTHING;
+    case FN_MAX:
+        return (Interval){ MAX(x.low, y.low), MAX(x.high, y.high) };
+    case FN_MIN:
+        return (Interval){ MIN(x.low, y.low), MIN(x.high, y.high) };
+    case FN_WHERE:
+        return (Interval){ MIN(x.low, y.low), MAX(x.high, y.high) };
+    case FN_WRAP_INDEX: /* which gives 0 after a fault */
+        return (Interval){ 0, MAX(y.high, 1) - 1 };
+    default:
+        return ANYTHING;
+    }
+}
+
+const IndexFacts *index_facts(Planner *planner, const Value *value)
+{
+    if (plan_of(planner, value)->facts)
+        return plan_of(planner, value)->facts;
+    IndexFacts *facts = program_alloc(planner->program, sizeof *facts);
+    *facts = (IndexFacts){ .range = ANYTHING };
+    const Node *node = value->node;
+    if (value->is_constant)
+        study_constant(value, facts);
+    else if (value_is(value, IR_ELEMENTWISE))
+        facts->range = elementwise_range(planner, node);
+    else if (node && (op_is_view(node->op) || node->op == IR_GATHER))
+        facts->range = index_facts(planner, node->in[0])->range;
+    return plan_of(planner, value)->facts = facts;
+}
