@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import venv
 from pathlib import Path
 
@@ -29,6 +30,15 @@ def test_the_wheel_works_by_itself(tmp_path):
     script = shutil.copy(Path(__file__).with_name("installed.py"), tmp_path)
     command = ["python", script, shutil.copy(DIGITS, tmp_path)]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+
+
+def test_the_source_archive_has_what_builds(tmp_path):
+    command = [sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", tmp_path]
+    subprocess.run(command, cwd=ROOT, check=True)
+    with tarfile.open(next(tmp_path.iterdir())) as archive:
+        names = {name.partition("/")[2] for name in archive.getnames()}
+    assert {"Makefile", "include/om2.h", "python/native/run.c"} <= names
+    assert not any(name.startswith("build/") for name in names)
 
 
 def test_a_build_names_the_missing_packages(tmp_path):
