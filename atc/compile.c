@@ -66,10 +66,10 @@ static bool plan_builds(const Job *job, const Watcher *watcher, GArray *builds, 
         return false;
     g_autoptr(Weights) weights = weights_new();
     for (guint i = 0; i < job->machine_count; i++) {
-        Program *program =
-            plan_sharing_program(weights, source->inputs, (const Variant *)variants->data,
-                                 variants->len, job->machines[i], job->weight_format,
-                                 flags_is_on(job->flags, "enable_single_stream"), error);
+        PlanOptions options = { job->machines[i], job->weight_format,
+                                flags_is_on(job->flags, "enable_single_stream") };
+        Program *program = plan_program(weights, source->inputs, (const Variant *)variants->data,
+                                        variants->len, &options, error);
         if (!program)
             return false;
         add_detached_operators(program, source, job->custom_ops);

@@ -60,11 +60,10 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
 {
     const Job *job = it->job;
     g_autoptr(Graph) graph = run_passes(part, NULL, NULL, it->error);
+    PlanOptions options = { job->machine, job->weight_format,
+                            flags_is_on(job->flags, "enable_single_stream") };
     g_autoptr(Program) program =
-        graph ? plan_program(part->inputs, &(Variant){ "", graph, false }, 1, job->machine,
-                             job->weight_format, flags_is_on(job->flags, "enable_single_stream"),
-                             it->error)
-              : NULL;
+        graph ? plan_graph(part->inputs, graph, &options, it->error) : NULL;
     if (!program)
         return false;
     g_autoptr(Sources) sources = generate_sources(program);

@@ -12,13 +12,18 @@ typedef struct Variant {
     bool is_gear;     /* its inputs fix dimensions that the model leaves open */
 } Variant;
 
-/* `inputs` are the model's, as Values whose open dimensions are each one symbol. */
-Program *plan_program(const GPtrArray *inputs, const Variant *variants, guint count,
-                      const Machine *machine, WeightFormat weight_format, bool is_single_stream,
-                      GError **error);
-/* The same for one of several targets. Their programs must be freed together. */
-Program *plan_sharing_program(Weights *weights, const GPtrArray *inputs, const Variant *variants,
-                              guint count, const Machine *machine, WeightFormat weight_format,
-                              bool is_single_stream, GError **error);
+typedef struct PlanOptions {
+    const Machine *machine;
+    WeightFormat weight_format;
+    bool is_single_stream;
+} PlanOptions;
+
+/* `inputs` are the model's, as Values whose open dimensions are each one symbol. The programs of
+ * several targets may share `weights`, and must then be freed together. */
+Program *plan_program(Weights *weights, const GPtrArray *inputs, const Variant *variants,
+                      guint count, const PlanOptions *options, GError **error);
+/* The same for one variant and one target. */
+Program *plan_graph(const GPtrArray *inputs, Graph *graph, const PlanOptions *options,
+                    GError **error);
 
 #endif

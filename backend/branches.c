@@ -3,8 +3,7 @@
 
 #include "graph/symbols.h"
 
-/* Defines the dimensions of `shape` from `first` on that are among `symbols`, as those of `from`.
- */
+/* Gives the `symbols` among the axes of `shape` from `first` on the sizes of `from`, or else 0. */
 static void define_dims(GArray *definitions, const GArray *symbols, const Shape *shape, int first,
                         const Shape *from)
 {

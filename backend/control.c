@@ -27,7 +27,7 @@ void bind_symbol(Control *control, Dim symbol)
 
 Dim value_bytes(const Value *value)
 {
-    return dim_mul(shape_elements(&value->shape), dim_of((int64_t)om2_type_size(value->type)));
+    return bytes_of(value->type, shape_elements(&value->shape));
 }
 
 static int register_guard(Control *control, const Guard *guard)

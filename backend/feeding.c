@@ -1,7 +1,7 @@
 #include "backend/feeding.h"
 
-#include "backend/stage.h"
-#include "backend/tiles.h"
+#include "backend/costs.h"
+#include "backend/windows.h"
 
 #include <math.h>
 
@@ -65,8 +65,7 @@ int64_t window_fresh_rows(const Stage *window, int64_t band)
                window_input_rows(window, band));
 }
 
-/* The cycles that bands of `band` rows lose on the input that they share, and by ending unevenly.
- */
+/* The cycles that bands lose on the input that they share, and by ending unevenly. */
 static double band_loss(const Stage *window, int64_t band, double feeding_cycles, double all_cycles)
 {
     const Shape *input = input_shape(window);

@@ -17,9 +17,10 @@ int64_t choose_window_band(const Machine *machine, const Kernel *kernel);
 int64_t window_input_rows(const Stage *window, int64_t band);
 /* Those of them that the band before did not need. */
 int64_t window_fresh_rows(const Stage *window, int64_t band);
-/* The rows of one line of its input, of one of its output, and of a whole image of that. */
+/* The rows in one line of a window's input, and of its output. */
 int64_t feed_line_rows(const Stage *window);
 int64_t window_line_rows(const Stage *window);
+/* The rows in a whole image of its output. */
 Dim window_image_rows(const Stage *window);
 /* Sets kernel->feed. */
 void bound_feed(Kernel *kernel);

@@ -1,6 +1,7 @@
 /* Reductions and windows as loops inside an expression. */
 #include "backend/index.h"
 #include "backend/stage.h"
+#include "backend/windows.h"
 
 static Dim numbered_variable(const char *prefix, int number, Dim extent)
 {
@@ -16,12 +17,6 @@ Dim add_loop(Loops *loops, Dim extent)
     Dim variable = numbered_variable("k", loops->count, extent);
     loops->at[loops->count++] = (Loop){ variable, dim_of(0), extent };
     return variable;
-}
-
-Dim window_position(const WindowAxis *axis, Dim position, Dim tap)
-{
-    Dim start = dim_sub(dim_mul(position, dim_of(axis->stride)), axis->pad_before);
-    return dim_add(start, dim_mul(tap, dim_of(axis->dilation)));
 }
 
 Loop window_loop(const Node *node, int number, Dim position)

@@ -5,15 +5,15 @@
  * depthwise convolution with its projection. A result that nothing else reads shrinks to one band
  * of per-thread scratch.
  */
+#include "backend/costs.h"
 #include "backend/feeding.h"
 #include "backend/stage.h"
-#include "backend/tiles.h"
+#include "backend/units.h"
 
 enum {
     MAX_KERNEL_STAGES = 24,
     /* Stages that share a kernel can be divided among threads only by rows. */
     MIN_SHARED_ROWS = 8,
-
 };
 
 /* A kernel that is still growing, backward. */

@@ -4,8 +4,8 @@
  * that group alone. Views always join, as index arithmetic. A group has at most one anchor, whose
  * result must map one to one onto the root's, so that everything after it becomes its epilogue.
  */
-#include "backend/packing.h"
 #include "backend/planner.h"
+#include "backend/windows.h"
 
 /* Keeps expressions within what cc compiles quickly. */
 enum { MAX_GROUP_NODES = 64 };

@@ -90,7 +90,7 @@ static Value *narrow_product(Planner *planner, const Node *node, Value *left, Va
     Builder *b = &planner->builder;
     int last = right->shape.rank - 1;
     Dim terms = right->shape.dims[last - 1], group = dim_of(terms_per_lane(right));
-    Dim missing = dim_sub(dim_mul(dim_ceil_div(terms, group), group), terms);
+    Dim missing = dim_sub(dim_round_up(terms, group), terms);
     if (!dim_is(missing, 0)) {
         left = pad_with(b, left, NULL, last, dim_of(0), missing);
         right = pad_with(b, right, NULL, last - 1, dim_of(0), missing);

@@ -1,10 +1,5 @@
 #include "backend/kernel.h"
 
-Dim buffer_bytes(const Buffer *buffer)
-{
-    return dim_mul(buffer->elements, dim_of((int64_t)om2_type_size(buffer->type)));
-}
-
 static bool mentions(const Expr *expr, Dim variable, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (Expr *)expr))

@@ -206,7 +206,37 @@ static inline bool stage_steps_by_vectors(const Stage *stage)
     return stage->lanes == LANES_COLUMNS && !stage->is_plain_loop;
 }
 
-Dim buffer_bytes(const Buffer *buffer);
+static inline bool stage_has_panels(const Stage *stage)
+{
+    return stage->kind == STAGE_PRODUCT || stage->kind == STAGE_WINOGRAD_OUTPUT;
+}
+
+static inline bool stage_has_tiles(const Stage *stage)
+{
+    return stage_has_panels(stage) || stage->kind == STAGE_DEPTHWISE;
+}
+
+static inline int winograd_points(int square)
+{
+    return (square + 2) * (square + 2);
+}
+
+/* How many products of matrices each row goes through. */
+static inline int stage_matrices(const Stage *stage)
+{
+    return stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
+}
+
+static inline Dim bytes_of(Om2Type type, Dim elements)
+{
+    return dim_mul(elements, dim_of((int64_t)om2_type_size(type)));
+}
+
+static inline Dim buffer_bytes(const Buffer *buffer)
+{
+    return bytes_of(buffer->type, buffer->elements);
+}
+
 bool expr_mentions(const Expr *expr, Dim variable);
 /* The distance in `offset` between the lanes of a vector that starts where `variable` is a
  * multiple of `lanes`. False if they are not evenly spaced. */

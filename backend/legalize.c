@@ -4,6 +4,7 @@
 #include "backend/rounding.h"
 #include "backend/small_weights.h"
 #include "backend/thin_convs.h"
+#include "backend/windows.h"
 #include "backend/winograd.h"
 
 /* Below this many rows, packing a run-time matrix costs more than the product. */

@@ -1,11 +1,9 @@
 /* Gives every buffer its offset: weights in order of use, the arena and scratch by lifetime. */
 #include "backend/custom.h"
-#include "backend/tiles.h"
 
 static Dim reserved_size(const Buffer *buffer)
 {
-    Dim alignment = dim_of(OM2_ALIGNMENT);
-    return dim_mul(dim_ceil_div(buffer_bytes(buffer), alignment), alignment);
+    return dim_round_up(buffer_bytes(buffer), dim_of(OM2_ALIGNMENT));
 }
 
 static int64_t reserved_bytes(const Buffer *buffer)
@@ -49,9 +47,9 @@ static Dim centred_position(const Bin *bin, const Buffer *buffer)
     return dim_mul(dim_div(twice, dim_add(alignment, alignment)), alignment);
 }
 
-/* Takes buffers in order of first use, and returns the bytes that they need together. `names` is
- * given for the arena, and receives a variable for each offset that depends on open sizes. */
-static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *names)
+/* Takes buffers in order of first use, and returns the bytes that they need together. `offsets` is
+ * NULL for scratch. For the arena it receives a variable for each that depends on open sizes. */
+static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *offsets)
 {
     g_autoptr(GArray) bins = g_array_new(FALSE, TRUE, sizeof(Bin));
     g_autofree guint *chosen = g_new(guint, buffers->len);
@@ -69,10 +67,10 @@ static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *name
         Bin *bin = &g_array_index(bins, Bin, i);
         bin->begin = end;
         end = dim_add(end, bin->size);
-        if (names && !dim_is_static(end)) {
+        if (offsets && !dim_is_static(end)) {
             g_autofree char *name = g_strdup_printf("offset%u", i + 1);
             Definition definition = { dim_index(name, dim_of(INT64_MAX)), end };
-            g_array_append_val(names, definition);
+            g_array_append_val(offsets, definition);
             end = definition.symbol;
         }
         bin->end = end;
@@ -80,7 +78,7 @@ static Dim share_memory(const Planner *planner, GPtrArray *buffers, GArray *name
     for (guint i = 0; i < buffers->len; i++) {
         Buffer *buffer = buffers->pdata[i];
         const Bin *bin = &g_array_index(bins, Bin, chosen[i]);
-        buffer->position = names ? centred_position(bin, buffer) : bin->begin;
+        buffer->position = offsets ? centred_position(bin, buffer) : bin->begin;
     }
     return end;
 }

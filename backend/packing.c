@@ -3,6 +3,7 @@
 #include "backend/integers.h"
 #include "backend/paired.h"
 #include "backend/small_weights.h"
+#include "backend/windows.h"
 
 Value *with_unit_axis(Builder *b, Value *x, int position)
 {
@@ -43,7 +44,7 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
     Dim width = dim_of((int64_t)vectors * planner->machine->lanes);
     Dim panels = dim_ceil_div(columns, width);
 
-    Dim missing = dim_sub(dim_mul(panels, width), columns);
+    Dim missing = dim_sub(dim_round_up(columns, width), columns);
     if (!dim_is(missing, 0))
         matrices = pad_with(b, matrices, NULL, last, dim_of(0), missing);
     Shape split = matrices->shape;
@@ -52,17 +53,6 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
     Perm panels_outside = perm_move_axis(split.rank, last, last - 1);
     Value *packed = ir_transpose(b, ir_reshape(b, matrices, &split), &panels_outside);
     return terms_per_lane(matrices) > 1 ? fill_lanes(b, packed) : packed;
-}
-
-Dim uneven_line(const Node *product)
-{
-    const Window *window = &product->params.window;
-    for (int i = 0; product->op == IR_CONV && i < window->rank; i++) {
-        const WindowAxis *axis = &window->axes[i];
-        if (axis->size > 1 || axis->stride > 1 || window_axis_is_padded(axis))
-            return product->out[0]->shape.dims[window->rank];
-    }
-    return dim_of(0);
 }
 
 /* Each of the matrices meets `rows` rows. */
@@ -116,11 +106,6 @@ Value *pack_matmul(Planner *planner, Node *node)
     return pack_operand(planner, node, node->in[1], matmul_period(node), 1);
 }
 
-Value *padding_value(Builder *b, const Node *conv)
-{
-    return conv->input_count > 2 ? conv->in[2] : ir_scalar(b, conv->in[0]->type, 0);
-}
-
 Value *pack_conv(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
@@ -153,18 +138,4 @@ Value *pack_conv(Planner *planner, Node *node)
     return pack_operand(planner, node,
                         ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
                         shape_product(&node->out[0]->shape, 0, last), method->is_padded ? taps : 1);
-}
-
-StageKind stage_kind(Planner *planner, const Node *anchor)
-{
-    if (!anchor)
-        return STAGE_NEST;
-    static const bool is_routine[OP_COUNT] = {
-        [IR_SCATTER] = true,  [IR_SCAN] = true,  [IR_SORT] = true,      [IR_FOREST] = true,
-        [IR_SUPPRESS] = true, [IR_FIND] = true,  [IR_ELIMINATE] = true, [IR_FOURIER] = true,
-        [IR_PRINT] = true,    [IR_PARSE] = true, [IR_BITCAST] = true,   [IR_CUSTOM] = true,
-    };
-    if (is_routine[anchor->op])
-        return STAGE_ROUTINE;
-    return plan_of(planner, anchor->out[0])->method.kind;
 }

@@ -21,34 +21,7 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 Value *pack_matmul(Planner *planner, Node *node);
 Value *pack_conv(Planner *planner, Node *node);
 
-/* What a convolution reads outside its input: a third operand, if it has one, or else 0. */
-Value *padding_value(Builder *b, const Node *conv);
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);
-/* The rows in a line of a convolution's output, or 0 if its input has no gaps between lines. */
-Dim uneven_line(const Node *product);
-/* How a stage computes this anchor, which may be NULL. */
-StageKind stage_kind(Planner *planner, const Node *anchor);
-
-static inline bool window_axis_is_padded(const WindowAxis *axis)
-{
-    return !dim_is(axis->pad_before, 0) || !dim_is(axis->pad_after, 0);
-}
-
-/* Such a picture is pooled along its lines, where it lies. Padded lines cannot be. */
-static inline bool pool_is_planar(const Node *pool)
-{
-    const Window *window = &pool->params.window;
-    return value_is(pool->in[0], IR_TRANSPOSE) &&
-           !window_axis_is_padded(&window->axes[window->rank - 1]);
-}
-
-static inline bool window_is_padded(const Window *window)
-{
-    bool padded = false;
-    for (int i = 0; i < window->rank; i++)
-        padded |= window_axis_is_padded(&window->axes[i]);
-    return padded;
-}
 
 #endif

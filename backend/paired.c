@@ -5,14 +5,14 @@
 
 Dim paired_depth(Dim terms)
 {
-    return dim_mul(dim_ceil_div(terms, dim_of(PAIRED_TERMS)), dim_of(PAIRED_TERMS));
+    return dim_round_up(terms, dim_of(PAIRED_TERMS));
 }
 
-Dim balanced_row_size(const Machine *machine, Dim terms)
+static Dim balanced_row_size(const Machine *machine, Dim terms)
 {
     /* Runs are written a whole vector at a time. */
     Dim lanes = dim_of(machine->lanes);
-    return dim_mul(dim_ceil_div(dim_add(paired_depth(terms), lanes), lanes), lanes);
+    return dim_round_up(dim_add(paired_depth(terms), lanes), lanes);
 }
 
 /* Balanced matrices lie in one buffer: all their panels, and then all their terms' sizes. */

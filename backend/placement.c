@@ -7,6 +7,7 @@
 #include "backend/index.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
+#include "backend/windows.h"
 #include "backend/winograd.h"
 
 /* Index expressions grow with each view that they pass through. */

@@ -96,6 +96,8 @@ int64_t expected_size(const Planner *planner, Dim size);
 int64_t expected_rows(const Planner *planner, Dim rows);
 /* How these weights are to be laid out: `choice`, unless another variant has chosen already. */
 int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice);
+/* How a stage computes this anchor, which may be NULL. */
+StageKind stage_kind(Planner *planner, const Node *anchor);
 /* A node like `model`, for a stage that no primitive describes. Its operands are not set. */
 Node *add_stage_node(Planner *planner, const Node *model, Method method, int operands,
                      const Shape *shape);

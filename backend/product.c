@@ -8,6 +8,7 @@
 #include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/stage.h"
+#include "backend/windows.h"
 
 static Loop run_loop(Dim extent)
 {

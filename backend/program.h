@@ -41,8 +41,7 @@ typedef enum StepKind {
     STEP_RESERVE, /* points `cell` at `bytes` of its own */
     STEP_OUTPUT,  /* points `cell` at output `number`, of `shape`; sets `symbol` to its room */
     STEP_RUN,
-    STEP_MEASURE, /* sets `symbol` to the i64 in `cell`, or fails as guard `number` if out of range
-                   */
+    STEP_MEASURE, /* sets `symbol` to the i64 in `cell`; out of range, fails as guard `number` */
     STEP_ASSIGN,  /* makes `definitions`, all at once */
     STEP_ALIAS,   /* points `cell` where `source` points */
     STEP_SWAP,    /* exchanges `cell` and `source`, with their memory */

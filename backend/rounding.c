@@ -36,9 +36,10 @@ void find_attention(Planner *planner)
     for (guint i = 0; i < planner->graph->nodes->len; i++) {
         const Node *node = graph_node(planner->graph, i);
         const Value *scores = node->op == IR_MATMUL ? attention_scores(node->in[0]) : NULL;
-        if (scores)
-            plan_of(planner, scores)->is_attention = plan_of(planner, node->out[0])->is_attention =
-                true;
+        if (!scores)
+            continue;
+        plan_of(planner, scores)->is_attention = true;
+        plan_of(planner, node->out[0])->is_attention = true;
     }
 }
 

@@ -1,7 +1,7 @@
 /* Stages that are calls of a routine. A row is as much as the routine can do by itself. */
+#include "backend/costs.h"
 #include "backend/custom.h"
 #include "backend/stage.h"
-#include "backend/tiles.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 
 #include "backend/index.h"
 #include "backend/lanes.h"
-#include "backend/packing.h"
 #include "backend/paired.h"
+#include "backend/windows.h"
 #include "backend/winograd.h"
 
 Shape set_space(Stage *stage, const Shape *shape, int split)

@@ -27,8 +27,6 @@ Access *strided_access(StageBuilder *builder, const Value *value, const Shape *i
 
 /* fold.c: element `index` of a reduction, a pool or a convolution that has no tiles. */
 Expr *fold_expr(StageBuilder *builder, const Node *node, const Shape *index);
-/* The position that tap `tap` of output `position` reads, which may be padding. */
-Dim window_position(const WindowAxis *axis, Dim position, Dim tap);
 /* A loop over the taps of window axis `number` that are not padding. */
 Loop window_loop(const Node *node, int number, Dim position);
 /* Adds a loop over [0, extent), unless that is one step. Returns its variable. */

@@ -1,6 +1,7 @@
-/* Cuts a kernel into units of parallel work that fit the caches. */
+#include "backend/units.h"
+
+#include "backend/costs.h"
 #include "backend/feeding.h"
-#include "backend/tiles.h"
 #include "kernels/product.h"
 
 #include <math.h>
@@ -9,9 +10,7 @@ enum {
     UNIT_SETUP_CYCLES = 30, /* per stage */
     ENOUGH_UNITS = 16,
     ALL_BANDS_UP_TO = 512,
-
-    /* An open number of rows often leaves a short last band, which fetches all the weights again.
-     */
+    /* Open rows often leave a short last band, which fetches all the weights again. */
     LONG_OPEN_BAND = 64,
     FOREST_BAND = 128, /* whole sweeps */
     SCAN_WIDTH = 512,
@@ -19,7 +18,6 @@ enum {
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
-
     /* An epilogue of more cycles than this stays a loop, which cc compiles much faster. */
     MAX_UNROLLED_EPILOGUE_CYCLES = 7,
 };
@@ -29,7 +27,6 @@ static int64_t left_row_bytes(const Stage *stage)
 {
     if (!stage_has_panels(stage))
         return 0;
-
     return MIN(stage_panel_bytes(stage) / stage->expected.columns,
                stage->expected.read_per_row *
                    (int64_t)om2_type_size(stage->product.left->buffer->type));
@@ -212,8 +209,7 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
 static Dim stage_work(const Stage *stage)
 {
     Dim space = dim_mul(stage->rows, stage->columns);
-    if (stage->kind == STAGE_MATRIX_BALANCE ||
-        (stage->product.left && stage->kind != STAGE_ROW_BALANCE))
+    if (stage->kind == STAGE_MATRIX_BALANCE || stage_has_tiles(stage))
         return dim_mul(space, stage->product.depth);
     if (stage->anchor && stage->anchor->op == IR_SCATTER)
         return shape_elements(&stage->value->shape);
@@ -315,7 +311,7 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
         Stage *stage = kernel_stage(kernel, i);
         stage->band =
             stage->is_feeding ? window_input_rows(kernel->window, kernel->band) : kernel->band;
-        if (stage->product.left && stage->kind != STAGE_ROW_BALANCE)
+        if (stage_has_tiles(stage))
             finish_product(machine, kernel, stage);
         if (stage->workspace)
             stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));

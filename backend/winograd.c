@@ -62,8 +62,7 @@ static int choose_size(const Planner *planner, const Node *conv)
     return best;
 }
 
-/* What tap `tap` contributes at interpolation point `point`: Lagrange's weight, in one dimension.
- */
+/* What a tap contributes at an interpolation point: Lagrange's weight, in one dimension. */
 static double tap_factor(int size, int point, int tap)
 {
     static const double small[] = { 0, 1, -1 },
@@ -160,8 +159,7 @@ Value *conv_as_winograd(Planner *planner, const Node *conv)
     return output->out[0];
 }
 
-/* Sets the stage's space and patch, and returns [batch, y, x, column] of the square's first output.
- */
+/* Sets the stage's space and patch. Returns [batch, y, x, column] of the square's first output. */
 static Shape locate_square(StageBuilder *builder, const Value *image, Dim columns)
 {
     Stage *stage = builder->stage;

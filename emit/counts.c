@@ -1,7 +1,5 @@
 #include "emit/counts.h"
 
-#include "backend/tiles.h"
-
 /* A window's loop skips the padding, which is counted here as if it did not. */
 static Dim loop_steps(const Stage *stage, const Loops *loops)
 {
@@ -56,10 +54,10 @@ Dim kernel_operations(const Kernel *kernel)
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
         g_auto(Tally) tally = tally_stage(stage);
-        int matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
-        Dim depth = stage->product.tile_rows > 0 ? stage->product.depth : dim_of(0);
+        Dim depth = stage_has_tiles(stage) ? stage->product.depth : dim_of(0);
         Dim terms = dim_mul(dim_mul(stage->rows, stage->columns), depth);
-        total = dim_add(dim_add(total, tally.operations), dim_mul(terms, dim_of(2 * matrices)));
+        total = dim_add(dim_add(total, tally.operations),
+                        dim_mul(terms, dim_of(2L * stage_matrices(stage))));
     }
     return total;
 }
@@ -111,7 +109,7 @@ Dim kernel_bytes(const Kernel *kernel)
     for (guint i = 0; i < traffic->len; i++) {
         const Traffic *entry = &g_array_index(traffic, Traffic, i);
         Dim elements = dim_min(entry->elements, shape_elements(&entry->value->shape));
-        total = dim_add(total, dim_mul(elements, dim_of((int64_t)om2_type_size(entry->type))));
+        total = dim_add(total, bytes_of(entry->type, elements));
     }
     return total;
 }

@@ -38,7 +38,6 @@ const char *operand_entry(Entries *entries, const Buffer *buffer, Dim start)
     static const char *const spaces[] = { "SPACE_INPUT", "SPACE_OUTPUT", "SPACE_WEIGHTS",
                                           "SPACE_ARENA" };
     const char *position = dim_entry(entries, buffer->position);
-    Dim bytes = dim_mul(start, dim_of((int64_t)om2_type_size(buffer->type)));
     return piece(entries->text, "{ %s, %s, %s }", spaces[buffer->space], position,
-                 dim_entry(entries, bytes));
+                 dim_entry(entries, bytes_of(buffer->type, start)));
 }

@@ -63,8 +63,7 @@ Dim dim_index(const char *name, Dim extent);
 bool dim_is_symbol(Dim dim);
 /* Of a dim_is_symbol(). */
 const char *dim_symbol_name(Dim symbol);
-/* Appends to `symbols`, an array of Dim, those in `dim` that it lacks. Loop variables do not count.
- */
+/* Appends to `symbols`, an array of Dim, those in `dim` that it lacks, but no loop variable. */
 void dim_collect_symbols(Dim dim, GArray *symbols);
 /* Replaces every symbol at once, but no loop variable, by what `map` gives for it. */
 typedef Dim SymbolMap(Dim symbol, void *context);
@@ -76,8 +75,9 @@ Dim dim_mul(Dim a, Dim b);
 /* Rounds toward minus infinity. Dividing by the constant 0 gives 0, and by a symbol that turns out
  * to be 0, any value. */
 Dim dim_div(Dim a, Dim b);
-/* For positive `b`. */
+/* These two are for positive `b`. */
 Dim dim_ceil_div(Dim a, Dim b);
+Dim dim_round_up(Dim a, Dim b);
 /* a - b * dim_div(a, b), in that form, so that quotient and remainder recombine by themselves. */
 Dim dim_mod(Dim a, Dim b);
 Dim dim_min(Dim a, Dim b);

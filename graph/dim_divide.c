@@ -167,6 +167,11 @@ Dim dim_ceil_div(Dim a, Dim b)
     return dim_add(dim_div(dim_sub(a, dim_of(1)), b), dim_of(1));
 }
 
+Dim dim_round_up(Dim a, Dim b)
+{
+    return dim_mul(dim_ceil_div(a, b), b);
+}
+
 Dim dim_mod(Dim a, Dim b)
 {
     return dim_sub(a, dim_mul(b, dim_div(a, b)));

@@ -33,8 +33,8 @@ static Program *write_package(Graph *graph, const Machine *machine, WeightFormat
                               const char *compiler, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    Program *program = plan_program(graph->inputs, &(Variant){ "", graph, false }, 1, machine,
-                                    format, false, &error);
+    Program *program =
+        plan_graph(graph->inputs, graph, &(PlanOptions){ machine, format, false }, &error);
     assert_no_error(error);
     g_autoptr(Sources) sources = generate_sources(program);
     /* The sanitisers see as much at -O1, in half the time. The plain build tests -O2's code. */

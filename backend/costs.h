@@ -1,15 +1,14 @@
-/* The cost model, and the sizes that follow from it: register tiles, bands and blocks.
+/* The cost model, and the register tiles that follow from it.
  *
  * Costs are cycles of a core that does two vector FMAs and two loads per cycle. They depend on
  * shapes and the Machine alone, never on the number of threads.
  */
-#ifndef BACKEND_TILES_H
-#define BACKEND_TILES_H
+#ifndef BACKEND_COSTS_H
+#define BACKEND_COSTS_H
 
 #include "backend/planner.h"
 
 enum {
-
     MAX_PAIRED_ROWS = 20, /* they lie at fixed distances from one pointer */
     /* With this many rows, multiplying hides the fetching of weights from memory. */
     LONG_BAND = 48,
@@ -24,7 +23,6 @@ typedef struct ProductSize {
     int64_t line;    /* if rows lie evenly apart only within lines, their length; otherwise 0 */
 } ProductSize;
 
-/* tiles.c */
 int choose_panel_vectors(const Machine *machine, const ProductSize *size);
 /* Whether kernels/paired.h is faster, counting the balancing of whatever is not a weight. */
 bool pairing_pays(const Machine *machine, const ProductSize *size, bool is_weight);
@@ -50,23 +48,10 @@ int64_t stage_row_bytes(const Stage *stage);
  * the cache's sets. */
 Dim staggered_pitch(const Machine *machine, Dim pitch);
 
-/* units.c: sets the kernel's bands and blocks, and its stages' tiles. */
-void divide_kernel(const Planner *planner, Kernel *kernel);
-
 /* Whether threads have enough rows for each of them to read all the weights. */
 static inline bool rows_can_be_split(const Machine *machine, int64_t rows, int64_t weight_bytes)
 {
     return rows >= (weight_bytes <= machine->l2_bytes / 2 ? LONG_BAND : 2 * LONG_BAND);
-}
-
-static inline bool stage_has_panels(const Stage *stage)
-{
-    return stage->kind == STAGE_PRODUCT || stage->kind == STAGE_WINOGRAD_OUTPUT;
-}
-
-static inline int winograd_points(int square)
-{
-    return (square + 2) * (square + 2);
 }
 
 static inline int64_t ceil_div(int64_t a, int64_t b)

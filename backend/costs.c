@@ -1,11 +1,10 @@
-#include "backend/tiles.h"
+#include "backend/costs.h"
 
 #include "kernels/product.h"
 
 #include <math.h>
 
 enum {
-
     CACHE_WAY_BYTES = 1024,
     MAX_DEPTHWISE_SPAN = 32,
     FMA_LATENCY = 4,
@@ -15,7 +14,6 @@ enum {
     TILE_SETUP_CYCLES = 20,
     ROW_FINDING_CYCLES = 4,
     PANEL_BALANCE_CYCLES = 12, /* per vector */
-
     /* With fewer, fetching the weights takes longer than multiplying. */
     MIN_PAIRED_ROWS = 12,
     /* Per point and vector of channels. */
@@ -54,8 +52,7 @@ static double tile_cycles(const Machine *machine, const ProductSize *size, int r
     return (double)size->depth * step + (double)(size->taps * rows) + TILE_SETUP_CYCLES;
 }
 
-/* A tile that may span lines has to find each of its rows by division, and follow it at each tap.
- */
+/* A tile that may span lines finds each of its rows by division, and follows it at each tap. */
 static double locating_cycles(const ProductSize *size, int64_t band, int rows)
 {
     bool spans_lines = size->line > 0 && (size->line % rows != 0 || band % rows != 0);
@@ -305,8 +302,7 @@ int64_t stage_panel_bytes(const Stage *stage)
 {
     if (!stage_has_panels(stage))
         return 0;
-    int64_t matrices = stage->squares.size > 0 ? winograd_points(stage->squares.size) : 1;
-    return matrices * stage->expected.column_bytes * stage->expected.columns;
+    return stage_matrices(stage) * stage->expected.column_bytes * stage->expected.columns;
 }
 
 int64_t stage_row_bytes(const Stage *stage)
@@ -319,7 +315,7 @@ Dim staggered_pitch(const Machine *machine, Dim pitch)
 {
     Dim lanes = dim_of(machine->lanes), pair = dim_add(lanes, lanes);
     if (!dim_is_static(pitch))
-        return dim_add(dim_mul(dim_ceil_div(dim_sub(pitch, lanes), pair), pair), lanes);
+        return dim_add(dim_round_up(dim_sub(pitch, lanes), pair), lanes);
     int64_t size = dim_value(pitch);
     if (size < machine->lanes)
         return pitch;
