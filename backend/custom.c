@@ -25,3 +25,17 @@ bool stage_writes(const Stage *stage, const Access *access)
 {
     return access == stage->target || (stage->custom && access->value->node == stage->anchor);
 }
+
+const Value *port_value(const CustomTask *task, guint port)
+{
+    guint inputs = task->node->params.custom->is_given->len;
+    return port < inputs ? custom_input(task->node, (int)port) : task->node->out[port - inputs];
+}
+
+bool has_open_ports(const CustomTask *task)
+{
+    bool is_open = false;
+    for (guint i = 0; i < task->ports->len; i++)
+        is_open |= port_value(task, i) && !shape_is_static(&port_value(task, i)->shape);
+    return is_open;
+}

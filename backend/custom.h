@@ -18,6 +18,9 @@ struct CustomTask {
 /* Completes a routine stage whose sources are the node's operands and whose target is its first
  * result. The other results join the sources, so that they get memory. */
 void build_custom_task(StageBuilder *builder);
+/* NULL for an input that is left out. */
+const Value *port_value(const CustomTask *task, guint port);
+bool has_open_ports(const CustomTask *task);
 /* Whether an access of the stage is one that it writes. */
 bool stage_writes(const Stage *stage, const Access *access);
 

@@ -5,16 +5,15 @@
  * would lack. */
 #include "emit/cc.h"
 
+#include "emit/files.h"
 #include "emit/workers.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_QUOTED_OUTPUT = 2000, MAX_OPEN_FOLDERS = 8 };
+enum { MAX_QUOTED_OUTPUT = 2000 };
 
 #define CC_HINT                                                                       \
     "  hint: install GCC or Clang (apt-get install gcc, or gcc-aarch64-linux-gnu to " \
@@ -87,8 +86,7 @@ static bool check_exit(const Build *build, int status, const GString *output, GE
     return compile_error(error, COMPILE_ERROR_TOOL,
                          "the C compiler \"%s\" failed on the generated code (%s)\n%s%s"
                          "  hint: check that $CC is GCC 12, Clang 14 or later (for another "
-                         "architecture, a cross compiler), and "
-                         "that %s has free space",
+                         "architecture, a cross compiler), and that %s has free space",
                          build->command, cause->message, text, *text ? "\n" : "", g_get_tmp_dir());
 }
 
@@ -133,25 +131,6 @@ static void compile_file(gpointer name, gpointer context)
         if (g_atomic_pointer_compare_and_exchange(&build->error, NULL, error))
             error = NULL;
     }
-}
-
-static bool write_file(const char *folder, const PackageSource *file, GError **error)
-{
-    g_autofree char *path = g_build_filename(folder, file->name, NULL);
-    g_autofree char *parent = g_path_get_dirname(path);
-    gsize size = 0;
-    const char *text = g_bytes_get_data(file->bytes, &size);
-    g_mkdir_with_parents(parent, 0700);
-    return g_file_set_contents_full(path, text, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
-}
-
-bool write_sources(const char *folder, const GArray *files, GError **error)
-{
-    bool ok = true;
-    for (guint i = 0; ok && i < files->len; i++)
-        ok = write_file(folder, &g_array_index(files, PackageSource, i), error);
-    return ok;
 }
 
 static void explain_folder_error(GError **error)
@@ -200,18 +179,6 @@ static GBytes *build_in_folder(Build *build, int jobs, GError **error)
         return NULL;
     }
     return g_bytes_new_take(library, size);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
-void remove_tree(const char *folder)
-{
-    nftw(folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,

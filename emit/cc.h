@@ -9,10 +9,6 @@ typedef struct Toolchain {
     int jobs;
 } Toolchain;
 
-/* `files` are PackageSources. */
-bool write_sources(const char *folder, const GArray *files, GError **error);
-void remove_tree(const char *folder);
-
 /* Returns the bytes of the shared library. */
 GBytes *compile_sources(const Sources *sources, const Toolchain *toolchain,
                         GCancellable *cancellable, GError **error);

@@ -9,17 +9,17 @@
 /* What debug.json has in place of a kernel's name. */
 #define CUSTOM_KERNEL_NAME "custom"
 
-/* emit/custom.c */
+/* custom_nodes.c */
 void print_custom_nodes(Text *text, const Program *program);
-/* Prints `schedule` and its tables. Returns the most operands that a task has, given the others'.
- */
-guint print_schedule(Entries *entries, const Submodel *submodel, guint most_operands);
 
-/* emit/custom_package.c. The CustomOps that tasks use, in the order of meta.json. */
+/* schedule.c: prints `schedule` and its tables. Returns the most operands that a custom task has.
+ */
+guint print_schedule(Entries *entries, const Submodel *submodel);
+
+/* custom_package.c: the CustomOps that tasks use, in the order of meta.json. */
 GPtrArray *used_operators(const Program *program);
 /* The operator that confirms a task's shapes in a run, or NULL. */
 const CustomOp *runtime_inferrer(const CustomTask *task);
-bool has_open_ports(const CustomTask *task);
 /* Refuses a plugin that has no build for the target. */
 bool check_plugins(const Program *program, GError **error);
 /* `keep` takes the GBytes that `contents` then points to. Its custom files are added to. */

@@ -1,4 +1,4 @@
-/* Stages and kernels in words, for comments and debug.json.  */
+/* Stages and kernels in words, for comments and debug.json. */
 #ifndef EMIT_DESCRIBE_H
 #define EMIT_DESCRIBE_H
 

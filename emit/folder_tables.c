@@ -4,14 +4,11 @@
 
 #include <inttypes.h>
 
-static const char *c_string(Text *text, const char *bytes)
+/* As a package would hold it. */
+static const char *c_text(Text *text, const char *bytes)
 {
     g_autofree char *valid = package_text(bytes ? bytes : "");
-    g_autofree char *escaped = g_strescape(valid, NULL);
-    g_autoptr(GString) literal = g_string_new(escaped);
-    /* Two would start a trigraph. */
-    g_string_replace(literal, "?", "\\?", 0);
-    return piece(text, "\"%s\"", literal->str);
+    return c_string(text, valid);
 }
 
 static const char *c_integer(Text *text, int64_t value)
@@ -66,7 +63,7 @@ static void print_ports(Text *text, const char *name, const Om2Port *ports, size
 {
     open_table(text, "Om2Port", name, count);
     for (const Om2Port *port = ports; port < ports + count; port++) {
-        text_line(text, "{ %s, %s, %s, %d, %s, %zu,", c_string(text, port->name),
+        text_line(text, "{ %s, %s, %s, %d, %s, %zu,", c_text(text, port->name),
                   port->kind == OM2_KIND_SEQUENCE ? "OM2_KIND_SEQUENCE" : "OM2_KIND_TENSOR",
                   c_enumerator(text, "OM2", om2_type_name(port->type)), port->rank,
                   c_sizes(text, port->rank, port->shape), port->bytes);
@@ -74,7 +71,7 @@ static void print_ports(Text *text, const char *name, const Om2Port *ports, size
             const Om2Dimension *open = &port->open[axis];
             if (port->shape[axis] == OM2_OPEN)
                 text_line(text, "  .open[%d] = { %s, %s, %s, %d },", axis,
-                          c_string(text, open->label), c_integer(text, open->low),
+                          c_text(text, open->label), c_integer(text, open->low),
                           c_integer(text, open->high), open->symbol);
         }
         text_line(text, "  .is_optional = %d, .spent_after = %zu },", port->is_optional,
@@ -87,7 +84,7 @@ static void print_sizes(Text *text, const ModelMeta *meta)
 {
     open_table(text, "SymbolRecord", "symbols", meta->symbol_count);
     for (const SymbolRecord *it = meta->symbols; it < meta->symbols + meta->symbol_count; it++)
-        text_line(text, "{ %s, %s, %s },", c_string(text, it->name), c_integer(text, it->low),
+        text_line(text, "{ %s, %s, %s },", c_text(text, it->name), c_integer(text, it->low),
                   c_integer(text, it->high));
     close_table(text);
 
@@ -106,7 +103,7 @@ static void print_sizes(Text *text, const ModelMeta *meta)
 
 static const char *c_node(Text *text, const SourceNode *node)
 {
-    return piece(text, "{ %s, %s }", c_string(text, node->name), c_string(text, node->op));
+    return piece(text, "{ %s, %s }", c_text(text, node->name), c_text(text, node->op));
 }
 
 /* Only what explains a fault. */
@@ -130,8 +127,8 @@ static void print_guards(Text *text, const GuardRecord *guards, size_t count)
         const char *symbols = "";
         for (size_t j = 0; j < guard->symbol_count; j++)
             symbols = piece(text, "%s%d, ", symbols, guard->symbols[j]);
-        text_line(text, "{ %s, %s,", c_node(text, &guard->node), c_string(text, guard->reason));
-        text_line(text, "  %s, (const int[]){ %s0 }, %zu },", c_string(text, guard->condition),
+        text_line(text, "{ %s, %s,", c_node(text, &guard->node), c_text(text, guard->reason));
+        text_line(text, "  %s, (const int[]){ %s0 }, %zu },", c_text(text, guard->condition),
                   symbols, guard->symbol_count);
     }
     close_table(text);
@@ -144,7 +141,7 @@ static void print_attributes(Text *text, json_t *attributes)
     json_t *value = NULL;
     json_object_foreach(attributes, name, value)
     {
-        text_line(text, "%s, %s,", c_string(text, name), c_string(text, json_string_value(value)));
+        text_line(text, "%s, %s,", c_text(text, name), c_text(text, json_string_value(value)));
     }
     text_line(text, "NULL");
     close_table(text);
@@ -158,7 +155,7 @@ static void print_list(Text *text, const char *name, const char *counter, size_t
 
 static void print_meta(Text *text, const ModelMeta *meta)
 {
-    text_line(text, ".name = %s,", c_string(text, meta->name));
+    text_line(text, ".name = %s,", c_text(text, meta->name));
     print_list(text, "inputs", "input_count", meta->input_count);
     print_list(text, "outputs", "output_count", meta->output_count);
     if (meta->input_parts.count > 0)

@@ -1,5 +1,5 @@
 /* Everything is written into a hidden folder first, and then moved into place. */
-#include "emit/cc.h"
+#include "emit/files.h"
 #include "emit/folder.h"
 #include "emit/weight_queue.h"
 

@@ -31,8 +31,7 @@ static const char *contents_text(Program *program, Om2Type type, const Shape *sh
     return program_text(program, "%s%s", om2_type_name(type), sizes);
 }
 
-/* Several values may be computed into the parts of one buffer, and none of those gives its shape.
- */
+/* A value that is computed into a part of a buffer does not give the buffer's shape. */
 static bool is_whole_buffer(const Access *access)
 {
     return access->value &&

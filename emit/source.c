@@ -14,7 +14,6 @@ static const char includes[] = "#include \"kernels/control.h\"\n"
                                "#include \"kernels/routines.h\"\n"
                                "#include \"kernels/small_types.h\"\n"
                                "#include \"kernels/weight_formats.h\"\n"
-
                                "#include \"kernels/winograd.h\"\n";
 
 static void add_file(Sources *sources, const char *name, const char *text)

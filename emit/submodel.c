@@ -87,10 +87,9 @@ void print_submodel(Text *text, const Program *program, guint number, const GPtr
     Entries entries = entries_start(text);
     guint most_operands = print_operands(&entries, submodel);
     print_tasks(&entries, submodel, kernels);
-    if (submodel->dispatches)
-        most_operands = print_schedule(&entries, submodel, most_operands);
+    guint most_ports = submodel->dispatches ? print_schedule(&entries, submodel) : 0;
     entries_finish(&entries);
-    text_line(text, "void *addresses[%u];", most_operands);
+    text_line(text, "void *addresses[%u];", MAX(most_operands, most_ports));
     text_line(text, "const Tables tables = { tasks, operands, formulas, addresses, %u };",
               submodel->first_task);
     if (submodel->dispatches)

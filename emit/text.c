@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200 };
+enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200, BYTES_PER_LINE = 256 };
 
 Text *text_new(const GArray *symbols)
 {
@@ -108,6 +108,25 @@ const char *c_literal(Text *text, const Tensor *scalar)
         return piece(text, "%" PRIu64 "u", *(const uint64_t *)scalar->data);
     int64_t value = tensor_get_int(scalar, 0);
     return value == INT64_MIN ? "INT64_MIN" : piece(text, "%" PRId64, value);
+}
+
+/* Octal escapes end after three digits, and an escaped question mark starts no trigraph. */
+const char *c_bytes(Text *text, const void *bytes, size_t size)
+{
+    g_autoptr(GString) literal = g_string_new("\"");
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = ((const unsigned char *)bytes)[i];
+        if (i > 0 && i % BYTES_PER_LINE == 0)
+            g_string_append(literal, "\"\n    \"");
+        bool is_plain = g_ascii_isprint(byte) && !strchr("\"\\?", byte);
+        g_string_append_printf(literal, is_plain ? "%c" : "\\%03o", byte);
+    }
+    return piece(text, "%s\"", literal->str);
+}
+
+const char *c_string(Text *text, const char *string)
+{
+    return c_bytes(text, string, string ? strlen(string) : 0);
 }
 
 const char *identifier_from(Text *text, const char *name)

@@ -1,4 +1,4 @@
-/* Indented C text. A model's names get in only through identifier_from() and comment_from(). */
+/* Indented C text. A model's own text gets in only as a literal, an identifier or a comment. */
 #ifndef EMIT_TEXT_H
 #define EMIT_TEXT_H
 
@@ -27,6 +27,9 @@ void text_close_to(Text *text, int depth);
 const char *piece(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *c_dim(Text *text, Dim dim);
 const char *c_literal(Text *text, const Tensor *scalar);
+/* String literals. A null `string` is empty. */
+const char *c_bytes(Text *text, const void *bytes, size_t size);
+const char *c_string(Text *text, const char *string);
 /* Letters, digits and underscores, in moderation. */
 const char *identifier_from(Text *text, const char *name);
 /* Cannot end a comment or a line. */

@@ -11,8 +11,7 @@ enum { FAULT_ASSUMPTION = -1 };
 #define MAX_TENSOR_ELEMENTS 0x1p46
 #define MAX_MEASURED_SIZE (INT64_C(1) << 31)
 
-/* Each cell points at a value, and owns one of the context's slots, which it need not point into.
- */
+/* Each cell points at a value. It owns one of the context's slots, but may point elsewhere. */
 typedef struct Cells {
     const Om2Services *services;
     void **data;

@@ -84,8 +84,7 @@ INLINE vf32 f32_half_term(vf32 sum, const float *left, vf32 right)
 #endif
 }
 
-/* A term of an integer product is as many elements as fill a lane. Its tile holds the bits of i32.
- */
+/* A term of an integer product is as many elements as fill a lane. Its tile holds i32 bits. */
 #define INTEGER_TERM(name, T)                                                    \
     INLINE vf32 name##_term(vf32 sum, const T *left, vf32 right)                 \
     {                                                                            \

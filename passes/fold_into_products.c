@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-/* A product with constant weights, plus `bias` unless that is NULL, of which nothing else is used.
- */
+/* A product with constant weights, plus `bias` unless that is NULL. It has no other reader. */
 typedef struct Affine {
     Value *product, *bias;
 } Affine;

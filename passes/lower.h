@@ -10,7 +10,10 @@
  * name. If any operator is unsupported, the one error lists them all. The result shares the
  * source's tensors but does not need the source itself. */
 Graph *lower_operators(const Graph *source, GError **error);
-/* Its first step, which only looks the operators up. */
+
+/* unsupported.c: its first step, which only looks the operators up. */
 bool check_supported(const Graph *source, GError **error);
+/* Whether an operator node has the name of a primitive. */
+bool names_primitive(const Node *node);
 
 #endif

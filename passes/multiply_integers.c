@@ -235,7 +235,6 @@ bool multiply_integers(Graph *graph, GError **error)
         { IR_CONV, sum_in_integers },
         { IR_MATMUL, sum_in_integers },
         { IR_ELEMENTWISE, requantize_in_one_step },
-
         { IR_POOL, pool_bytes },
         { 0 },
     };

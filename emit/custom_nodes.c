@@ -1,30 +1,9 @@
-/* Prints the tables that include/om2_abi_custom.h and kernels/custom.h describe. */
+/* Prints the table of custom nodes that include/om2_abi_custom.h describes. */
 #include "emit/custom.h"
 
 #include "graph/invoke.h"
 
 #include <inttypes.h>
-
-enum { BYTES_PER_LINE = 64 };
-
-/* Octal escapes end after three digits, and an escaped question mark starts no trigraph. */
-static const char *c_bytes(Text *text, const void *bytes, size_t size)
-{
-    g_autoptr(GString) literal = g_string_new("\"");
-    for (size_t i = 0; i < size; i++) {
-        unsigned char byte = ((const unsigned char *)bytes)[i];
-        bool is_plain = g_ascii_isalnum(byte) || (byte && strchr(" _-./:", byte));
-        g_string_append_printf(literal, is_plain ? "%c" : "\\%03o", byte);
-        if (i % BYTES_PER_LINE == BYTES_PER_LINE - 1)
-            g_string_append(literal, "\"\n    \"");
-    }
-    return piece(text, "%s\"", literal->str);
-}
-
-static const char *c_string(Text *text, const char *string)
-{
-    return c_bytes(text, string, string ? strlen(string) : 0);
-}
 
 /* C has no empty arrays. */
 static const char *c_array(Text *text, const char *type, GString *items)
@@ -85,21 +64,6 @@ static const char *c_attributes(Text *text, const CustomTask *task)
     return c_array(text, "const Om2OpAttribute", items);
 }
 
-/* NULL for an input that is left out. */
-static const Value *port_value(const CustomTask *task, guint port)
-{
-    guint inputs = task->node->params.custom->is_given->len;
-    return port < inputs ? custom_input(task->node, (int)port) : task->node->out[port - inputs];
-}
-
-bool has_open_ports(const CustomTask *task)
-{
-    bool is_open = false;
-    for (guint i = 0; i < task->ports->len; i++)
-        is_open |= port_value(task, i) && !shape_is_static(&port_value(task, i)->shape);
-    return is_open;
-}
-
 static const char *c_ports(Text *text, const CustomTask *task)
 {
     GString *items = g_string_new(NULL);
@@ -152,60 +116,4 @@ void print_custom_nodes(Text *text, const Program *program)
                                c_node(text, program->custom_tasks->pdata[i], operators));
     text_line(text, "__attribute__((visibility(\"default\")))");
     text_line(text, "const Om2CustomNode " OM2_CUSTOM_NODES_NAME "[] = {\n%s};", nodes->str);
-}
-
-/* The three tables of a schedule, as they grow. */
-typedef struct ScheduleText {
-    GString *dispatches, *operands, *sizes;
-    guint operand_count, size_count;
-    bool has_static_sizes;
-} ScheduleText;
-
-static void add_ports(Entries *entries, const CustomTask *task, ScheduleText *tables)
-{
-    for (guint i = 0; i < task->ports->len; i++, tables->operand_count++) {
-        const Access *access = task->ports->pdata[i];
-        const Value *value = port_value(task, i);
-        if (!value) {
-            g_string_append(tables->operands, "        { SPACE_WEIGHTS, 0, 0 },\n");
-            continue;
-        }
-
-        g_string_append_printf(tables->operands, "        %s,\n",
-                               operand_entry(entries, access->buffer, access->offset));
-        for (int axis = 0; axis < value->shape.rank; axis++, tables->size_count++)
-            g_string_append_printf(tables->sizes, "%s, ",
-                                   c_dim(entries->text, value->shape.dims[axis]));
-        tables->has_static_sizes &= shape_is_static(&value->shape);
-    }
-}
-
-guint print_schedule(Entries *entries, const Submodel *submodel, guint most_operands)
-{
-    Text *text = entries->text;
-    static const char *const kinds[] = { "DISPATCH_KERNELS", "DISPATCH_CUSTOM", "DISPATCH_JOIN" };
-    g_autoptr(GString) dispatches = g_string_new(NULL), operands = g_string_new(NULL),
-                       sizes = g_string_new(NULL);
-    ScheduleText tables = { dispatches, operands, sizes, .has_static_sizes = true };
-    for (guint i = 0; i < submodel->dispatches->len; i++) {
-        const PlannedDispatch *next = &g_array_index(submodel->dispatches, PlannedDispatch, i);
-        bool is_custom = next->kind == DISPATCH_CUSTOM;
-        guint count = is_custom ? next->custom->ports->len : next->count;
-        g_string_append_printf(dispatches, "        { %s, %u, %u, %d, %u, %u },\n",
-                               kinds[next->kind], next->task, count,
-                               next->custom ? next->custom->number : 0, tables.operand_count,
-                               tables.size_count);
-        if (is_custom) {
-            add_ports(entries, next->custom, &tables);
-            most_operands = MAX(most_operands, count);
-        }
-    }
-    text_line(text, "static const Dispatch dispatches[] = {\n%s    };", dispatches->str);
-    text_line(text, "static const Operand custom_operands[] = {\n%s    };", operands->str);
-    text_line(text, "%sconst int64_t custom_sizes[] = { %s0 };",
-              tables.has_static_sizes ? "static " : "", sizes->str);
-    text_line(text,
-              "const Schedule schedule = { dispatches, %u, %s, custom_operands, custom_sizes };",
-              submodel->dispatches->len, submodel->stream_count > 1 ? "true" : "false");
-    return most_operands;
 }
