@@ -186,29 +186,44 @@ static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vec
     return bind(printer, fold, is_vector, total);
 }
 
+/* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
+static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *variable = c_dim(text, inner->variable), *identity = vector(printer, fold->args[1]);
+    Scope scope = enter(printer);
+    text_open(text, "for (int64_t start = %s; start < %s; start += %d * LANES)", c_dim(text, begin),
+              c_dim(text, end), FOLD_ACCUMULATORS);
+    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
+    text_line(text, "const int64_t %s = start + part * LANES;", variable);
+    text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
+    declare_count(printer, inner->variable, end);
+    printer->along = inner->variable;
+    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts,
+              function_info(fold->function)->name, parts, vector(printer, fold->args[0]), identity);
+    printer->along = dim_of(0);
+    leave(printer, scope);
+}
+
 /* Vectors along the innermost loop, whose lanes are folded at the end. */
 static const char *fold_across_lanes(Printer *printer, const Expr *fold)
 {
     Text *text = printer->text;
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
     const char *function = function_info(fold->function)->name, *parts = temporary(printer);
-    const char *identity = vector(printer, fold->args[1]), *end = c_dim(text, inner->end);
-    const char *variable = c_dim(text, inner->variable);
+    const char *identity = vector(printer, fold->args[1]);
     text_line(text, "vf32 %s[] = { %s, %s, %s, %s };", parts, identity, identity, identity,
               identity);
 
     Scope scope = enter(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
-    text_open(text, "for (int64_t start = 0; start < %s; start += %d * LANES)", end,
-              FOLD_ACCUMULATORS);
-    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
-    text_line(text, "const int64_t %s = start + part * LANES;", variable);
-    text_line(text, "if (%s >= %s) continue;", variable, end);
-    declare_count(printer, inner->variable, inner->end);
-    printer->along = inner->variable;
-    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts, function,
-              parts, vector(printer, fold->args[0]), identity);
-    printer->along = dim_of(0);
+    int64_t group = (int64_t)FOLD_ACCUMULATORS * printer->machine->lanes;
+    Dim tail =
+        dim_of(has_separate_tail(printer, inner->end) ? dim_value(inner->end) / group * group : 0);
+    if (!dim_is(tail, 0))
+        fold_groups(printer, fold, parts, dim_of(0), tail);
+    fold_groups(printer, fold, parts, tail, inner->end);
     leave(printer, scope);
 
     const char *low = piece(text, "vf32_%s(%s[0], %s[1])", function, parts, parts);

@@ -29,7 +29,8 @@ typedef struct Printer {
     bool can_fault;
     /* The variable that steps a vector at a time, if any. `count` lanes of it are in range. */
     Dim along;
-    bool in_lane; /* inside a loop over those lanes */
+    bool is_before_tail; /* so that all of them are */
+    bool in_lane;        /* inside a loop over those lanes */
 } Printer;
 
 /* What a stage's function takes after its buffers, rows and columns, and a recurrence's step. */
@@ -46,6 +47,8 @@ const char *buffer_name(Printer *printer, const Buffer *buffer);
 const char *address(Printer *printer, const Buffer *buffer, Dim offset);
 void open_loops(Printer *printer, const Loops *loops, int count);
 void open_rows_and_columns(Printer *printer);
+/* Whether a loop up to `end` is so long that its last, partial vector should be printed apart. */
+bool has_separate_tail(const Printer *printer, Dim end);
 /* Declares `count`: the lanes left from `variable` to `end`. */
 void declare_count(Printer *printer, Dim variable, Dim end);
 

@@ -55,9 +55,18 @@ void open_loops(Printer *printer, const Loops *loops, int count)
     }
 }
 
+bool has_separate_tail(const Printer *printer, Dim end)
+{
+    enum { MANY_VECTORS = 32 };
+    int64_t lanes = printer->machine->lanes;
+    return dim_is_static(end) && dim_value(end) % lanes != 0 &&
+           dim_value(end) > MANY_VECTORS * lanes;
+}
+
 void declare_count(Printer *printer, Dim variable, Dim end)
 {
-    bool whole_vectors = dim_is(dim_mod(end, dim_of(printer->machine->lanes)), 0);
+    bool whole_vectors =
+        printer->is_before_tail || dim_is(dim_mod(end, dim_of(printer->machine->lanes)), 0);
     text_line(printer->text, "const int64_t count = %s;",
               whole_vectors ? "LANES" : c_dim(printer->text, dim_sub(end, variable)));
 }
@@ -111,6 +120,24 @@ static bool copies_rows(const Stage *stage)
            dim_stride(stage->target->offset, stage->column, &to) && dim_is(to, 1);
 }
 
+static void print_columns(Printer *printer)
+{
+    const Stage *stage = printer->stage;
+    if (!stage->anchor && stage_steps_by_vectors(stage) &&
+        has_separate_tail(printer, stage->columns)) {
+        guint bindings = printer->bindings->len;
+        text_open(printer->text, "if (__builtin_expect(column + LANES <= %s, 1))",
+                  c_dim(printer->text, stage->columns));
+        printer->is_before_tail = true;
+        print_result(printer);
+        printer->is_before_tail = false;
+        text_line(printer->text, "continue;");
+        text_close(printer->text);
+        g_array_set_size(printer->bindings, bindings);
+    }
+    print_result(printer);
+}
+
 static void print_nest(Printer *printer)
 {
     if (printer->stage->transposed) {
@@ -121,7 +148,7 @@ static void print_nest(Printer *printer)
         print_row_copy(printer);
     } else {
         open_rows_and_columns(printer);
-        print_result(printer);
+        print_columns(printer);
     }
 }
 

@@ -133,9 +133,11 @@ VECTOR_OPERATOR(vf32, vf32, add, a + b)
 VECTOR_OPERATOR(vf32, vf32, sub, a - b)
 VECTOR_OPERATOR(vf32, vf32, mul, (a * b))
 VECTOR_OPERATOR(vf32, vf32, div, a / b)
+#ifndef HAS_VF32_MAX_AND_MIN
 /* A lane that has every bit set is a NaN. */
 VECTOR_OPERATOR(vf32, vf32, max, (vf32)((vbool)vf32_at_least(a, b) | (b != b)))
 VECTOR_OPERATOR(vf32, vf32, min, (vf32)((vbool)vf32_at_most(a, b) | (b != b)))
+#endif
 VECTOR_OPERATOR(vbool, vf32, equal, a == b)
 VECTOR_OPERATOR(vbool, vf32, less, a < b)
 VECTOR_OPERATOR(vbool, vf32, less_equal, a <= b)

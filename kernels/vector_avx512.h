@@ -36,6 +36,19 @@ INLINE vf32 vf32_at_most(vf32 a, vf32 bound)
     return AVX512(minps, a, bound, a);
 }
 
+/* The instruction keeps a NaN in `a`, and the mask one in `b`. */
+#define HAS_VF32_MAX_AND_MIN
+#define EXTREME(name)                                                                         \
+    INLINE vf32 vf32_##name(vf32 a, vf32 b)                                                   \
+    {                                                                                         \
+        enum { ORDERED = 7 };                                                                 \
+        uint16_t numbers = __builtin_ia32_cmpps512_mask(b, b, ORDERED, -1, CURRENT_ROUNDING); \
+        __asm__("v" #name "ps %1, %0, %0%{%2%}" : "+v"(b) : "v"(a), "Yk"(numbers));           \
+        return b;                                                                             \
+    }
+EXTREME(max)
+EXTREME(min)
+
 INLINE vf32 vf32_sqrt(vf32 a)
 {
     return AVX512(sqrtps, a, a);
