@@ -109,9 +109,16 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
     int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
     int64_t panels = ceil_div(stage->expected.columns, width), weights = stage_panel_bytes(stage);
     int64_t rows = stage->expected.rows;
-    kernel->columns_first = !rows_can_be_split(machine, rows, weights) &&
-                            weights > left_row_bytes(stage) * rows && panels > 1 &&
-                            dim_equal(stage->period, stage->rows);
+    /* Panels that the run packs are best used where they were made: a line that another core has
+     * read is slow to write again. */
+    bool keeps_panels = stage->product.right->buffer->space == SPACE_ARENA &&
+                        stage->product.left->buffer->space != SPACE_ARENA &&
+                        weights >= left_row_bytes(stage) * rows / 2;
+    bool has_few_rows =
+        !rows_can_be_split(machine, rows, weights) && weights > left_row_bytes(stage) * rows;
+    kernel->columns_first =
+        (has_few_rows || (keeps_panels && left_row_bytes(stage) * rows <= 2 * machine->l2_bytes)) &&
+        panels > 1 && dim_equal(stage->period, stage->rows);
     if (!kernel->columns_first && weights <= machine->l2_bytes / 3) {
         kernel->band = choose_band(machine, kernel, 1, INT64_MAX);
         return;
