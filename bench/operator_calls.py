@@ -136,15 +136,13 @@ def quantised() -> Iterator[Call]:
     filters = Weights(RNG.integers(100, size=(32, 32, 3, 3), dtype=np.uint8))
     yield Call("conv", "ConvInteger", "u1", on(IMAGE, filters), has_float=False)
     nibbles = Weights(RNG.integers(256, size=(2048, 64, 16), dtype=np.uint8))
-    for name, count in (("four_bit_row", 1), ("four_bit_rows", 64)):
-        yield Call(
-            name,
-            "MatMulNBits",
-            "f2",
-            lambda t, count=count: [data(t, count, 2048), nibbles, weights(t, 2048 * 64)],
-            {"K": 2048, "N": 2048, "bits": 4, "block_size": 32},
-            domain=MICROSOFT,
-        )
+    sizes: dict[str, object] = {"K": 2048, "N": 2048, "bits": 4, "block_size": 32}
+
+    def packed(count: int) -> Callable[[str], list[Operand]]:
+        return lambda t: [data(t, count, 2048), nibbles, weights(t, 2048 * 64)]
+
+    yield Call("four_bit_row", "MatMulNBits", "f2", packed(1), sizes, domain=MICROSOFT)
+    yield Call("four_bit_rows", "MatMulNBits", "f2", packed(64), sizes, domain=MICROSOFT)
 
 
 def sums() -> Iterator[Call]:

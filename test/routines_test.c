@@ -64,8 +64,8 @@ END_TEST
  */
 START_TEST(a_determinant_spans_several_panels)
 {
-    g_autoptr(Graph) graph =
-        lower_example(&(Example){ "Det", { "X {type: f64, shape: [11, 11]}" }, { NULL } }, NULL);
+    g_autoptr(Graph) graph = lower_example(
+        &(Example){ "Det", { "input {type: f64, shape: [11, 11]}" }, { NULL } }, NULL);
     g_autoptr(Tensor) x = tensor_new(OM2_F64, 2, (int64_t[]){ ORDER, ORDER }, NULL);
     double product = -1;
     for (int i = 0; i < ORDER; i++) {

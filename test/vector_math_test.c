@@ -131,7 +131,7 @@ START_TEST(powers_and_remainders_agree_with_the_c_library)
     const Tensor *powers = outputs->pdata[0], *rests = outputs->pdata[1];
     for (int i = 0; i < PAIRS; i++) {
         double power = tensor_get_float(powers, i), rest = tensor_get_float(rests, i);
-        ck_assert_msg(is_within(power, (float)pow(x[i], y[i]), FLT_EPSILON, 0) &&
+        ck_assert_msg(is_within(power, (float)pow((double)x[i], (double)y[i]), FLT_EPSILON, 0) &&
                           is_within(rest, fmodf(x[i], y[i]), 0, 0),
                       "%.9g and %.9g give %.9g and %.9g", x[i], y[i], power, rest);
     }
