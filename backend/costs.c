@@ -177,18 +177,14 @@ static double depthwise_cycles(const Machine *machine, const Stage *stage, int64
 
 static double call_cycles(const Expr *call)
 {
-    switch (call->function) {
-    case FN_POW:
-    case FN_REM:
-        return 50;
-    case FN_DIV:
-    case FN_SQRT:
-        return 4;
-    default:
-        if (call->function < FN_EXP || call->function > FN_ATANH)
-            return 0.5;
-        return call->type == OM2_F64 ? 50 : call->function <= FN_ERF ? 8 : 16;
-    }
+    static const double cycles[] = { [EFFORT_SIMPLE] = 0.5,
+                                     [EFFORT_QUOTIENT] = 4,
+                                     [EFFORT_SHORT_SERIES] = 8,
+                                     [EFFORT_LONG_SERIES] = 16,
+                                     [EFFORT_BY_LANES] = 50 };
+    Effort effort = function_info(call->function)->effort;
+    return cycles[call->type == OM2_F64 && effort >= EFFORT_SHORT_SERIES ? EFFORT_BY_LANES
+                                                                         : effort];
 }
 
 static double expr_cycles(const Planner *planner, const Stage *stage, const Expr *expr,

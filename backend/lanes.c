@@ -46,19 +46,14 @@ static bool is_lane_float(Om2Type type)
     return type == OM2_F32 || type == OM2_F16;
 }
 
-static bool divides(const Expr *call)
-{
-    return call->function == FN_DIV || call->function == FN_REM;
-}
-
 static bool is_float_work(const Expr *call)
 {
     Om2Type operand = call->args[call->arg_count - 1]->type;
-    if (!type_fits_lane(call->type) || call->function == FN_POW)
+    if (!type_fits_lane(call->type))
         return false;
-    if (type_in(operand, INTEGERS) && divides(call))
-        return true;
-    return call->type == OM2_F16 || (is_lane_float(operand) && call->function != FN_REM);
+    return function_divides_integers(call->function, operand) ||
+           (!function_goes_by_lanes(call->function) &&
+            (call->type == OM2_F16 || is_lane_float(operand)));
 }
 
 static void survey(Survey *it, const Expr *expr)
@@ -67,9 +62,8 @@ static void survey(Survey *it, const Expr *expr)
         return;
     it->computes_floats |= expr->kind == EXPR_CALL && is_float_work(expr);
     it->moves_floats |= expr->type == OM2_F32;
-    it->goes_by_lanes |=
-        !type_fits_lane(expr->type) ||
-        (expr->kind == EXPR_CALL && (expr->function == FN_POW || expr->function == FN_REM));
+    it->goes_by_lanes |= !type_fits_lane(expr->type) ||
+                         (expr->kind == EXPR_CALL && function_goes_by_lanes(expr->function));
     for (int i = 0; i < expr->arg_count; i++)
         survey(it, expr->args[i]);
 }

@@ -287,7 +287,6 @@ static bool is_among(Function function, const Function *list, size_t count)
 
 static bool call_has_vector_form(const Expr *call)
 {
-    static const Function not_on_floats[] = { FN_REM, FN_POW };
     static const Function on_integers[] = { FN_DIV,   FN_REM,  FN_ADD,        FN_SUB,  FN_MUL,
                                             FN_MAX,   FN_MIN,  FN_AND,        FN_OR,   FN_XOR,
                                             FN_EQUAL, FN_LESS, FN_LESS_EQUAL, FN_WHERE };
@@ -295,7 +294,7 @@ static bool call_has_vector_form(const Expr *call)
     Om2Type type = operand_type(call);
     if (call->function == FN_CAST)
         return vector_type(type) && vector_type(call->type);
-    return type == OM2_F32    ? !IS_AMONG(call->function, not_on_floats)
+    return type == OM2_F32    ? !function_goes_by_lanes(call->function)
            : type == OM2_BOOL ? IS_AMONG(call->function, on_bools)
                               : is_lane_integer(type) && IS_AMONG(call->function, on_integers);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define FUNCTION_ROW(id, name, arity, types) { #name, arity, types },
+#define FUNCTION_ROW(id, name, arity, types, effort) { #name, arity, types, EFFORT_##effort },
 static const FunctionInfo functions[] = { SCALAR_FUNCTIONS(FUNCTION_ROW) };
 
 const FunctionInfo *function_info(Function function)
@@ -24,6 +24,16 @@ bool function_is_comparison(Function function)
     return function == FN_EQUAL || function == FN_LESS || function == FN_LESS_EQUAL;
 }
 
+bool function_goes_by_lanes(Function function)
+{
+    return functions[function].effort == EFFORT_BY_LANES;
+}
+
+bool function_divides_integers(Function function, Om2Type type)
+{
+    return (function == FN_DIV || function == FN_REM) && type_in(type, INTEGERS);
+}
+
 double function_identity(Function function, Om2Type type)
 {
     /* Infinities saturate to an integer type's limits. */
@@ -36,6 +46,5 @@ double function_identity(Function function, Om2Type type)
 
 bool function_can_fault(Function function, Om2Type type)
 {
-    return function == FN_WRAP_INDEX ||
-           ((function == FN_DIV || function == FN_REM) && type_in(type, INTEGERS));
+    return function == FN_WRAP_INDEX || function_divides_integers(function, type);
 }

@@ -40,11 +40,12 @@
 #define cast copy
 #define DEFINE_TYPED_ROW(type, T, prefix, id, name, call) \
     DEFINE_ROW(prefix##id##_row, call(prefix##name, T))
-#define DEFINE_ROWS(id, name, arity, types) EACH_##types(DEFINE_TYPED_ROW, id, name, CALL_##arity)
+#define DEFINE_ROWS(id, name, arity, types, effort) \
+    EACH_##types(DEFINE_TYPED_ROW, id, name, CALL_##arity)
 SCALAR_FUNCTIONS(DEFINE_ROWS)
 
 #define TYPED_ENTRY(type, T, prefix, id) [FN_##id][type] = prefix##id##_row,
-#define ENTRIES(id, name, arity, types) EACH_##types(TYPED_ENTRY, id)
+#define ENTRIES(id, name, arity, types, effort) EACH_##types(TYPED_ENTRY, id)
 
 RowFunction *row_function(Function function, Om2Type type)
 {

@@ -159,7 +159,7 @@ static bool infer_elementwise(Inference *it)
             return refuse(it, "shapes %s and %s do not broadcast" CHECK_SHAPES,
                           shown_shape(&so_far), shown_shape(operand));
     }
-    if ((function == FN_DIV || function == FN_REM) && type_in(it->type, INTEGERS))
+    if (function_divides_integers(function, it->type))
         guard_divisors(it);
     if (function_is_comparison(function))
         it->type = OM2_BOOL;

@@ -185,7 +185,7 @@ static bool apply(const Graph *graph, Function function, Om2Type type, const Qua
                dim_cost(result->numerator) <= MAX(MAX_CHOICE_COST, dim_cost(p));
     if (function == FN_DIV && type_in(type, FLOATS))
         return divide_floats(x[0], x[1], result);
-    if ((function == FN_DIV || function == FN_REM) && type_in(type, INTEGERS))
+    if (function_divides_integers(function, type))
         return divide_integers(graph, function, p, q, &result->numerator);
 
     if (function == FN_ADD || function == FN_SUB)
