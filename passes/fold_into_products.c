@@ -4,6 +4,7 @@
 #include "graph/evaluate.h"
 #include "passes/passes.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A product with constant weights, plus `bias` unless that is NULL. It has no other reader. */
@@ -163,9 +164,11 @@ static Value *normalise_result(Builder *b, const Node *matmul)
     bool is_softmax = value_is_function(e, FN_EXP) && is_less_its_maximum(e->node->in[0]) &&
                       shape_equal(&e->shape, &weights->shape) && r->shape.rank == last + 1 &&
                       dim_is(r->shape.dims[last], 1);
-    if (!is_softmax || dim_range(e->shape.dims[last]).high == 0 ||
-        typical_elements(matmul->out[0]) >= typical_elements(e))
+    if (!is_softmax || typical_elements(matmul->out[0]) >= typical_elements(e))
         return NULL;
+    /* With no terms r is 1 / 0, which must not spoil the product's zeros. */
+    if (dim_range(e->shape.dims[last]).low <= 0)
+        r = ir_min(b, r, ir_scalar(b, OM2_F32, FLT_MAX));
     return ir_mul(b, ir_matmul(b, e, matmul->in[1]), r);
 }
 

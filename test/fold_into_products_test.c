@@ -1,4 +1,7 @@
 /* Scales, biases and padding around convolutions and matrix products. */
+#include "graph/evaluate.h"
+#include "passes/pipeline.h"
+#include "test/support/graphs.h"
 #include "test/support/passes.h"
 #include "test/support/suite.h"
 
@@ -66,6 +69,20 @@ START_TEST(a_softmax_is_normalised_after_its_product)
 }
 END_TEST
 
+START_TEST(attention_to_no_keys_gives_zeros)
+{
+    g_autoptr(Graph) source = parse_or_fail(
+        "inputs: {scores: {type: f32, shape: [1, n]}, v: {type: f32, shape: [n, 1]}}\n"
+        "nodes: [{out: p, op: Softmax, in: [scores]}, {out: y, op: MatMul, in: [p, v]}]\n"
+        "outputs: [y]\n");
+    g_autoptr(Graph) graph = run_passes(source, NULL, NULL, NULL);
+    g_autoptr(Tensor) scores = tensor_new(OM2_F32, 2, (int64_t[]){ 1, 0 }, NULL);
+    g_autoptr(Tensor) v = tensor_new(OM2_F32, 2, (int64_t[]){ 0, 1 }, NULL);
+    g_autoptr(GPtrArray) outputs = evaluate_graph(graph, (const Tensor *[]){ scores, v }, NULL);
+    ck_assert_double_eq(tensor_get_float(outputs->pdata[0], 0), 0);
+}
+END_TEST
+
 START_TEST(other_scales_stay_outside)
 {
     assert_pass_changes_nothing(fold_into_products,
@@ -119,6 +136,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, batch_normalisation_leaves_one_add);
     tcase_add_test(tests, attention_scales_leave_the_keys_alone);
     tcase_add_test(tests, a_softmax_is_normalised_after_its_product);
+    tcase_add_test(tests, attention_to_no_keys_gives_zeros);
     tcase_add_test(tests, other_scales_stay_outside);
     tcase_add_test(tests, zero_padding_joins_the_window);
     tcase_add_test(tests, other_padding_stays);
