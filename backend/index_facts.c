@@ -2,7 +2,7 @@
 
 #include "graph/evaluate.h"
 
-enum { MAX_EVALUATED = 1 << 21 };
+enum { MAX_EVALUATED = 1 << 21, MAX_DEPTH = 64 };
 
 static const Interval ANYTHING = { INT64_MIN, INT64_MAX };
 
@@ -48,13 +48,21 @@ static bool is_short_and_natural(Interval range)
     return range.low >= 0 && range.high <= INT32_MAX;
 }
 
-static Interval elementwise_range(Planner *planner, const Node *node)
+static const IndexFacts *study(Planner *planner, const Value *value, int depth);
+
+/* A chain may be longer than the stack is deep. */
+static Interval operand_range(Planner *planner, const Value *operand, int depth)
+{
+    return depth < MAX_DEPTH ? study(planner, operand, depth + 1)->range : ANYTHING;
+}
+
+static Interval elementwise_range(Planner *planner, const Node *node, int depth)
 {
     int last = node->input_count - 1;
     if (last == 0)
         return ANYTHING;
-    Interval x = index_facts(planner, node->in[last - 1])->range;
-    Interval y = index_facts(planner, node->in[last])->range;
+    Interval x = operand_range(planner, node->in[last - 1], depth);
+    Interval y = operand_range(planner, node->in[last], depth);
     bool cannot_wrap = is_short_and_natural(x) && is_short_and_natural(y);
     switch (node->params.function) {
     case FN_ADD:
@@ -74,7 +82,7 @@ static Interval elementwise_range(Planner *planner, const Node *node)
     }
 }
 
-const IndexFacts *index_facts(Planner *planner, const Value *value)
+static const IndexFacts *study(Planner *planner, const Value *value, int depth)
 {
     if (plan_of(planner, value)->facts)
         return plan_of(planner, value)->facts;
@@ -84,8 +92,13 @@ const IndexFacts *index_facts(Planner *planner, const Value *value)
     if (value->is_constant)
         study_constant(value, facts);
     else if (value_is(value, IR_ELEMENTWISE))
-        facts->range = elementwise_range(planner, node);
+        facts->range = elementwise_range(planner, node, depth);
     else if (node && (op_is_view(node->op) || node->op == IR_GATHER))
-        facts->range = index_facts(planner, node->in[0])->range;
+        facts->range = operand_range(planner, node->in[0], depth);
     return plan_of(planner, value)->facts = facts;
+}
+
+const IndexFacts *index_facts(Planner *planner, const Value *value)
+{
+    return study(planner, value, 0);
 }

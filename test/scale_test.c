@@ -35,6 +35,18 @@ START_TEST(depth_takes_no_stack)
 }
 END_TEST
 
+START_TEST(deep_indices_take_no_stack)
+{
+    shell_succeeds(folder,
+                   "{ echo 'inputs: {t0: {type: i64, shape: [4]}, x: {type: f32, shape: [9]}}'\n"
+                   "echo nodes:; seq 6000 |\n"
+                   "awk '{ print \"- {out: t\" $1 \", op: Add, in: [t0, t\" $1 - 1 \"]}\" }'\n"
+                   "echo '- {out: y, op: Gather, in: [x, t6000]}\noutputs: [y]'; } >m.yaml\n"
+                   "printf '#!/bin/sh\\nulimit -Ss hard; exec cc \"$@\"' >cc.sh\n"
+                   "ulimit -Ss 256; CC='bash '$PWD/cc.sh atc --model=m.yaml --output=m");
+}
+END_TEST
+
 START_TEST(the_parts_of_a_concat_share_their_kernel)
 {
     shell_succeeds(folder, "{ echo 'inputs: {x: {type: f32, shape: [n, 8]}}\nconstants:'\n"
@@ -74,7 +86,6 @@ START_TEST(indices_reach_beyond_32_bits)
     compile("inputs: {x: {type: u8, shape: [70000, 70000]}, at: {type: i64, shape: [2]}}\n"
             "constants: {flat: [-1]}\n"
             "nodes:\n"
-
             "- {out: line, op: Reshape, in: [x, flat]}\n"
             "- {out: y, op: Gather, in: [line, at]}\n"
             "outputs: [y]");
@@ -121,6 +132,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, depth_takes_no_stack);
+    tcase_add_test(tests, deep_indices_take_no_stack);
     tcase_add_test(tests, the_parts_of_a_concat_share_their_kernel);
     tcase_add_loop_test(tests, endless_work_is_left_to_the_run, 0, 3);
     tcase_add_test(tests, indices_reach_beyond_32_bits);
