@@ -6,8 +6,11 @@
 static Value *truth_of(Builder *b, Value *x)
 {
     Dim count = shape_elements(&x->shape);
-    bool is_one = x->shape.rank == 0 || dim_is(count, 1);
-    return ir_cast(b, is_one ? ir_reshape(b, x, &(Shape){ 0 }) : ir_dim(b, count), OM2_BOOL);
+    Value *is_larger = ir_less(b, ir_dim(b, dim_of(1)), ir_dim(b, count));
+    if (dim_range(count).low > 1)
+        return is_larger;
+    Value *any = ir_reduce(b, FN_MAX, ir_cast(b, x, OM2_BOOL), axis_range(0, x->shape.rank));
+    return ir_binary(b, FN_OR, is_larger, ir_reshape(b, any, &(Shape){ 0 }));
 }
 
 /* The same call with room for all of a subgraph's results: a file need not describe the last
@@ -63,8 +66,7 @@ static Value *continues(const Call *op, const While *loop, Value *const *carried
     return op->b->error ? NULL : truth_of(op->b, verdict);
 }
 
-/* ONNX's loops test at the end of a turn, so the condition is lowered there and before the first.
- */
+/* ONNX's loops test after a turn, so the condition is lowered there, and before the first. */
 static void while_turn(Body *body, Turn *turn, const void *context)
 {
     const While *loop = context;

@@ -77,6 +77,22 @@ START_TEST(unusual_sizes_take_the_general_variant)
 }
 END_TEST
 
+#define AIR_IF "If, domain: air, then_branch: {outputs: [b]}, else_branch: {outputs: [c]}"
+
+static const Example conditions[] = {
+    { AIR_IF, { "[0]", "1", "2" }, { "2" } },
+    { AIR_IF, { "[7]", "1", "2" }, { "1" } },
+    { AIR_IF, { "[0, 0]", "1", "2" }, { "1" } },
+    { AIR_IF, { "{type: i64, shape: [0], data: []}", "1", "2" }, { "2" } },
+};
+
+START_TEST(an_open_size_does_not_change_a_condition)
+{
+    assert_example(&conditions[_i], ALL_FED);
+    assert_example(&conditions[_i], FIRST_SYMBOLIC);
+}
+END_TEST
+
 /* In place of an output, each has a part of its message. */
 static const Example faults[] = {
     { "Reshape", { "[1, 2, 3]", "[2, -1]" }, { "keep the number of elements" } },
@@ -162,6 +178,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, an_open_size_does_not_change_a_condition, 0,
+                        G_N_ELEMENTS(conditions));
     tcase_add_loop_test(tests, dimensions_stay_simple, 0, G_N_ELEMENTS(shapes));
     tcase_add_loop_test(tests, unusual_sizes_take_the_general_variant, 0, G_N_ELEMENTS(unusual));
     tcase_add_loop_test(tests, bad_operands_fail_the_run, 0, G_N_ELEMENTS(faults));
