@@ -10,7 +10,7 @@ LINT := $(BUILD)/lint
 LINT_GROUPS := build test lint python pictures
 LINT_FLAGS = $(PROJECT_FLAGS)
 
-.PHONY: lint lint-c lint-format lint-python
+.PHONY: lint lint-c lint-format lint-includes lint-python
 lint:
 	@$(INSTALL_PACKAGES) $(LINT_GROUPS)
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-python lint-c
@@ -18,10 +18,14 @@ lint:
 # Starting clang-format takes longer than checking a file, so here it gets them all at once.
 FORMAT_CHECK = $(CLANG_FORMAT) --dry-run --Werror
 lint-c: FORMAT_ONE = :
-lint-c: lint-format $(patsubst %,$(LINT)/%.ok,$(filter %.c kernels/%,$(call source_files,*.[ch])))
+lint-c: lint-format lint-includes \
+	$(patsubst %,$(LINT)/%.ok,$(filter %.c kernels/%,$(call source_files,*.[ch])))
 
 lint-format:
 	@$(FORMAT_CHECK) $(call source_files,*.[ch])
+
+lint-includes:
+	@awk -f make/check_includes.awk docs/architecture.md $(call source_files,*.[ch])
 
 lint-python: $(VENV)/installed
 	$(VENV)/bin/ruff check --quiet --cache-dir=$(LINT)/ruff $(PYTHON_SOURCES)
