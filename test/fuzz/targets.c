@@ -133,8 +133,10 @@ const FuzzTarget fuzz_targets[] = {
 
 bool fuzz_one(const FuzzTarget *target, const char *folder, const void *data, size_t size)
 {
-    g_autofree char *path = g_build_filename(folder, "input", NULL);
+    g_autofree char *path = g_build_filename(folder, ".fuzz-input", NULL);
     g_autoptr(GError) error = NULL;
+    /* A crash leaves one behind, which GLib would not truncate. */
+    unlink(path);
     if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, &error))
         g_error("%s", error->message);
     bool is_accepted = target->read(path, &error);
