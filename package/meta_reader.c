@@ -123,7 +123,8 @@ static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *c
         !read_below(json, "output", meta->output_count, &ports->output))
         return false;
     const Om2Port *input = &meta->inputs[ports->input], *output = &meta->outputs[ports->output];
-    return input->type == output->type && input->rank == output->rank &&
+    return input->kind == OM2_KIND_TENSOR && output->kind == OM2_KIND_TENSOR &&
+           input->type == output->type && input->rank == output->rank &&
            read_index(json, "axis", (size_t)input->rank, &ports->axis) &&
            read_index(json, "room_symbol", meta->symbol_count, &cache->room_symbol);
 }

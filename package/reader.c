@@ -9,6 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool has_only_strings(const json_t *manifest, const char *key)
+{
+    const json_t *list = json_object_get(manifest, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_is_string(json_array_get(list, i)))
+            return false;
+    }
+    return true;
+}
+
 static bool read_manifest(Package *package, Failure *failure)
 {
     ZipEntry entry;
@@ -29,6 +39,9 @@ static bool read_manifest(Package *package, Failure *failure)
                       "the package has format version %lld, but this runtime reads up to %d\n"
                       "  hint: update the runtime, or compile the model with atc " ATC_VERSION,
                       (long long)version, PACKAGE_FORMAT_VERSION);
+    if (!has_only_strings(package->manifest, "targets") ||
+        !has_only_strings(package->manifest, "options"))
+        return failed_as_damaged(failure, ENTRY_MANIFEST " has an impossible value");
     return true;
 }
 
