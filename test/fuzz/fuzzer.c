@@ -120,33 +120,49 @@ static void mutate_message(GByteArray *message, GRand *random)
     g_byte_array_append(g_byte_array_set_size(message, 0), result->data, result->len);
 }
 
-/* Replaces one run of digits, which is likely to be a size, an axis or an index. */
-static void mutate_number(GByteArray *text, GRand *random)
+static bool is_in_word(const GByteArray *text, guint i)
 {
-    guint start = 0;
+    return i < text->len && (g_ascii_isalnum(text->data[i]) || memchr("\"_.-", text->data[i], 4));
+}
+
+/* A number, or any word with its quotes. Empty if there is none. */
+static Field choose_word(const GByteArray *text, bool is_number, GRand *random)
+{
+    Field chosen = { 0 };
     int count = 0;
-    for (guint i = 1; i < text->len; i++) {
-        if (g_ascii_isdigit(text->data[i]) && !g_ascii_isalnum(text->data[i - 1]) &&
+    for (guint start = 0, end = 0; start < text->len; start = ++end) {
+        while (is_in_word(text, end))
+            end++;
+        if (end > start && (!is_number || g_ascii_isdigit(text->data[end - 1])) &&
             g_rand_int_range(random, 0, ++count) == 0)
-            start = i;
+            chosen = (Field){ .start = start, .end = end };
     }
-    guint end = start;
-    while (end < text->len && g_ascii_isdigit(text->data[end]))
-        end++;
-    g_autoptr(GString) result = g_string_new_len((const char *)text->data, start);
-    g_string_append_printf(result, "%" G_GINT64_FORMAT, (int64_t)awkward_number(random));
-    g_string_append_len(result, (const char *)text->data + end, text->len - end);
+    return chosen;
+}
+
+/* Replaces a word with a number, or with another word of the text. */
+static void mutate_text(GByteArray *text, GRand *random)
+{
+    Field old = choose_word(text, g_rand_boolean(random), random);
+    Field other = choose_word(text, false, random);
+    const char *data = (const char *)text->data;
+    g_autoptr(GString) result = g_string_new_len(data, (gssize)old.start);
+    if (g_rand_int_range(random, 0, 3))
+        g_string_append_printf(result, "%" G_GINT64_FORMAT, (int64_t)awkward_number(random));
+    else
+        g_string_append_len(result, data + other.start, (gssize)(other.end - other.start));
+    g_string_append_len(result, data + old.end, (gssize)(text->len - old.end));
     g_byte_array_append(g_byte_array_set_size(text, 0), (guint8 *)result->str, result->len);
 }
 
 /* Changing bytes alone seldom gets an input past its parser. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-    if (seed % (target->is_protobuf ? 8 : 2) == 0)
+    if (seed % (target->is_protobuf ? 8 : 3) == 0)
         return LLVMFuzzerMutate(data, size, max_size);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GByteArray) input = g_byte_array_append(g_byte_array_new(), data, size);
-    (target->is_protobuf ? mutate_message : mutate_number)(input, random);
+    (target->is_protobuf ? mutate_message : mutate_text)(input, random);
     if (input->len == 0 || input->len > max_size)
         return LLVMFuzzerMutate(data, size, max_size);
     memcpy(data, input->data, input->len);

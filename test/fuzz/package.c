@@ -1,6 +1,7 @@
 /* The package target. An input that starts as ZIP archives do is read as it is. Any other is the
  * texts of manifest.json, meta.json and debug.json between form feeds, and is first made into a
  * package whose checksums are right. */
+#include "atc/om2/command.h"
 #include "atc/package_info.h"
 #include "atc/runner/input_shapes.h"
 #include "package/format.h"
@@ -88,6 +89,6 @@ bool fuzz_package(const char *path, GError **error)
     package_close(&package);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(json_t) json = package_to_json(path, true, error);
-    return json && describe_package(path, text, error);
+    return describe_package(path, text, error) &&
+           command_inspect((char *[]){ "inspect", "--tasks", (char *)path, NULL }, error);
 }
