@@ -13,6 +13,10 @@ static double divide_scatter(const Planner *planner, const Node *node, Dim *rows
     double elements = (double)expected_size(planner, shape_elements(&result->shape)) +
                       (double)expected_size(planner, shape_elements(&node->in[2]->shape));
     double cycles = elements * (double)om2_type_size(result->type) / BYTES_PER_CYCLE;
+    if (result->shape.rank == 3) {
+        *rows = result->shape.dims[0];
+        return elements / (double)expected_size(planner, *rows);
+    }
     double overhead = INDEX_CYCLES * (double)expected_size(planner, node->in[1]->shape.dims[0]);
     int64_t parts = 1;
     while (parts < MAX_PARTS && cycles / (double)(2 * parts) > fmax(overhead, MIN_PARALLEL_CYCLES))

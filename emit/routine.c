@@ -45,6 +45,23 @@ static const char *routine_arguments(Printer *printer)
     return arguments;
 }
 
+/* The stage's rows are the batch or, if there is none, parts of the result. */
+static void print_scatter_call(Printer *printer, const char *name, const char *arguments)
+{
+    Text *text = printer->text;
+    const Node *node = printer->stage->anchor;
+    const Shape *shape = &node->out[0]->shape;
+    int extra = shape->rank - 2;
+    const char *n = c_dim(text, shape->dims[extra]);
+    const char *ranges = extra ? piece(text, "rows, (Range){ 0, %s }", n)
+                               : piece(text, "(Range){ 0, 1 }, share_of(rows, %s, %s)",
+                                       c_dim(text, printer->stage->rows), n);
+    printer->can_fault = true;
+    text_line(text, "%s(%s, %s, (ScatterSizes){ %s, %s, %s, %s }, fault);", name, arguments, ranges,
+              n, c_dim(text, shape->dims[extra + 1]), c_dim(text, node->in[1]->shape.dims[extra]),
+              node->in[0]->shape.rank == 0 ? "true" : "false");
+}
+
 void print_routine_call(Printer *printer, const char *name)
 {
     Text *text = printer->text;
@@ -87,12 +104,7 @@ void print_routine_call(Printer *printer, const char *name)
                   c_dim(text, node->in[4]->shape.dims[0]));
         break;
     case IR_SCATTER:
-        printer->can_fault = true;
-        text_line(text, "%s(%s, share_of(rows, %s, %s), (ScatterSizes){ %s, %s, %s, %s }, fault);",
-                  name, arguments, c_dim(text, printer->stage->rows), c_dim(text, sizes[0]),
-                  c_dim(text, sizes[0]), c_dim(text, sizes[1]),
-                  c_dim(text, shape_elements(&node->in[1]->shape)),
-                  shape->rank == 0 ? "true" : "false");
+        print_scatter_call(printer, name, arguments);
         break;
     default:
         text_line(text, "%s(%s, rows, %s, %s%s);", name, arguments, c_dim(text, sizes[axis]),

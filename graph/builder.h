@@ -92,7 +92,8 @@ Value *ir_concat(Builder *b, int count, Value *const *parts, int axis);
  * that is out of range is a fault. */
 Value *ir_gather(Builder *b, Value *x, Value *indices, int axis);
 /* A copy of x[n, m] in which, for each i in order, row indices[i] becomes function(that row,
- * updates[i]). FN_COPY replaces it; add, mul, max and min combine. Indices are as for gather. */
+ * updates[i]). FN_COPY replaces it; add, mul, max and min combine. Indices are as for gather.
+ * All three may have one more axis in front, of separate scatters. */
 Value *ir_scatter(Builder *b, Function function, Value *x, Value *indices, Value *updates);
 
 /* Folds `axes` with add, mul, max or min, in any order, and leaves them with size 1. */

@@ -24,15 +24,15 @@ typedef void Routine(Call *call);
 #define SCATTER_ROUTINE(type, T, prefix, id, name) \
     SCATTER_WITH(T, prefix##scatter_##id, prefix##name)
 #define REPLACE_ROUTINE(type, T, prefix, id, name) SCATTER_WITH(T, prefix##scatter_##id, REPLACE)
-#define SCATTER_WITH(T, name, combine)                                                   \
-    DEFINE_SCATTER(name##_typed, T, combine)                                             \
-    static void name(Call *call)                                                         \
-    {                                                                                    \
-        const int64_t *sizes = call->in[0]->sizes;                                       \
-        name##_typed(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data, \
-                     (Range){ 0, sizes[0] },                                             \
-                     (ScatterSizes){ sizes[0], sizes[1], call->in[1]->sizes[0], false }, \
-                     &call->fault);                                                      \
+#define SCATTER_WITH(T, name, combine)                                                        \
+    DEFINE_SCATTER(name##_typed, T, combine)                                                  \
+    static void name(Call *call)                                                              \
+    {                                                                                         \
+        const int extra = call->in[0]->rank - 2;                                              \
+        const int64_t *sizes = call->in[0]->sizes + extra, count = call->in[1]->sizes[extra]; \
+        name##_typed(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,      \
+                     (Range){ 0, extra ? sizes[-1] : 1 }, (Range){ 0, sizes[0] },             \
+                     (ScatterSizes){ sizes[0], sizes[1], count, false }, &call->fault);       \
     }
 #define SCAN_ROUTINE(type, T, prefix, id, name)                                                    \
     DEFINE_SCAN(prefix##scan_##name, T, prefix##name)                                              \

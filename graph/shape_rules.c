@@ -313,10 +313,13 @@ static bool infer_scatter(Inference *it)
         !check_type(it, "the index", it->in[1], OM2_I64) ||
         !check_type(it, "the update", it->in[2], it->type))
         return false;
-    return (it->shape.rank == 2 && indices->rank == 1 && updates->rank == 2 &&
-            ir_guard_equal(it->b, indices->dims[0], updates->dims[0],
-                           "there must be one update for each index") &&
-            ir_guard_equal(it->b, it->shape.dims[1], updates->dims[1],
+    int last = it->shape.rank - 1;
+    const char *reason = "there must be one update for each index";
+    return ((last == 1 || last == 2) && indices->rank == last && updates->rank == last + 1 &&
+            (last == 1 || (ir_guard_equal(it->b, it->shape.dims[0], indices->dims[0], reason) &&
+                           ir_guard_equal(it->b, indices->dims[1], updates->dims[1], reason))) &&
+            ir_guard_equal(it->b, indices->dims[0], updates->dims[0], reason) &&
+            ir_guard_equal(it->b, it->shape.dims[last], updates->dims[last],
                            "an update must have the size of what it replaces")) ||
            refuse(it,
                   "data %s, indices %s and updates %s are not [n,m], [k] and [k,m]" CHECK_SHAPES,

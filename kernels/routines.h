@@ -11,41 +11,51 @@
 /* The `combine` of a scatter that overwrites. */
 #define REPLACE(old, update) (update)
 
-/* The sizes of a scatter: out is [n, m], and updates [count, m]. x is like out and may be the same,
- * or is one element that fills it. */
+/* The sizes of a scatter: out is [batch, n, m], and updates [batch, count, m]. x is like out and
+ * may be the same, or is one element that fills it. */
 typedef struct ScatterSizes {
     int64_t n, m, count;
     bool is_filled;
 } ScatterSizes;
 
-/* Makes some `rows` of out, so every call reads all the indices. Stops at a bad one. */
-#define DEFINE_SCATTER(name, T, combine)                                                         \
-    INLINE void name(T out[], const T *x, const int64_t *indices, const T *restrict updates,     \
-                     Range rows, ScatterSizes sizes, int *fault)                                 \
-    {                                                                                            \
-        const int64_t m = sizes.m, first = rows.begin * m, size = rows.end * m - first;          \
-        if (sizes.is_filled) {                                                                   \
-            const T fill = *x;                                                                   \
-            for (int64_t i = first; i < first + size; i++)                                       \
-                out[i] = fill;                                                                   \
-        } else if (out != x && size > 0) {                                                       \
-            __builtin_memcpy(out + first, x + first, (uint64_t)size * sizeof(T));                \
-        }                                                                                        \
-        for (int64_t i = 0; i < sizes.count; i++) {                                              \
-            int64_t row = indices[i];                                                            \
-            if (__builtin_expect(!index_within(i64_sub(row, rows.begin), rows.end - rows.begin), \
-                                 0)) {                                                           \
-                row += row < 0 ? sizes.n : 0;                                                    \
-                if (!index_within(row, sizes.n)) {                                               \
-                    *fault = OM2_FAULT_INDEX;                                                    \
-                    return;                                                                      \
-                }                                                                                \
-                if (row < rows.begin || row >= rows.end)                                         \
-                    continue;                                                                    \
-            }                                                                                    \
-            for (int64_t j = 0; j < m; j++)                                                      \
-                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);                \
-        }                                                                                        \
+/* Makes some `rows` of some of the batch, for which it reads all their indices. Stops at a bad one.
+ */
+#define DEFINE_SCATTER(name, T, combine)                                                           \
+    INLINE void name##_one(T out[], const T *x, const int64_t *indices, const T *restrict updates, \
+                           Range rows, ScatterSizes sizes, int *fault)                             \
+    {                                                                                              \
+        const int64_t m = sizes.m, first = rows.begin * m, size = rows.end * m - first;            \
+        if (sizes.is_filled) {                                                                     \
+            const T fill = *x;                                                                     \
+            for (int64_t i = first; i < first + size; i++)                                         \
+                out[i] = fill;                                                                     \
+        } else if (out != x && size > 0) {                                                         \
+            __builtin_memcpy(out + first, x + first, (uint64_t)size * sizeof(T));                  \
+        }                                                                                          \
+        for (int64_t i = 0; i < sizes.count; i++) {                                                \
+            int64_t row = indices[i];                                                              \
+            if (__builtin_expect(!index_within(i64_sub(row, rows.begin), rows.end - rows.begin),   \
+                                 0)) {                                                             \
+                row += row < 0 ? sizes.n : 0;                                                      \
+                if (!index_within(row, sizes.n)) {                                                 \
+                    *fault = OM2_FAULT_INDEX;                                                      \
+                    return;                                                                        \
+                }                                                                                  \
+                if (row < rows.begin || row >= rows.end)                                           \
+                    continue;                                                                      \
+            }                                                                                      \
+            for (int64_t j = 0; j < m; j++)                                                        \
+                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);                  \
+        }                                                                                          \
+    }                                                                                              \
+    INLINE void name(T out[], const T *x, const int64_t *indices, const T *updates, Range batch,   \
+                     Range rows, ScatterSizes sizes, int *fault)                                   \
+    {                                                                                              \
+        for (int64_t i = batch.begin; i < batch.end; i++) {                                        \
+            const int64_t first = i * sizes.n * sizes.m;                                           \
+            name##_one(out + first, sizes.is_filled ? x : x + first, indices + i * sizes.count,    \
+                       updates + i * sizes.count * sizes.m, rows, sizes, fault);                   \
+        }                                                                                          \
     }
 
 /* out and x are [outer, size, inner], and may be the same. `lines` number outer * inner. */

@@ -8,6 +8,8 @@
 
 #include "kernels/scalar.h"
 
+enum { SKIPPED_RUN = 32 };
+
 /* Sorts distinct words that lie in [low, high]. Only the first `wanted` need end up in order. */
 static inline void sort_words(u64 *words, i64 stride, i64 size, i64 wanted, u64 low, u64 high,
                               int tries)
@@ -77,6 +79,14 @@ static inline u64 key_of_float(f64 value)
         }                                                                                          \
         heap[hole * stride] = index;                                                               \
     }                                                                                              \
+    /* Of a run of elements. Without branches, so that it becomes vectors. */                      \
+    static inline bool name##_all_follow(const T *x, T last, bool descending)                      \
+    {                                                                                              \
+        int followers = 0;                                                                         \
+        for (int i = 0; i < SKIPPED_RUN; i++)                                                      \
+            followers += descending ? x[i] <= last : x[i] >= last;                                 \
+        return followers == SKIPPED_RUN;                                                           \
+    }                                                                                              \
     /* Sorts the `count` indices in `heap`, after offering it those from `count` to `size`. */     \
     static inline void name##_by_heap(i64 *heap, const T *x, i64 stride, i64 count, i64 size,      \
                                       bool descending)                                             \
@@ -85,6 +95,9 @@ static inline u64 key_of_float(f64 value)
             name##_sift(heap, x, stride, count, i, heap[i * stride], descending);                  \
         T last = x[heap[0] * stride];                                                              \
         for (i64 i = count; i < size; i++) {                                                       \
+            while (stride == 1 && i % SKIPPED_RUN == 0 && i + SKIPPED_RUN < size &&                \
+                   name##_all_follow(x + i, last, descending))                                     \
+                i += SKIPPED_RUN;                                                                  \
             if (__builtin_expect(descending ? x[i * stride] <= last : x[i * stride] >= last, 1) || \
                 !name##_precedes(x, stride, i, heap[0], descending))                               \
                 continue;                                                                          \

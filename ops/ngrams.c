@@ -48,12 +48,12 @@ static Value *count_grams(Builder *b, Value *tokens, Value *grams, int64_t skips
     Value *counted =
         ir_binary(b, FN_AND, ir_less(b, ends, ir_dim(b, length)), ir_less(b, found, missing));
     found = ir_where(b, counted, found, ir_add(b, missing, spare));
-    Shape shape = *SHAPE(rows, dim_add(count, dim_of(SPARE_COLUMNS)));
-    Value *starts = ir_mul(b, positions_along(b, &shape, 0), ir_dim(b, shape.dims[1]));
-    Value *cells = merge_axes(b, ir_add(b, merge_axes(b, found, 1, 3), starts), 0, 2);
-    Value *counts = scatter_vector(b, FN_ADD, shape_elements(&shape), cells,
-                                   filled(b, OM2_I32, 1, &cells->shape));
-    return ir_cast(b, slice_of(b, ir_reshape(b, counts, &shape), 1, dim_of(0), count), OM2_F32);
+    Value *cells = merge_axes(b, found, 1, 3);
+    Value *zeros =
+        filled(b, OM2_I32, 0, SHAPE(rows, dim_add(count, dim_of(SPARE_COLUMNS)), dim_of(1)));
+    Value *ones = insert_axis(b, filled(b, OM2_I32, 1, &cells->shape), 2);
+    Value *counts = merge_axes(b, ir_scatter(b, FN_ADD, zeros, cells, ones), 1, 3);
+    return ir_cast(b, slice_of(b, counts, 1, dim_of(0), count), OM2_F32);
 }
 
 /* f32[rows, n-grams of the pool]. */

@@ -37,6 +37,9 @@ START_TEST(work_that_threads_share_agrees_with_the_evaluator)
     Value *results[] = {
         ir_scatter(b, FN_COPY, x, indices, updates),
         ir_scatter(b, FN_ADD, filled(b, OM2_F64, 3, &x->shape), indices, updates),
+        ir_scatter(b, FN_MAX, insert_axis(b, x, 2), ir_cast(b, bytes, OM2_I64),
+                   insert_axis(b, reverse_axis(b, x, 0), 2)),
+        slice_of(b, ir_sort(b, bytes, 1, true), 1, dim_of(0), dim_of(9)),
         ir_scan(b, FN_ADD, x, 0),
         ir_find(b, merge_axes(b, ir_less(b, x, like(b, x, -8)), 0, 2), columns),
         ir_gather(b, x, windows, 1),
