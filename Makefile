@@ -6,7 +6,7 @@ VERSION := 0.1.0
 SOVERSION := 0
 
 COMPILER_PACKAGES := glib-2.0 gio-2.0 libzip yaml-0.1 libprotobuf-c jansson libxxhash
-RUNTIME_PACKAGES := jansson libxxhash
+RUNTIME_PACKAGES := libxxhash
 
 # Expanded on use, so that `make test` can install the packages first.
 package_cflags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(COMPILER_PACKAGES)))

@@ -5,9 +5,9 @@
 #include "atc/output_files.h"
 #include "package/reader.h"
 
-/* The manifest, the metadata and the members of `debug`, in one new object. */
-json_t *package_json(const Package *package, json_t *debug);
-/* The same from a file. `has_tasks` adds where each task came from. */
+/* The manifest and the metadata in one new object, or NULL. `has_tasks` adds debug.json. */
+json_t *package_json(const Package *package, bool has_tasks, Failure *failure);
+/* The same from a file. */
 json_t *package_to_json(const char *path, bool has_tasks, GError **error);
 /* For --mode=6. */
 bool describe_package(const char *path, GString *text, GError **error);

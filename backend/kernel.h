@@ -24,6 +24,7 @@ typedef struct Buffer {
     const Value *contents; /* of weights: a constant, to be evaluated when it is written out */
     Preparation *prepare;  /* then turns it into the buffer's elements, or NULL */
     int lanes;             /* for `prepare`; 0 if it makes the same of any */
+    unsigned programs;     /* of weights: bit N is set if the Nth program to share them reads it */
     Dim row_pitch;         /* of scratch that holds a whole band */
     bool is_feed;          /* scratch that is addressed as the whole of a window's input would be */
     int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */

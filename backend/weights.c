@@ -9,6 +9,7 @@ struct Weights {
     GHashTable *nodes;   /* the distinct ones */
     GHashTable *buffers; /* by what they hold */
     GHashTable *earlier_choices, *choices;
+    int earlier_programs;
 };
 
 static gboolean nodes_match(gconstpointer a, gconstpointer b)
@@ -35,13 +36,15 @@ Weights *weights_new(void)
                           g_hash_table_new((GHashFunc)primitive_hash, nodes_match),
                           g_hash_table_new(hash_contents, same_contents),
                           g_hash_table_new(NULL, NULL),
-                          g_hash_table_new(NULL, NULL) };
+                          g_hash_table_new(NULL, NULL),
+                          0 };
     return weights;
 }
 
 void weights_start_program(Weights *weights, Program *program)
 {
     if (weights->program) {
+        weights->earlier_programs++;
         g_ptr_array_extend(program->weights, weights->program->weights, NULL, NULL);
         program->weight_bytes = weights->program->weight_bytes;
         program->weights_call_plugins = weights->program->weights_call_plugins;
@@ -96,6 +99,7 @@ Buffer *weight_buffer(Weights *weights, const Value *value, const Value *recipe,
         *buffer = wanted;
         g_hash_table_add(weights->buffers, buffer);
     }
+    buffer->programs |= 1U << weights->earlier_programs;
     return buffer;
 }
 

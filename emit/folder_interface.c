@@ -189,11 +189,11 @@ Interface model_interface(const char *prefix, const PackageContents *contents)
 {
     /* By way of meta.json, so that the program sees just what it would see of a package. */
     g_autoptr(GBytes) document = package_meta_document(contents);
-    g_autoptr(json_t) json =
-        json_loadb(g_bytes_get_data(document, NULL), g_bytes_get_size(document), 0, NULL);
+    Span text = { g_bytes_get_data(document, NULL), g_bytes_get_size(document) };
     ModelMeta meta;
     Failure failure;
-    if (!meta_read(json, &meta, &failure))
+    Json *json = parse_json(text, "the metadata", &failure);
+    if (!json || !meta_read(json, &meta, &failure))
         g_error("%s", failure.message);
 
     g_autoptr(Text) header = text_new(NULL), source = text_new(NULL);
@@ -213,6 +213,7 @@ Interface model_interface(const char *prefix, const PackageContents *contents)
     }
     text_line(header, "\n#endif");
     meta_clear(&meta);
+    free_json(json);
     return (Interface){ plain, g_strdup(header->string->str), g_strdup(source->string->str) };
 }
 

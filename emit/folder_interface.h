@@ -4,9 +4,8 @@
 #define EMIT_FOLDER_INTERFACE_H
 
 #include "emit/text.h"
+#include "package/json.h"
 #include "package/writer.h"
-
-#include <jansson.h>
 
 typedef struct Interface {
     /* A static model of plain tensors is one function of their addresses. Any other has the
@@ -21,7 +20,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interface, interface_clear)
 
 /* folder_tables.c: all of `built_in`. `meta` is what the loader reads from `meta_json`. */
 void print_model_tables(Text *text, const PackageContents *contents, const ModelMeta *meta,
-                        json_t *meta_json);
+                        const Json *meta_json);
 /* The enumerator of package/target.h. */
 const char *c_target(Text *text, Target target);
 

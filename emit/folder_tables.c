@@ -134,14 +134,12 @@ static void print_guards(Text *text, const GuardRecord *guards, size_t count)
     close_table(text);
 }
 
-static void print_attributes(Text *text, json_t *attributes)
+static void print_attributes(Text *text, const Json *attributes)
 {
     open_table(text, "char *const", "attributes", 1);
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach(attributes, name, value)
-    {
-        text_line(text, "%s, %s,", c_text(text, name), c_text(text, json_string_value(value)));
+    for (size_t i = 0; i < attributes->count; i++) {
+        const Json *attribute = item_of(attributes, i);
+        text_line(text, "%s, %s,", c_text(text, attribute->key), c_text(text, attribute->string));
     }
     text_line(text, "NULL");
     close_table(text);
@@ -172,7 +170,7 @@ static void print_meta(Text *text, const ModelMeta *meta)
 }
 
 void print_model_tables(Text *text, const PackageContents *contents, const ModelMeta *meta,
-                        json_t *meta_json)
+                        const Json *meta_json)
 {
     print_ports(text, "inputs", meta->inputs, meta->input_count);
     print_ports(text, "outputs", meta->outputs, meta->output_count);
@@ -181,7 +179,7 @@ void print_model_tables(Text *text, const PackageContents *contents, const Model
     print_sizes(text, meta);
     print_tasks(text, contents->tasks, meta->task_count);
     print_guards(text, contents->guards, contents->guard_count);
-    print_attributes(text, json_object_get(meta_json, "attributes"));
+    print_attributes(text, member_of(meta_json, "attributes"));
 
     text_line(text, "const BuiltIn built_in = {");
     text->depth++;

@@ -38,8 +38,8 @@ WeightQueue *weight_queue_new(const Program *program)
         queue->threads = workers_new(evaluate_item, NULL, (int)g_get_num_processors());
     for (size_t i = 0; i < count; i++) {
         const Buffer *buffer = queue->items[i].buffer = program->weights->pdata[i];
-        queue->blobs[i] =
-            (WeightBlob){ dim_value(buffer->position), dim_value(buffer_bytes(buffer)) };
+        queue->blobs[i] = (WeightBlob){ dim_value(buffer->position),
+                                        dim_value(buffer_bytes(buffer)), buffer->programs };
         sem_init(&queue->items[i].is_done, 0, 0);
     }
     return queue;

@@ -1,5 +1,5 @@
 # libom2 and the om2 command. The library takes only the reading half of package/, without GLib.
-READER_SOURCES := $(addprefix package/,failure.c json_parser.c meta_reader.c parts.c reader.c \
+READER_SOURCES := $(addprefix package/,failure.c json.c meta_reader.c parts.c reader.c \
 	shape_text.c target.c zip_directory.c)
 RUNTIME_OBJECTS := $(call objects,$(wildcard runtime/*.c registry/*.c) $(READER_SOURCES))
 OM2_OBJECTS := $(call objects,$(wildcard atc/om2/*.c)) $(BUILD)/gen/page_files.o

@@ -258,7 +258,8 @@ GBytes *package_debug_document(const PackageContents *contents)
     return serialise(json);
 }
 
-GBytes *package_manifest_document(const PackageContents *contents, size_t count, json_t *checksums)
+GBytes *package_manifest_document(const PackageContents *contents, size_t count, json_t *checksums,
+                                  json_t *weight_parts)
 {
     json_t *options = json_array();
     for (const char *const *option = contents->options; option && *option; option++)
@@ -271,5 +272,7 @@ GBytes *package_manifest_document(const PackageContents *contents, size_t count,
         append_to(json, "targets", json_string(target_name(contents[i].target)));
     json_object_set_new(json, "options", options);
     json_object_set(json, "checksums", checksums);
+    if (weight_parts)
+        json_object_set(json, MANIFEST_WEIGHT_PARTS, weight_parts);
     return serialise(json);
 }

@@ -10,7 +10,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 GBytes *package_meta_document(const PackageContents *contents);
 GBytes *package_debug_document(const PackageContents *contents);
-/* `checksums` maps the name of every other entry to its checksum. */
-GBytes *package_manifest_document(const PackageContents *contents, size_t count, json_t *checksums);
+/* `checksums` maps the name of every other entry to its checksum. `weight_parts` may be NULL. */
+GBytes *package_manifest_document(const PackageContents *contents, size_t count, json_t *checksums,
+                                  json_t *weight_parts);
 
 #endif

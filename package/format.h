@@ -20,6 +20,8 @@ enum { PACKAGE_FORMAT_VERSION = 1 };
 #define ENTRY_PLUGIN_FOLDER "data/custom_ops/shared_libs/"
 #define ENTRY_KERNEL_FOLDER_FORMAT "data/custom_ops/binaries_%s/"
 
+#define MANIFEST_WEIGHT_PARTS "weight_parts"
+
 /* These are in the folder that each target has. */
 #define ENTRY_META "meta.json"
 #define ENTRY_DEBUG "debug.json"

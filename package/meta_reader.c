@@ -6,24 +6,24 @@
 
 #include <stdlib.h>
 
-static const char *string_member(const json_t *object, const char *key)
+static const char *string_member(const Json *object, const char *key)
 {
-    return json_string_value(json_object_get(object, key));
+    return member_of(object, key)->string;
 }
 
-static bool read_below(const json_t *object, const char *key, size_t limit, size_t *result)
+static bool read_below(const Json *object, const char *key, size_t limit, size_t *result)
 {
-    const json_t *json = json_object_get(object, key);
-    *result = (size_t)json_integer_value(json);
-    return json_is_integer(json) && *result < limit;
+    const Json *json = member_of(object, key);
+    *result = (size_t)json->integer;
+    return json->kind == IS_INTEGER && *result < limit;
 }
 
-static bool read_size(const json_t *object, const char *key, size_t *size)
+static bool read_size(const Json *object, const char *key, size_t *size)
 {
     return read_below(object, key, MAX_BYTES, size);
 }
 
-static bool read_index(const json_t *object, const char *key, size_t count, int *index)
+static bool read_index(const Json *object, const char *key, size_t count, int *index)
 {
     size_t value;
     bool valid = read_below(object, key, count, &value);
@@ -31,33 +31,32 @@ static bool read_index(const json_t *object, const char *key, size_t count, int 
     return valid;
 }
 
-static bool read_shape(const json_t *json, int rank, int64_t *shape)
+static bool read_shape(const Json *json, int rank, int64_t *shape)
 {
     for (int axis = 0; axis < rank; axis++) {
-        const json_t *size = json_array_get(json, (size_t)axis);
-        if (!json_is_integer(size))
+        const Json *size = item_of(json, (size_t)axis);
+        if (size->kind != IS_INTEGER)
             return false;
-        shape[axis] = json_integer_value(size);
+        shape[axis] = size->integer;
     }
-    return json_is_array(json) && json_array_size(json) == (size_t)rank;
+    return json->kind == IS_ARRAY && json->count == (size_t)rank;
 }
 
-/* json_unpack() allocates, so running out of memory there would look like damage. */
-static bool read_bound(const json_t *object, const char *key, int64_t absent, int64_t *bound)
+static bool read_bound(const Json *object, const char *key, int64_t absent, int64_t *bound)
 {
-    const json_t *json = json_object_get(object, key);
-    *bound = json ? json_integer_value(json) : absent;
-    return !json || json_is_integer(json);
+    const Json *json = member_of(object, key);
+    *bound = json != &no_json ? json->integer : absent;
+    return json == &no_json || json->kind == IS_INTEGER;
 }
 
-static bool read_symbol(const json_t *json, SymbolRecord *symbol)
+static bool read_symbol(const Json *json, SymbolRecord *symbol)
 {
     symbol->name = string_member(json, "name");
     return symbol->name && read_bound(json, "low", INT64_MIN, &symbol->low) &&
            read_bound(json, "high", INT64_MAX, &symbol->high);
 }
 
-static bool read_open_axis(const json_t *json, const ModelMeta *meta, bool is_input, Om2Port *port)
+static bool read_open_axis(const Json *json, const ModelMeta *meta, bool is_input, Om2Port *port)
 {
     int axis;
     if (!read_index(json, "axis", (size_t)port->rank, &axis))
@@ -74,29 +73,29 @@ static bool read_open_axis(const json_t *json, const ModelMeta *meta, bool is_in
     return true;
 }
 
-static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, Om2Port *port)
+static bool read_port(const Json *json, const ModelMeta *meta, bool is_input, Om2Port *port)
 {
     const char *kind = string_member(json, "kind");
     const char *type = string_member(json, "type");
-    const json_t *shape = json_object_get(json, "shape");
+    const Json *shape = member_of(json, "shape");
     port->name = string_member(json, "name");
     bool is_sequence = kind && strcmp(kind, "sequence") == 0;
     if (!port->name || !kind || (!is_sequence && strcmp(kind, "tensor") != 0) || !type ||
-        json_array_size(shape) > OM2_MAX_RANK)
+        shape->count > OM2_MAX_RANK)
         return false;
 
     port->kind = is_sequence ? OM2_KIND_SEQUENCE : OM2_KIND_TENSOR;
-    port->is_optional = json_is_true(json_object_get(json, "optional"));
-    port->spent_after = (size_t)json_integer_value(json_object_get(json, "spent_after"));
+    port->is_optional = member_of(json, "optional")->kind == IS_TRUE;
+    port->spent_after = (size_t)member_of(json, "spent_after")->integer;
     port->type = om2_type_from_name(type);
-    port->rank = is_sequence && !shape ? OM2_ANY_RANK : (int)json_array_size(shape);
+    port->rank = is_sequence && shape == &no_json ? OM2_ANY_RANK : (int)shape->count;
     if (om2_type_size(port->type) == 0 ||
         (port->rank != OM2_ANY_RANK && !read_shape(shape, port->rank, port->shape)))
         return false;
-    const json_t *open = json_object_get(json, "open");
-    for (size_t i = 0; i < json_array_size(open); i++) {
+    const Json *open = member_of(json, "open");
+    for (size_t i = 0; i < open->count; i++) {
         if (!(meta->is_dynamic || is_sequence) || port->rank == OM2_ANY_RANK ||
-            !read_open_axis(json_array_get(open, i), meta, is_input, port))
+            !read_open_axis(item_of(open, i), meta, is_input, port))
             return false;
     }
 
@@ -107,16 +106,16 @@ static bool read_port(const json_t *json, const ModelMeta *meta, bool is_input, 
     return dense_bytes(port->type, port->rank, least, is_sequence ? &(size_t){ 0 } : &port->bytes);
 }
 
-static bool read_gear(const json_t *json, const ModelMeta *meta, GearShape *shapes)
+static bool read_gear(const Json *json, const ModelMeta *meta, GearShape *shapes)
 {
     for (size_t i = 0; i < meta->input_count; i++) {
-        if (!read_shape(json_array_get(json, i), meta->inputs[i].rank, shapes[i].sizes))
+        if (!read_shape(item_of(json, i), meta->inputs[i].rank, shapes[i].sizes))
             return false;
     }
     return true;
 }
 
-static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *cache)
+static bool read_cache(const Json *json, const ModelMeta *meta, CacheRecord *cache)
 {
     Om2Cache *ports = &cache->ports;
     if (!read_below(json, "input", meta->input_count, &ports->input) ||
@@ -129,7 +128,7 @@ static bool read_cache(const json_t *json, const ModelMeta *meta, CacheRecord *c
            read_index(json, "room_symbol", meta->symbol_count, &cache->room_symbol);
 }
 
-static bool read_operator(const json_t *json, OperatorRecord *record)
+static bool read_operator(const Json *json, OperatorRecord *record)
 {
     const char *backend = string_member(json, "backend");
     *record = (OperatorRecord){ .domain = string_member(json, "domain"),
@@ -138,14 +137,13 @@ static bool read_operator(const json_t *json, OperatorRecord *record)
                                 .library = string_member(json, "library"),
                                 .kernel = string_member(json, "kernel") };
     return record->domain && record->type && backend && record->library &&
-           (record->kernel || !json_object_get(json, "kernel"));
+           (record->kernel || member_of(json, "kernel") == &no_json);
 }
 
-static bool read_custom_parts(const json_t *json, ModelMeta *meta)
+static bool read_custom_parts(const Json *json, ModelMeta *meta)
 {
     size_t framework = 1;
-    const char *attached =
-        string_member(json_object_get(json, "attributes"), ATTACHED_STREAMS_ATTRIBUTE);
+    const char *attached = string_member(member_of(json, "attributes"), ATTACHED_STREAMS_ATTRIBUTE);
     bool valid = meta->operator_count == 0 ||
                  (read_below(json, "custom_node_count", INT32_MAX, &meta->custom_node_count) &&
                   read_below(json, "stream_num", UINT32_MAX, &framework));
@@ -154,16 +152,16 @@ static bool read_custom_parts(const json_t *json, ModelMeta *meta)
     return valid;
 }
 
-static const json_t *item(const json_t *json, const char *key, size_t index)
+static const Json *item(const Json *json, const char *key, size_t index)
 {
-    return json_array_get(json_object_get(json, key), index);
+    return item_of(member_of(json, key), index);
 }
 
 /* In an order that has each list complete before another refers to it. */
-static bool read_lists(const json_t *json, const ModelMeta *meta)
+static bool read_lists(const Json *json, const ModelMeta *meta)
 {
-    bool valid = json_is_array(json_object_get(json, "inputs")) &&
-                 json_is_array(json_object_get(json, "outputs"));
+    bool valid =
+        member_of(json, "inputs")->kind == IS_ARRAY && member_of(json, "outputs")->kind == IS_ARRAY;
     for (size_t i = 0; valid && i < meta->symbol_count; i++)
         valid = read_symbol(item(json, "symbols", i), (SymbolRecord *)&meta->symbols[i]);
     for (size_t i = 0; valid && i < meta->input_count; i++)
@@ -189,16 +187,16 @@ static bool read_lists(const json_t *json, const ModelMeta *meta)
     return valid;
 }
 
-static void *allocate_list(const json_t *json, const char *key, size_t item_size, size_t *count)
+static void *allocate_list(const Json *json, const char *key, size_t item_size, size_t *count)
 {
-    *count = json_array_size(json_object_get(json, key));
+    *count = member_of(json, key)->count;
     return calloc(*count + 1, item_size);
 }
 
-bool meta_read(const json_t *json, ModelMeta *meta, Failure *failure)
+bool meta_read(const Json *json, ModelMeta *meta, Failure *failure)
 {
     *meta = (ModelMeta){ .name = string_member(json, "name"),
-                         .is_dynamic = json_is_true(json_object_get(json, "dynamic")) };
+                         .is_dynamic = member_of(json, "dynamic")->kind == IS_TRUE };
     meta->inputs = allocate_list(json, "inputs", sizeof(Om2Port), &meta->input_count);
     meta->outputs = allocate_list(json, "outputs", sizeof(Om2Port), &meta->output_count);
     meta->input_parts.ports =

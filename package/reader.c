@@ -1,7 +1,6 @@
 #include "package/reader.h"
 
 #include "package/format.h"
-#include "package/json_parser.h"
 #include "package/meta_reader.h"
 
 #include <fcntl.h>
@@ -30,7 +29,7 @@ static bool read_manifest(Package *package, Failure *failure)
     if (!package->manifest)
         return false;
 
-    json_int_t version = json_integer_value(json_object_get(package->manifest, "format_version"));
+    int64_t version = member_of(package->manifest, "format_version")->integer;
     if (version < 1)
         return failed(failure, OM2_BAD_PACKAGE,
                       "not an OM2 package: " ENTRY_MANIFEST " has no format_version");
@@ -45,26 +44,64 @@ static bool read_manifest(Package *package, Failure *failure)
     return true;
 }
 
+static bool verify(Span bytes, const Json *expected, const char *name, Failure *failure)
+{
+    return (expected->string &&
+            strcmp(checksum_of(bytes.data, bytes.size).text, expected->string) == 0) ||
+           failed_as_damaged(failure, "%s fails its checksum", name);
+}
+
+/* The weights wait until the target is known. */
 static bool verify_checksums(const Package *package, Failure *failure)
 {
-    const char *name;
-    json_t *expected;
-    json_object_foreach(json_object_get(package->manifest, "checksums"), name, expected)
-    {
+    const Json *checksums = member_of(package->manifest, "checksums");
+    for (size_t i = 0; checksums->kind == IS_OBJECT && i < checksums->count; i++) {
+        const Json *expected = item_of(checksums, i);
         ZipEntry entry;
-        if (!zip_directory_find(&package->directory, name, &entry, failure))
+        if (!zip_directory_find(&package->directory, expected->key, &entry, failure) ||
+            (strcmp(expected->key, ENTRY_WEIGHTS) != 0 &&
+             !verify(entry.contents, expected, expected->key, failure)))
             return false;
-        Checksum actual = checksum_of(entry.contents.data, entry.contents.size);
-        if (!json_is_string(expected) || strcmp(actual.text, json_string_value(expected)) != 0)
-            return failed_as_damaged(failure, "%s fails its checksum", name);
     }
     return true;
 }
 
-/* The only way to an entry, so that nothing is used that verify_checksums() passed over. */
+static bool verify_all_weights(const Package *package, Failure *failure)
+{
+    const Json *expected = member_of(member_of(package->manifest, "checksums"), ENTRY_WEIGHTS);
+    return verify(package->weights, expected, ENTRY_WEIGHTS, failure);
+}
+
+/* Only a package of several targets lists the parts. */
+static bool verify_used_weights(const Package *package, Failure *failure)
+{
+    const Json *lists = member_of(package->manifest, MANIFEST_WEIGHT_PARTS);
+    if (lists == &no_json)
+        return verify_all_weights(package, failure);
+    const Json *parts = item_of(lists, package->model);
+    Span weights = package->weights;
+    for (size_t i = 0; i < parts->count; i++) {
+        const Json *part = item_of(parts, i);
+        size_t offset = (size_t)item_of(part, 0)->integer, size = (size_t)item_of(part, 1)->integer;
+        if (offset > weights.size || size > weights.size - offset)
+            return failed_as_damaged(failure, ENTRY_MANIFEST " lists weights that are not there");
+        if (!verify((Span){ weights.data + offset, size }, item_of(part, 2), ENTRY_WEIGHTS,
+                    failure))
+            return false;
+    }
+    return true;
+}
+
+bool package_verify_other_weights(const Package *package, Failure *failure)
+{
+    return member_of(package->manifest, MANIFEST_WEIGHT_PARTS) == &no_json ||
+           verify_all_weights(package, failure);
+}
+
+/* The only way to an entry, so that nothing is used that has no checksum. */
 bool package_entry(const Package *package, const char *name, Span *contents, Failure *failure)
 {
-    if (!json_object_get(json_object_get(package->manifest, "checksums"), name))
+    if (!member_of(member_of(package->manifest, "checksums"), name)->string)
         return failed_as_damaged(failure, ENTRY_MANIFEST " does not list %s", name);
     ZipEntry entry;
     if (!zip_directory_find(&package->directory, name, &entry, failure))
@@ -73,7 +110,7 @@ bool package_entry(const Package *package, const char *name, Span *contents, Fai
     return true;
 }
 
-static json_t *read_json(const Package *package, const char *name, Failure *failure)
+static Json *read_json(const Package *package, const char *name, Failure *failure)
 {
     Span text;
     return package_entry(package, name, &text, failure) ? parse_json(text, name, failure) : NULL;
@@ -81,14 +118,14 @@ static json_t *read_json(const Package *package, const char *name, Failure *fail
 
 static bool target_at(const Package *package, size_t model, Target *target)
 {
-    const json_t *targets = json_object_get(package->manifest, "targets");
-    const char *name = json_string_value(json_array_get(targets, model));
+    const Json *targets = member_of(package->manifest, "targets");
+    const char *name = item_of(targets, model)->string;
     return name && target_from_name(name, target);
 }
 
 static void choose_model(Package *package)
 {
-    size_t count = json_array_size(json_object_get(package->manifest, "targets"));
+    size_t count = member_of(package->manifest, "targets")->count;
     Target best = TARGET_X86_64, target = TARGET_X86_64;
     for (size_t i = 0; i < count; i++) {
         if (target_at(package, i, &target) && target >= best && target_runs_here(target, NULL)) {
@@ -112,7 +149,7 @@ static bool read_weights(Package *package, Failure *failure)
     if (package->weights.size != package->meta.weight_bytes)
         return failed_as_damaged(failure, "it has %zu bytes of weights instead of %zu",
                                  package->weights.size, package->meta.weight_bytes);
-    return true;
+    return verify_used_weights(package, failure);
 }
 
 bool package_open_memory(Span bytes, Package *package, Failure *failure)
@@ -178,8 +215,8 @@ bool package_open_file(const char *path, Package *package, Failure *failure)
 
 void package_close(Package *package)
 {
-    json_decref(package->manifest);
-    json_decref(package->meta_json);
+    free_json(package->manifest);
+    free_json(package->meta_json);
     meta_clear(&package->meta);
     unmap(package->mapping);
     *package = (Package){ 0 };
@@ -200,7 +237,7 @@ bool package_native_library(const Package *package, Span *library, Failure *fail
                   target_name(target_native()));
 }
 
-json_t *package_read_debug(const Package *package, Failure *failure)
+Json *package_read_debug(const Package *package, Failure *failure)
 {
     return read_json(package, model_entry(package->model, ENTRY_DEBUG).text, failure);
 }

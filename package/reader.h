@@ -1,17 +1,17 @@
 /* Reads OM2 packages (docs/package.md), for any target, without running their code.
  *
  * An open package has passed every check: the manifest against its CRC, the version, and all other
- * entries against the manifest's checksums. The ZIP structure needs no check of its own, since
- * damage to it either does not matter or leads to bytes that fail theirs.
+ * entries against the manifest's checksums, but for weights that only other targets read. The ZIP
+ * structure needs no check of its own, since damage to it either does not matter or leads to bytes
+ * that fail theirs.
  */
 #ifndef PACKAGE_READER_H
 #define PACKAGE_READER_H
 
+#include "package/json.h"
 #include "package/meta.h"
 #include "package/target.h"
 #include "package/zip_directory.h"
-
-#include <jansson.h>
 
 typedef struct Package {
     /* Of the targets in the manifest, the best that this machine runs, or else the first. The
@@ -19,8 +19,8 @@ typedef struct Package {
     size_t model;
     ModelMeta meta;
     Span weights;
-    json_t *manifest;
-    json_t *meta_json; /* holds the strings of `meta` */
+    Json *manifest;
+    Json *meta_json; /* holds the strings of `meta` */
     ZipDirectory directory;
     Span mapping; /* empty if the bytes are the caller's */
 } Package;
@@ -31,12 +31,15 @@ bool package_open_file(const char *path, Package *package, Failure *failure);
 bool package_open_memory(Span bytes, Package *package, Failure *failure);
 void package_close(Package *package);
 
+/* Checks what opening left out. */
+bool package_verify_other_weights(const Package *package, Failure *failure);
+
 bool package_entry(const Package *package, const char *name, Span *contents, Failure *failure);
 /* The library for that target, if this machine runs it. */
 bool package_native_library(const Package *package, Span *library, Failure *failure);
 
-/* A new reference to debug.json, or NULL. Only faults and people need it, so it is
+/* debug.json, for free_json(), or NULL. Only faults and people need it, so it is
  * parsed on request. */
-json_t *package_read_debug(const Package *package, Failure *failure);
+Json *package_read_debug(const Package *package, Failure *failure);
 
 #endif

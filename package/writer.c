@@ -22,6 +22,7 @@ typedef struct Writer {
     size_t count;
     zip_t *archive;
     json_t *checksums;
+    Checksum *blob_checksums;
     BlobStream *weights;
     GPtrArray *held; /* GBytes that libzip is yet to read */
 } Writer;
@@ -90,12 +91,43 @@ static bool add_model(Writer *writer, size_t model)
            add_bytes(writer, library_entry(model, contents->target).text, contents->library);
 }
 
+/* So that a loader need not read what only other targets use. */
+static GBytes *produce_and_sum(void *user_data, size_t index, GError **error)
+{
+    Writer *writer = user_data;
+    const PackageWeights *weights = &writer->contents->weights;
+    GBytes *blob = weights->produce(weights->user_data, index, error);
+    if (blob && writer->count > 1)
+        writer->blob_checksums[index] =
+            checksum_of(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob));
+    return blob;
+}
+
+static json_t *weight_parts(const Writer *writer)
+{
+    const PackageWeights *weights = &writer->contents->weights;
+    json_t *lists = json_array();
+    for (size_t model = 0; model < writer->count; model++) {
+        json_t *parts = json_array();
+        for (size_t i = 0; i < weights->blob_count; i++) {
+            const WeightBlob *blob = &weights->blobs[i];
+            if (blob->readers >> model & 1)
+                json_array_append_new(parts, json_pack("[IIs]", (json_int_t)blob->offset,
+                                                       (json_int_t)blob->size,
+                                                       writer->blob_checksums[i].text));
+        }
+        json_array_append_new(lists, parts);
+    }
+    return lists;
+}
+
 static GBytes *produce_manifest(void *user_data, G_GNUC_UNUSED size_t index,
                                 G_GNUC_UNUSED GError **error)
 {
     Writer *writer = user_data;
     set_checksum(writer, ENTRY_WEIGHTS, blob_stream_checksum(writer->weights));
-    return package_manifest_document(writer->contents, writer->count, writer->checksums);
+    g_autoptr(json_t) parts = writer->count > 1 ? weight_parts(writer) : NULL;
+    return package_manifest_document(writer->contents, writer->count, writer->checksums, parts);
 }
 
 static bool write_error(const char *path, zip_error_t *cause, GError **error)
@@ -125,17 +157,23 @@ bool package_write(const char *path, const PackageContents *contents, size_t cou
         return false;
 
     g_autoptr(json_t) checksums = json_object();
-    g_autoptr(BlobStream) weights =
-        blob_stream_new(&contents->weights, contents->meta.weight_bytes, cancellable);
+    size_t blob_count = contents->weights.blob_count;
+    g_autofree Checksum *blob_checksums = g_new(Checksum, blob_count);
+    for (size_t i = 0; i < blob_count; i++)
+        blob_checksums[i] = checksum_from_hash(0);
     g_autoptr(GPtrArray) held = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    Writer writer = { contents, count, archive, checksums, weights, held };
+    Writer writer = { contents, count, archive, checksums, blob_checksums, NULL, held };
+    g_autoptr(BlobStream) weights = blob_stream_new(
+        &(PackageWeights){ contents->weights.blobs, blob_count, produce_and_sum, &writer },
+        contents->meta.weight_bytes, cancellable);
+    writer.weights = weights;
     bool added = add_weights(&writer);
     for (size_t i = 0; added && i < count; i++)
         added = add_model(&writer, i);
 
     /* Checksums are all of one length, so a draft of the manifest gives its size. */
     g_autoptr(GBytes) draft = produce_manifest(&writer, 0, NULL);
-    WeightBlob whole = { 0, g_bytes_get_size(draft) };
+    WeightBlob whole = { .size = g_bytes_get_size(draft) };
     g_autoptr(BlobStream) manifest = blob_stream_new(
         &(PackageWeights){ &whole, 1, produce_manifest, &writer }, whole.size, cancellable);
 

@@ -16,6 +16,7 @@ typedef struct PackageSource {
 typedef struct WeightBlob {
     size_t offset;
     size_t size;
+    unsigned readers; /* bit N is set if the package's target N reads it */
 } WeightBlob;
 
 /* Returns a new reference to exactly the bytes of blob `index`, or NULL with `error` set. */

@@ -110,58 +110,56 @@ void om2_unload(Om2Model *base)
     free(model);
 }
 
-static json_t *attributes_of(const Om2Model *model)
+static const Json *attributes_of(const Om2Model *model)
 {
-    const json_t *meta = model ? ((const LoadedModel *)model)->package.meta_json : NULL;
-    return json_object_get(meta, "attributes");
+    const Json *meta = model ? ((const LoadedModel *)model)->package.meta_json : &no_json;
+    return member_of(meta, "attributes");
 }
 
 const char *om2_attribute(const Om2Model *model, const char *name)
 {
-    return json_string_value(json_object_get(attributes_of(model), name));
+    return name ? member_of(attributes_of(model), name)->string : NULL;
 }
 
 const char *om2_attribute_name(const Om2Model *model, size_t index)
 {
-    void *place = json_object_iter(attributes_of(model));
-    for (; place && index > 0; index--)
-        place = json_object_iter_next(attributes_of(model), place);
-    return json_object_iter_key(place);
+    return item_of(attributes_of(model), index)->key;
 }
 
-static SourceNode read_node(json_t *json)
+static const char *text_member(const Json *object, const char *key)
 {
-    SourceNode node = { "", "" };
-    json_unpack(json, "{ss ss}", "name", &node.name, "op", &node.op);
-    return node;
+    const char *text = member_of(object, key)->string;
+    return text ? text : "";
 }
 
-static void explain_json_task(const json_t *json, Om2Outcome outcome, Failure *failure)
+static SourceNode read_node(const Json *json)
 {
-    const json_t *list = json_object_get(json, "nodes");
+    return (SourceNode){ text_member(json, "name"), text_member(json, "op") };
+}
+
+static void explain_json_task(const Json *json, Om2Outcome outcome, Failure *failure)
+{
+    const Json *list = member_of(json, "nodes");
     SourceNode nodes[MAX_NAMED_NODES];
     for (size_t i = 0; i < MAX_NAMED_NODES; i++)
-        nodes[i] = read_node(json_array_get(list, i));
-    explain_task(&(TaskRecord){ .nodes = nodes, .node_count = json_array_size(list) }, outcome,
-                 failure);
+        nodes[i] = read_node(item_of(list, i));
+    explain_task(&(TaskRecord){ .nodes = nodes, .node_count = list->count }, outcome, failure);
 }
 
-static void explain_json_guard(const ModelMeta *meta, json_t *json, const int64_t *sizes,
+static void explain_json_guard(const ModelMeta *meta, const Json *json, const int64_t *sizes,
                                Failure *failure)
 {
-    GuardRecord guard = { 0 };
-    json_t *node = NULL, *list = NULL;
-    bool is_whole = json_unpack(json, "{so ss ss so}", "node", &node, "reason", &guard.reason,
-                                "condition", &guard.condition, "symbols", &list) == 0;
-    int *symbols = is_whole ? calloc(json_array_size(list) + 1, sizeof *symbols) : NULL;
+    GuardRecord guard = { .node = read_node(member_of(json, "node")),
+                          .reason = text_member(json, "reason"),
+                          .condition = text_member(json, "condition") };
+    const Json *list = member_of(json, "symbols");
+    int *symbols = list->kind == IS_ARRAY ? calloc(list->count + 1, sizeof *symbols) : NULL;
     if (!symbols) {
         failure_set(failure, OM2_BAD_SHAPE, "the sizes break a condition of the model");
         return;
     }
-    for (; guard.symbol_count < json_array_size(list); guard.symbol_count++)
-        symbols[guard.symbol_count] =
-            (int)json_integer_value(json_array_get(list, guard.symbol_count));
-    guard.node = read_node(node);
+    for (; guard.symbol_count < list->count; guard.symbol_count++)
+        symbols[guard.symbol_count] = (int)item_of(list, guard.symbol_count)->integer;
     guard.symbols = symbols;
     explain_guard(meta, &guard, sizes, failure);
     free(symbols);
@@ -170,13 +168,13 @@ static void explain_json_guard(const ModelMeta *meta, json_t *json, const int64_
 void model_explain_fault(const Om2Model *model, Om2Outcome outcome, const int64_t *sizes,
                          Failure *failure)
 {
-    json_t *debug = package_read_debug(&((const LoadedModel *)model)->package, failure);
+    Json *debug = package_read_debug(&((const LoadedModel *)model)->package, failure);
     bool is_guard = outcome.fault == OM2_FAULT_GUARD;
-    json_t *record =
-        json_array_get(json_object_get(debug, is_guard ? "guards" : "tasks"), (size_t)outcome.task);
+    const Json *record = item_of(member_of(debug ? debug : &no_json, is_guard ? "guards" : "tasks"),
+                                 (size_t)outcome.task);
     if (is_guard)
         explain_json_guard(model->meta, record, sizes, failure);
     else
         explain_json_task(record, outcome, failure);
-    json_decref(debug);
+    free_json(debug);
 }

@@ -1,5 +1,5 @@
 /* docs/deploy.md: folders of C, several targets, other compilers and architectures. */
-#include "package/target.h"
+#include "package/reader.h"
 #include "test/support/cases.h"
 #include "test/support/shell.h"
 #include "test/support/suite.h"
@@ -213,6 +213,44 @@ END_TEST
 #define ON_CPU(name) "om2 "
 #endif
 
+/* `part` is one of the manifest's `weight_parts`. */
+static bool opens_with_damage(const Package *sound, const Json *part)
+{
+    Span whole = sound->directory.archive;
+    g_autofree unsigned char *bytes = g_memdup2(whole.data, whole.size);
+    bytes[sound->weights.data - whole.data + item_of(part, 0)->integer] ^= 1;
+    Package package;
+    Failure failure;
+    bool opens = package_open_memory((Span){ bytes, whole.size }, &package, &failure);
+    ck_assert(!opens || !package_verify_other_weights(&package, &failure));
+    assert_contains(failure.message, "weights.bin fails its checksum");
+    package_close(&package);
+    return opens;
+}
+
+/* Every target reads the table, and then a matrix. */
+static void assert_only_used_weights_are_checked(const char *path)
+{
+    Package package;
+    Failure failure;
+    ck_assert(package_open_file(path, &package, &failure));
+    ck_assert(package_verify_other_weights(&package, &failure));
+    const Json *lists = member_of(package.manifest, "weight_parts");
+    const Json *own = item_of(lists, package.model);
+    int spared = 0;
+    for (size_t i = 0; i < lists->count; i++) {
+        const Json *parts = item_of(lists, i);
+        ck_assert_uint_eq(parts->count, 2);
+        ck_assert(!opens_with_damage(&package, item_of(parts, 0)));
+        const Json *matrix = item_of(parts, 1);
+        bool is_own = item_of(matrix, 0)->integer == item_of(item_of(own, 1), 0)->integer;
+        ck_assert(opens_with_damage(&package, matrix) == !is_own);
+        spared += !is_own;
+    }
+    ck_assert_int_gt(spared, 0);
+    package_close(&package);
+}
+
 /* The weights of a matrix differ between these targets, and those of a table do not. */
 START_TEST(the_best_of_several_targets_runs)
 {
@@ -231,6 +269,7 @@ START_TEST(the_best_of_several_targets_runs)
                       "one.om)))");
     g_autofree char *best = g_strdup_printf("yes, as %s\n", target_name(target_native()));
     assert_contains(shell_succeeds(folder, "om2 inspect m.om"), best);
+    assert_only_used_weights_are_checked(scratch_path(folder, "m.om"));
 }
 END_TEST
 

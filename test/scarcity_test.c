@@ -1,5 +1,5 @@
 /* Each allocation, and each call on a file, a mapping or a thread, fails in turn during a load and
- * a run. This program replaces malloc, so those within jansson and the C library count too. */
+ * a run. This program replaces malloc, so those within the C library count too. */
 #include "runtime/pages.h"
 #include "test/support/acl_models.h"
 #include "test/support/known_run.h"
@@ -246,7 +246,7 @@ static void fail_each_call(const Trial *trial)
             ck_abort_msg("when call %ld fails, %ld blocks and %ld pages leak", call,
                          live_blocks - blocks, mapped_pages - pages);
     }
-    ck_assert_int_gt(call, 100);
+    ck_assert_int_gt(call, 50);
     ck_assert_uint_eq(count_folder_entries("/proc/self/fd"), descriptors);
 }
 

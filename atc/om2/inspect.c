@@ -190,7 +190,7 @@ static void print_task(size_t index, const json_t *task)
     putchar('\n');
 }
 
-static void print_summary(const Package *package)
+static void print_summary(const Package *package, json_t *json)
 {
     const ModelMeta *meta = &package->meta;
     print_label("model");
@@ -198,11 +198,11 @@ static void print_summary(const Package *package)
     putchar('\n');
     print_label("format");
     printf("%" JSON_INTEGER_FORMAT ", written by atc ",
-           json_integer_value(json_object_get(package->manifest, "format_version")));
-    print_member(package->manifest, "compiler_version");
+           json_integer_value(json_object_get(json, "format_version")));
+    print_member(json, "compiler_version");
     putchar('\n');
-    print_list("target", json_object_get(package->manifest, "targets"));
-    print_list("options", json_object_get(package->manifest, "options"));
+    print_list("target", json_object_get(json, "targets"));
+    print_list("options", json_object_get(json, "options"));
     print_ports("inputs", meta->inputs, meta->input_count);
     print_ports("outputs", meta->outputs, meta->output_count);
     print_symbols(meta);
@@ -210,7 +210,7 @@ static void print_summary(const Package *package)
     print_caches(meta);
     print_operators(meta);
     print_streams(&meta->streams);
-    print_attributes("attributes", "", package->meta_json);
+    print_attributes("attributes", "", json);
     print_size("weights", meta->weight_bytes, "");
     if (meta->is_dynamic) {
         print_label("arena");
@@ -222,24 +222,24 @@ static void print_summary(const Package *package)
     print_label("kernels");
     printf("%zu, in %zu task%s\n", meta->kernel_count, meta->task_count,
            meta->task_count == 1 ? "" : "s");
-    const json_t *parts = json_object_get(package->meta_json, "sub_models");
+    const json_t *parts = json_object_get(json, "sub_models");
     for (size_t i = 0; i < json_array_size(parts); i++)
         print_sub_model(i ? "" : "sub-models", json_array_get(parts, i));
 
     Span library;
     Failure failure;
     print_label("runs here");
-    const json_t *targets = json_object_get(package->manifest, "targets");
+    const json_t *targets = json_object_get(json, "targets");
     if (package_native_library(package, &library, &failure))
         printf("yes, as %s\n", json_string_value(json_array_get(targets, package->model)));
     else
         printf("no: %s\n", failure.message);
 }
 
-static void print_text(const Package *package, const json_t *debug, bool with_tasks)
+static void print_text(const Package *package, json_t *json, bool with_tasks)
 {
-    print_summary(package);
-    const json_t *tasks = json_object_get(debug, "tasks");
+    print_summary(package, json);
+    const json_t *tasks = json_object_get(json, "tasks");
     for (size_t i = 0; with_tasks && i < json_array_size(tasks); i++)
         print_task(i, json_array_get(tasks, i));
 }
@@ -287,22 +287,21 @@ bool command_inspect(char **arguments, GError **error)
 
     Package package;
     Failure failure;
-    json_t *debug =
-        package_open_file(path, &package, &failure) ? package_read_debug(&package, &failure) : NULL;
-    if (!debug) {
+    bool is_sound = package_open_file(path, &package, &failure) &&
+                    package_verify_other_weights(&package, &failure);
+    json_t *json = is_sound ? package_json(&package, true, &failure) : NULL;
+    if (!json) {
         package_close(&package);
         return compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
     }
-    json_t *json = package_json(&package, debug);
     bool succeeded = !page || page_write(page, path, json, profile, error);
     if (succeeded && as_json) {
         json_dumpf(json, stdout, JSON_INDENT(2));
         putchar('\n');
     } else if (succeeded && (!page || with_tasks)) {
-        print_text(&package, debug, with_tasks);
+        print_text(&package, json, with_tasks);
     }
     json_decref(json);
-    json_decref(debug);
     package_close(&package);
     return succeeded;
 }

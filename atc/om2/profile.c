@@ -3,9 +3,9 @@
 #include "atc/om2/profile.h"
 
 #include "atc/om2/clock.h"
+#include "atc/package_info.h"
 #include "graph/dim.h"
 #include "graph/error.h"
-#include "package/reader.h"
 
 #include <math.h>
 
@@ -62,7 +62,7 @@ static bool count_work(Profile *profile, Runner *runner, const char *path, GErro
     Package package;
     Failure failure;
     if (package_open_file(path, &package, &failure))
-        profile->debug = package_read_debug(&package, &failure);
+        profile->debug = package_json(&package, true, &failure);
     if (!profile->debug) {
         package_close(&package);
         return compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);

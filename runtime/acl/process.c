@@ -1,26 +1,31 @@
 /* The calls that concern the whole process, and those for faults that only an NPU has. */
+#include "package/json.h"
 #include "runtime/acl/errors.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum Phase { UNINITIALISED, INITIALISED, FINALISED } Phase;
 
 static _Atomic Phase phase;
 
-/* Leaves the file at its first character that counts, and returns whether there is one. */
-static bool skip_blanks(FILE *file)
+/* An empty file will do, and editors may have put a byte-order mark first. */
+static aclError check_json(const char *path, const char *text)
 {
-    int end = 0;
-    if (fscanf(file, "\xEF\xBB\xBF%n", &end) == EOF || end == 0)
-        rewind(file);
-    int next;
-    while ((next = getc(file)) != EOF && next != '\0' && strchr(" \t\r\n", next))
-        continue;
-    return ungetc(next, file) != EOF;
+    static const char mark[] = "\xEF\xBB\xBF";
+    text += strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    if (!text[strspn(text, " \t\r\n")])
+        return ACL_SUCCESS;
+    Failure failure;
+    Json *config = parse_json((Span){ (const unsigned char *)text, strlen(text) }, path, &failure);
+    if (!config)
+        return refuse(ACL_ERROR_PARSE_FILE, "%s\n  hint: {} is enough", failure.message);
+    free_json(config);
+    return ACL_SUCCESS;
 }
 
 static aclError check_config(const char *path)
@@ -30,15 +35,12 @@ static aclError check_config(const char *path)
         return refuse(ACL_ERROR_INVALID_FILE,
                       "%s: %s\n  hint: aclInit needs no file here, and accepts NULL", path,
                       strerror(errno));
-    json_error_t error;
-    json_t *config = skip_blanks(file) ? json_loadf(file, 0, &error) : json_object();
-    aclError code = ACL_SUCCESS;
-    if (ferror(file))
-        code = refuse(ACL_ERROR_INVALID_FILE, "%s: %s", path, strerror(errno));
-    else if (!config)
-        code = refuse(ACL_ERROR_PARSE_FILE, "%s: it is not JSON: %s\n  hint: {} is enough", path,
-                      error.text);
-    json_decref(config);
+    char *text = NULL;
+    bool is_read = getdelim(&text, &(size_t){ 0 }, '\0', file) >= 0;
+    aclError code = is_read      ? check_json(path, text)
+                    : feof(file) ? ACL_SUCCESS
+                                 : refuse(ACL_ERROR_INVALID_FILE, "%s: %s", path, strerror(errno));
+    free(text);
     fclose(file);
     return code;
 }

@@ -139,6 +139,6 @@ same "$(find system -xtype l)" ''
 dpkg-deb --fsys-tarfile "$compiler" | tar -x --keep-old-files -C system
 stands_alone "$scratch/system/usr"
 
-dpkg-deb --field "$runtime" Depends | tee depends | grep libjansson
+dpkg-deb --field "$runtime" Depends | tee depends | grep libxxhash
 fails grep -E 'gcc|libzip|libyaml|-dev' depends
 dpkg-deb --field "$compiler" Depends | grep 'atc-runtime (= .*gcc.*libc6-dev.*libzip'

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static const float weights[] = { 1, 2, 3, 4, 5, 6 };
-static const WeightBlob blobs[] = { { 0, sizeof weights } };
+static const WeightBlob blobs[] = { { .size = sizeof weights } };
 
 static const Om2Port inputs[] = {
     { .name = "x", .type = OM2_F32, .rank = 2, .shape = { 2, 3 } },
