@@ -24,18 +24,20 @@ const Flag *flag_lookup(const char *written, GError **error)
     return NULL;
 }
 
-/* A script that keeps its command in a variable passes the quotes on. */
-static char *unquoted(const char *text)
+/* A script that keeps its command in a variable passes the quotes on. Those around a path keep its
+ * blanks, so that any file can be named. */
+static char *unquoted(const Flag *flag, const char *text)
 {
     size_t length = strlen(text);
     bool is_quoted = length >= 2 && strchr("\"'", text[0]) && text[length - 1] == text[0];
-    return g_strstrip(is_quoted ? g_strndup(text + 1, length - 2) : g_strdup(text));
+    char *inner = is_quoted ? g_strndup(text + 1, length - 2) : g_strdup(text);
+    return flag_is_path(flag) ? inner : g_strstrip(inner);
 }
 
 static char *tidy_value(const Flag *flag, const char *value)
 {
     g_autofree char *stripped = g_strstrip(g_strdup(value));
-    g_autofree char *text = unquoted(stripped);
+    g_autofree char *text = unquoted(flag, stripped);
     /* No shell expands the tilde in --model=~/a.onnx. */
     if (flag_is_path(flag) && g_str_has_prefix(text, "~/"))
         return g_strconcat(g_get_home_dir(), text + 1, NULL);

@@ -61,7 +61,15 @@ def _flag_text(name: str, value: Any) -> str:
     if isinstance(value, Mapping):
         entry = "{}:[{}]" if ":[" in syntax else "{}:{}"
         value = [entry.format(key, _text(item)) for key, item in value.items()]
-    return _text(value, ";" if syntax.endswith(";...") else ",")
+    text = _text(value, ";" if syntax.endswith(";...") else ",")
+    # The compiler takes off the blanks and quotes that scripts leave, unless they are in quotes.
+    return f'"{text}"' if syntax in ("FILE", "PATH", "DIR") else text
+
+
+def refuse_flags(flags: Mapping[str, Any], names: Iterable[str], hint: str) -> None:
+    for name in names:
+        if flags.get(name) is not None:
+            raise CompileError(f"{name} cannot be set here\n  hint: {hint}")
 
 
 def run_compiler(
@@ -130,6 +138,7 @@ def compile(
     source = path_or_bytes_of(model)
     if is_package(source):
         raise CompileError("the model is a package already\n  hint: pass it to InferenceSession")
+    refuse_flags(flags, ["mode"], "the atc command has the modes that do not compile")
     emits_c = str(flags.get("emit")).lower() == "c"
     if emits_c and output is None:
         raise CompileError('emit="c" writes a folder\n  hint: name it in `output`')

@@ -11,7 +11,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from om2._binding import IOBinding, OrtValue
-from om2._compile import ModelSource, fix_named_sizes, is_package, path_or_bytes_of, run_compiler
+from om2._compile import (
+    ModelSource,
+    fix_named_sizes,
+    is_package,
+    path_or_bytes_of,
+    refuse_flags,
+    run_compiler,
+)
 from om2._errors import Error, InvalidArgument
 from om2._native import MAX_THREADS, Model
 from om2._operators import Operator, serving
@@ -47,6 +54,9 @@ def _load(
             )
         return Model(str(Path(source).expanduser()) if isinstance(source, str) else source, threads)
 
+    refuse_flags(
+        flags, ["model", "mode", "emit", "output"], "a session writes nothing; om2.compile does"
+    )
     # The weights stay mapped after their file has gone.
     with tempfile.TemporaryDirectory(prefix="om2-") as folder:
         scratch, package = Path(folder), Path(folder, "model.om2")

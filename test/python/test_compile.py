@@ -35,6 +35,26 @@ def test_c_in_place_of_a_package(tmp_path):
         om2.compile(SCALE, emit="c")
 
 
+def test_a_path_is_taken_to_the_letter(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    onnx.save(model("g (float[1] x) => (float[1] y) { y = Neg(x) }"), " 'm.onnx' ")
+    for name in ["'out' ", '"out"']:
+        assert om2.compile(" 'm.onnx' ", name).is_file()
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        " 'm.onnx' ",
+        '"out".om',
+        "'out' .om",
+    ]
+
+
+def test_flags_that_would_be_lost_are_refused():
+    for flags in [{"output": "m.om2"}, {"emit": "c"}, {"mode": 3}]:
+        with pytest.raises(om2.CompileError, match="cannot be set here"):
+            om2.InferenceSession(SCALE, **flags)
+    with pytest.raises(om2.CompileError, match="cannot be set here"):
+        om2.compile(SCALE, mode=3)
+
+
 def test_weights_beside_the_model(tmp_path):
     source = model("g (float[3,4] x) => (float[3,4] y) { y = Add(x, w) }")
     source.graph.initializer.append(onnx.numpy_helper.from_array(X, "w"))
