@@ -40,6 +40,8 @@ json_t *package_json(const Package *package, bool has_tasks, Failure *failure)
         (has_tasks &&
          !add_members(json, package, model_entry(package->model, ENTRY_DEBUG).text, failure)))
         return NULL;
+    json_object_set(json, "target",
+                    json_array_get(json_object_get(json, "targets"), package->model));
     const StreamCounts *streams = &package->meta.streams;
     json_object_set_new(json, "stream_num", json_integer(streams->framework));
     if (streams->has_attached)

@@ -98,6 +98,9 @@ reads_digits out/digits out/digits_model.om2
 compiles_models 0
 touch 'a model/model.onnx.data'
 compiles_models 1
+echo 'atc_add_model(folder MODEL digits.onnx FLAGS --emit=c)' >>CMakeLists.txt
+if cmake out 2>said; then false; fi
+grep 'writes a package' said
 
 echo '== Manual pages and completion'
 PATH=$prefix/bin:$PATH

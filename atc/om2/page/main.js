@@ -149,7 +149,9 @@ function stepThroughTasks(event) {
 
 function start() {
   document.title = byId("name").textContent = model.file;
-  const origin = [meta.name, meta.targets.join(", "), `atc ${meta.compiler_version}`, ...meta.options];
+  const others = meta.targets.filter((target) => target !== meta.target).join(", ");
+  const target = others ? `${meta.target} (not shown: ${others})` : meta.target;
+  const origin = [meta.name, target, `atc ${meta.compiler_version}`, ...meta.options];
   byId("origin").textContent = origin.filter(Boolean).map(text => shorten(text, 200)).join(" · ");
   showPorts();
 
