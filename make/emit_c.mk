@@ -2,9 +2,11 @@
 PLAIN_RUNTIME := runtime/built_in/plain.c
 OPTIONAL_RUNTIME := $(addprefix runtime/,built_in/cpu.c built_in/threads.c cpus.c pace.c pool.c threads.c) \
 	package/target.c
-CONTEXT_RUNTIME := $(addprefix package/,failure.c parts.c shape_text.c target.c) $(addprefix runtime/, \
-	bindings.c built_in/model.c context.c cpus.c faults.c last_error.c layout.c outputs.c pace.c pages.c \
-	pool.c queries.c regions.c shapes.c tensors.c threads.c workspace.c)
+# A built-in model has no use for the loader or for custom operators, and gets all the rest.
+LOADER_ONLY := $(addprefix runtime/,model.c argument_pools.c custom.c device.c operators.c recording.c \
+	replay.c stream.c)
+CONTEXT_RUNTIME := $(addprefix package/,failure.c parts.c shape_text.c target.c) runtime/built_in/model.c \
+	$(filter-out $(LOADER_ONLY),$(sort $(wildcard runtime/*.c)))
 COPIED_SOURCES := $(sort $(PLAIN_RUNTIME) $(OPTIONAL_RUNTIME) $(CONTEXT_RUNTIME))
 COPIED_FILES := $(COPIED_SOURCES) $(sort $(wildcard runtime/*.h runtime/built_in/*.h package/*.h)) \
 	include/om2.h include/om2_types.h

@@ -144,6 +144,24 @@ START_TEST(static_models_link_together_and_use_no_heap)
 }
 END_TEST
 
+/* The runtime has a target_runs_here() and a bind_input() of its own. */
+START_TEST(any_name_will_do_for_a_folder)
+{
+    static const char *const cases[][3] = { { "1", "target", "target" },
+                                            { "n", "bind", "bind" },
+                                            { "1", "OM2", "model_OM2" },
+                                            { "1", "模型", "model_u6a21u578b" } };
+    const char *output = cases[_i][1], *prefix = cases[_i][2];
+    emit_lookup(cases[_i][0], "1, 2, 3", output);
+    g_autofree char *script = g_strdup_printf(
+        MAKE
+        " -C %1$s; echo 'int main(void) { void *volatile run = %2$s_run; return !run; }' >main.c\n"
+        "cc -include %1$s/%2$s.h main.c %1$s/lib%2$s.a -lm; ./a.out",
+        output, prefix);
+    shell_succeeds(folder, script);
+}
+END_TEST
+
 START_TEST(a_dynamic_model_explains_faults_as_its_package_does)
 {
     save_tensor(0, &(Tensor){ .type = OM2_I64, .rank = 1, .sizes = { 1 }, .data = &(int64_t){ 7 } },
@@ -269,6 +287,9 @@ START_TEST(the_best_of_several_targets_runs)
                       "one.om)))");
     g_autofree char *best = g_strdup_printf("yes, as %s\n", target_name(target_native()));
     assert_contains(shell_succeeds(folder, "om2 inspect m.om"), best);
+    g_autofree char *described =
+        g_strdup_printf("\"target\": \"%s\"", target_name(target_native()));
+    assert_contains(shell_succeeds(folder, "om2 inspect m.om --json"), described);
     assert_only_used_weights_are_checked(scratch_path(folder, "m.om"));
 }
 END_TEST
@@ -280,6 +301,7 @@ void add_tests(TCase *tests)
     if (!IS_SANITIZED) {
         tcase_add_loop_test(tests, field_cases_are_right_when_built_in, 0, G_N_ELEMENTS(setups));
         tcase_add_test(tests, static_models_link_together_and_use_no_heap);
+        tcase_add_loop_test(tests, any_name_will_do_for_a_folder, 0, 4);
         tcase_add_test(tests, a_dynamic_model_explains_faults_as_its_package_does);
     }
     tcase_add_test(tests, a_folder_keeps_what_is_not_ours_or_has_not_changed);
