@@ -64,7 +64,7 @@ json_t *package_to_json(const char *path, bool has_tasks, GError **error)
 
 static void append_strings(GString *text, const char *label, const Json *strings)
 {
-    for (size_t i = 0; item_of(strings, i)->string; i++)
+    for (size_t i = 0; i < strings->count; i++)
         g_string_append_printf(text, "  %-8s %s\n", i ? "" : label,
                                escaped_name(item_of(strings, i)->string));
 }

@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool has_only_strings(const json_t *manifest, const char *key)
+static bool has_only_strings(const Json *manifest, const char *key)
 {
-    const json_t *list = json_object_get(manifest, key);
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!json_is_string(json_array_get(list, i)))
+    const Json *list = member_of(manifest, key);
+    for (size_t i = 0; i < list->count; i++) {
+        if (!item_of(list, i)->string)
             return false;
     }
     return true;
