@@ -29,11 +29,11 @@ static Dim most_taps(Builder *b, Value *counts)
     return ir_measure(b, ir_max(b, most, like(b, most, 1)), (Interval){ 1, INT32_MAX });
 }
 
-/* From [regions, bins, taps] to its place in [regions, row taps, column taps, rows, columns]. So
- * each thread keeps to its own regions, and vectors run along the channels, not the taps. */
+/* From [regions, bins, taps] to its place in [row taps, column taps, regions, rows, columns]. With
+ * the taps outermost, vectors run along the channels. */
 static Value *spread(Builder *b, Value *x, int axis)
 {
-    return insert_axis(b, insert_axis(b, move_axis(b, x, 2, 1), 2 - axis), 4 - axis);
+    return insert_axis(b, insert_axis(b, move_axis(b, x, 2, 0), 1 - axis), 4 - axis);
 }
 
 /* Gives [regions, channels, rows, columns]. `images` is each region's place in the batch. */
@@ -43,7 +43,7 @@ static Value *fold_taps(const Call *op, Function function, Value *images, const 
     Value *x = op->in[0], *weights = NULL;
     Value *pixel =
         ir_binary(b, FN_WRAP_INDEX, ir_cast(b, images, OM2_I64), ir_dim(b, size_of(x, 0)));
-    pixel = align_at(b, pixel, 0, 5);
+    pixel = align_at(b, pixel, 2, 5);
     for (int axis = 0; axis < 2; axis++) {
         pixel = ir_mul(b, pixel, ir_dim(b, size_of(x, 2 + axis)));
         pixel = ir_add(b, pixel, spread(b, taps[axis].indices, axis));
@@ -52,7 +52,7 @@ static Value *fold_taps(const Call *op, Function function, Value *images, const 
     }
     Value *samples = ir_gather(b, merge_axes(b, to_channels_last(b, x), 0, 3), pixel, 0);
     samples = ir_mul(b, samples, insert_axis(b, weights, 5));
-    AxisSet axes = axis_range(1, 3);
+    AxisSet axes = axis_range(0, 2);
     return to_channels_first(b, drop_axes(b, ir_reduce(b, function, samples, axes), axes));
 }
 
