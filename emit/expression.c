@@ -4,18 +4,9 @@
  * and any access that is not evenly spaced, is printed in its scalar form inside a loop over the
  * lanes, so every expression has both forms.
  */
-#include "emit/printer.h"
+#include "emit/expression.h"
 
 #include <math.h>
-
-/* Enough to hide the latency of an addition. */
-enum { FOLD_ACCUMULATORS = 4 };
-enum { SUM_BLOCK = 1024 };
-
-static const char *scalar(Printer *printer, const Expr *expr);
-static const char *vector(Printer *printer, const Expr *expr);
-static const char *fold_in_lanes(Printer *printer, const Expr *fold);
-static const char *fold_across_array(Printer *printer, const Expr *fold);
 
 static const char *find_binding(const Printer *printer, const Expr *expr, bool is_vector)
 {
@@ -27,14 +18,14 @@ static const char *find_binding(const Printer *printer, const Expr *expr, bool i
     return NULL;
 }
 
-static const char *bind(Printer *printer, const Expr *expr, bool is_vector, const char *name)
+const char *bind_name(Printer *printer, const Expr *expr, bool is_vector, const char *name)
 {
     Binding binding = { expr, name, is_vector };
     g_array_append_val(printer->bindings, binding);
     return name;
 }
 
-static const char *temporary(Printer *printer)
+const char *new_temporary(Printer *printer)
 {
     return piece(printer->text, "t%d", printer->temporaries++);
 }
@@ -44,7 +35,7 @@ static bool is_lane_integer(Om2Type type)
     return type_in(type, INTEGERS) && type_fits_lane(type);
 }
 
-static const char *vector_type(Om2Type type)
+const char *vector_type(Om2Type type)
 {
     return type == OM2_F32        ? "vf32"
            : type == OM2_BOOL     ? "vbool"
@@ -52,26 +43,20 @@ static const char *vector_type(Om2Type type)
                                   : NULL;
 }
 
-static const char *define(Printer *printer, const Expr *expr, bool is_vector, const char *value)
+const char *define_name(Printer *printer, const Expr *expr, bool is_vector, const char *value)
 {
-    const char *name = temporary(printer);
+    const char *name = new_temporary(printer);
     text_line(printer->text, "const %s %s = %s;",
               is_vector ? vector_type(expr->type) : c_type(expr->type), name, value);
-    return bind(printer, expr, is_vector, name);
+    return bind_name(printer, expr, is_vector, name);
 }
 
-/* What was named inside a block is forgotten when it closes. */
-typedef struct Scope {
-    int depth;
-    guint bindings;
-} Scope;
-
-static Scope enter(const Printer *printer)
+Scope enter_scope(const Printer *printer)
 {
     return (Scope){ printer->text->depth, printer->bindings->len };
 }
 
-static void leave(Printer *printer, Scope scope)
+void leave_scope(Printer *printer, Scope scope)
 {
     text_close_to(printer->text, scope.depth);
     g_array_set_size(printer->bindings, scope.bindings);
@@ -100,7 +85,7 @@ static const char *scalar_call(Printer *printer, const Expr *call)
             : piece(printer->text, "%s_%s", from, function_info(call->function)->name);
     bool can_fault = function_can_fault(call->function, operand_type(call));
     printer->can_fault |= can_fault;
-    return call_text(printer, function, call, scalar, can_fault ? ", fault" : "");
+    return call_text(printer, function, call, scalar_text, can_fault ? ", fault" : "");
 }
 
 /* The offset of a load, with the entry that it gathers. */
@@ -110,12 +95,11 @@ static const char *load_offset(Printer *printer, const Expr *load)
     const char *offset = c_dim(text, load->access->offset);
     if (load->arg_count == 0)
         return offset;
-    return piece(text, "%s + %s * (%s)", offset, scalar(printer, load->args[0]),
+    return piece(text, "%s + %s * (%s)", offset, scalar_text(printer, load->args[0]),
                  c_dim(text, load->index));
 }
 
-/* Arithmetic on a whole lane can leave a narrow integer's range. */
-static const char *wrapped(Printer *printer, const Expr *expr, const char *value)
+const char *wrapped_text(Printer *printer, const Expr *expr, const char *value)
 {
     Function function = expr->function;
     bool can_leave = function == FN_ADD || function == FN_SUB || function == FN_MUL ||
@@ -125,114 +109,7 @@ static const char *wrapped(Printer *printer, const Expr *expr, const char *value
                : value;
 }
 
-static const char *start_fold(Printer *printer, const Expr *fold, bool is_vector)
-{
-    const char *name = temporary(printer);
-    text_line(printer->text, "%s %s = %s;",
-              is_vector ? vector_type(fold->type) : c_type(fold->type), name,
-              (is_vector ? vector : scalar)(printer, fold->args[1]));
-    return name;
-}
-
-static void fold_term(Printer *printer, const Expr *fold, bool is_vector, const char *total,
-                      const char *term)
-{
-    const char *step = piece(printer->text, "%s_%s(%s, %s)",
-                             is_vector ? vector_type(fold->type) : om2_type_name(fold->type),
-                             function_info(fold->function)->name, total, term);
-    text_line(printer->text, "%s = %s;", total, is_vector ? wrapped(printer, fold, step) : step);
-}
-
-static bool may_be_long_sum(const Expr *fold)
-{
-    double terms = 1;
-    for (int i = 0; i < fold->loops->count; i++)
-        terms *= (double)dim_range(fold->loops->at[i].variable).high + 1;
-    return fold->type == OM2_F32 && fold->function == FN_ADD && terms > SUM_BLOCK;
-}
-
-/* Folds the loops from `level` inward into `total`. Each block of a long sum starts afresh, since a
- * total that has grown large rounds its terms away. */
-static void fold_loops(Printer *printer, const Expr *fold, bool is_vector, const char *total,
-                       int level)
-{
-    Text *text = printer->text;
-    Scope outside = enter(printer);
-    if (level == fold->loops->count || !may_be_long_sum(fold)) {
-        open_loops(printer, fold->loops, fold->loops->count - level);
-        fold_term(printer, fold, is_vector, total,
-                  (is_vector ? vector : scalar)(printer, fold->args[0]));
-    } else {
-        const Loop *loop = &fold->loops->at[level];
-        const char *variable = c_dim(text, loop->variable), *end = c_dim(text, loop->end);
-        const char *block = piece(text, "%s_block", variable);
-        text_open(text, "for (int64_t %s = %s; %s < %s; %s += %d)", block, c_dim(text, loop->begin),
-                  block, end, block, SUM_BLOCK);
-        const char *part = start_fold(printer, fold, is_vector);
-        text_open(text, "for (int64_t %s = %s; %s < index_min(%s + %d, %s); %s++)", variable, block,
-                  variable, block, SUM_BLOCK, end, variable);
-        fold_loops(printer, fold, is_vector, part, level + 1);
-        text_close(text);
-        fold_term(printer, fold, is_vector, total, part);
-    }
-    leave(printer, outside);
-}
-
-/* Of a single element or of a vector of columns. */
-static const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
-{
-    const char *total = start_fold(printer, fold, is_vector);
-    fold_loops(printer, fold, is_vector, total, 0);
-    return bind(printer, fold, is_vector, total);
-}
-
-/* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
-static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
-{
-    Text *text = printer->text;
-    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *variable = c_dim(text, inner->variable), *identity = vector(printer, fold->args[1]);
-    Scope scope = enter(printer);
-    text_open(text, "for (int64_t start = %s; start < %s; start += %d * LANES)", c_dim(text, begin),
-              c_dim(text, end), FOLD_ACCUMULATORS);
-    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
-    text_line(text, "const int64_t %s = start + part * LANES;", variable);
-    text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
-    declare_count(printer, inner->variable, end);
-    printer->along = inner->variable;
-    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts,
-              function_info(fold->function)->name, parts, vector(printer, fold->args[0]), identity);
-    printer->along = dim_of(0);
-    leave(printer, scope);
-}
-
-/* Vectors along the innermost loop, whose lanes are folded at the end. */
-static const char *fold_across_lanes(Printer *printer, const Expr *fold)
-{
-    Text *text = printer->text;
-    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *function = function_info(fold->function)->name, *parts = temporary(printer);
-    const char *identity = vector(printer, fold->args[1]);
-    text_line(text, "vf32 %s[] = { %s, %s, %s, %s };", parts, identity, identity, identity,
-              identity);
-
-    Scope scope = enter(printer);
-    open_loops(printer, fold->loops, fold->loops->count - 1);
-    int64_t group = (int64_t)FOLD_ACCUMULATORS * printer->machine->lanes;
-    Dim tail =
-        dim_of(has_separate_tail(printer, inner->end) ? dim_value(inner->end) / group * group : 0);
-    if (!dim_is(tail, 0))
-        fold_groups(printer, fold, parts, dim_of(0), tail);
-    fold_groups(printer, fold, parts, tail, inner->end);
-    leave(printer, scope);
-
-    const char *low = piece(text, "vf32_%s(%s[0], %s[1])", function, parts, parts);
-    const char *high = piece(text, "vf32_%s(%s[2], %s[3])", function, parts, parts);
-    return define(printer, fold, false,
-                  piece(text, "vf32_%s_lanes(vf32_%s(%s, %s))", function, function, low, high));
-}
-
-static const char *scalar(Printer *printer, const Expr *expr)
+const char *scalar_text(Printer *printer, const Expr *expr)
 {
     Text *text = printer->text;
     const char *name = find_binding(printer, expr, false);
@@ -250,10 +127,10 @@ static const char *scalar(Printer *printer, const Expr *expr)
     case EXPR_LOAD: {
         const char *element = piece(text, "%s[%s]", buffer_name(printer, expr->access->buffer),
                                     load_offset(printer, expr));
-        return define(printer, expr, false, element);
+        return define_name(printer, expr, false, element);
     }
     case EXPR_CALL:
-        return define(printer, expr, false, scalar_call(printer, expr));
+        return define_name(printer, expr, false, scalar_call(printer, expr));
     case EXPR_FOLD:
         if (printer->stage->lanes != LANES_FOLD)
             return fold_in_order(printer, expr, false);
@@ -322,9 +199,9 @@ static void hoist(Printer *printer, const Expr *expr, GHashTable *seen)
     if (!g_hash_table_add(seen, (Expr *)expr) || find_binding(printer, expr, true))
         return;
     if (!varies(printer, expr))
-        scalar(printer, expr);
+        scalar_text(printer, expr);
     else if (has_vector_form(printer, expr) && expr->kind != EXPR_LOAD)
-        vector(printer, expr);
+        vector_text(printer, expr);
     else if (expr->kind == EXPR_FOLD)
         fold_in_lanes(printer, expr);
     else
@@ -332,83 +209,21 @@ static void hoist(Printer *printer, const Expr *expr, GHashTable *seen)
             hoist(printer, expr->args[i], seen);
 }
 
-/* Prints each lane's value between `before` and `after`. Inside the loop, the vector's variable
- * stands for one lane. */
-static void lane_by_lane(Printer *printer, const Expr *expr, const char *before, const char *after)
+void lane_by_lane(Printer *printer, const Expr *expr, const char *before, const char *after)
 {
     Text *text = printer->text;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     hoist(printer, expr, seen);
 
-    Scope scope = enter(printer);
+    Scope scope = enter_scope(printer);
     const char *variable = c_dim(text, printer->along);
     text_open(text, "for (int64_t lane = 0, base = %s; lane < index_min(count, LANES); lane++)",
               variable);
     text_line(text, "const int64_t %s = base + lane;", variable);
     printer->in_lane = true;
-    text_line(text, "%s%s%s;", before, scalar(printer, expr), after);
+    text_line(text, "%s%s%s;", before, scalar_text(printer, expr), after);
     printer->in_lane = false;
-    leave(printer, scope);
-}
-
-/* An array stands in for a vector of a type that has none. */
-static const char *start_array_fold(Printer *printer, const Expr *fold)
-{
-    const char *totals = temporary(printer);
-    text_line(printer->text, "%s %s[LANES];", c_type(fold->type), totals);
-    text_line(printer->text, "EACH_LANE %s[lane] = %s;", totals, scalar(printer, fold->args[1]));
-    return totals;
-}
-
-static const char *scalar_fold_function(Printer *printer, const Expr *fold)
-{
-    return piece(printer->text, "%s_%s", om2_type_name(fold->type),
-                 function_info(fold->function)->name);
-}
-
-/* Folds the first `loops` into `totals`. With a count that it knows, `cc` keeps them in registers.
- */
-static void fold_into_array(Printer *printer, const Expr *fold, const char *totals, int loops)
-{
-    Text *text = printer->text;
-    const char *before = piece(text, "%s[lane] = %s(%s[lane], ", totals,
-                               scalar_fold_function(printer, fold), totals);
-    for (int is_tail = 0; is_tail < 2; is_tail++) {
-        Scope scope = enter(printer);
-        text_open(text, "if (count %s LANES)", is_tail ? "<" : ">=");
-        if (!is_tail)
-            text_line(text, "const int64_t count = LANES;");
-        open_loops(printer, fold->loops, loops);
-        lane_by_lane(printer, fold->args[0], before, ")");
-        leave(printer, scope);
-    }
-}
-
-/* Like fold_in_order() for a vector of columns. */
-static const char *fold_in_lanes(Printer *printer, const Expr *fold)
-{
-    const char *totals = start_array_fold(printer, fold);
-    fold_into_array(printer, fold, totals, fold->loops->count);
-    return bind(printer, fold, true, totals);
-}
-
-/* Like fold_across_lanes(). */
-static const char *fold_across_array(Printer *printer, const Expr *fold)
-{
-    Text *text = printer->text;
-    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *totals = start_array_fold(printer, fold), *variable = c_dim(text, inner->variable);
-    Scope scope = enter(printer);
-    open_loops(printer, fold->loops, fold->loops->count - 1);
-    text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
-              c_dim(text, inner->end), variable);
-    declare_count(printer, inner->variable, inner->end);
-    printer->along = inner->variable;
-    fold_into_array(printer, fold, totals, 0);
-    printer->along = dim_of(0);
-    leave(printer, scope);
-    text_line(text, "FOLD_ARRAY(%s, %s);", scalar_fold_function(printer, fold), totals);
-    return define(printer, fold, false, piece(text, "%s[0]", totals));
+    leave_scope(printer, scope);
 }
 
 static const char *vector_from_lanes(Printer *printer, const Expr *expr)
@@ -416,11 +231,11 @@ static const char *vector_from_lanes(Printer *printer, const Expr *expr)
     const char *element = expr->type == OM2_F32    ? "floats[lane] = "
                           : expr->type == OM2_BOOL ? "integers[lane] = -(int32_t)"
                                                    : "integers[lane] = ";
-    const char *lanes = temporary(printer);
+    const char *lanes = new_temporary(printer);
     text_line(printer->text, "LaneArray %s = { { 0 } };", lanes);
     lane_by_lane(printer, expr, piece(printer->text, "%s.%s", lanes, element), "");
-    return bind(printer, expr, true,
-                piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
+    return bind_name(printer, expr, true,
+                     piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
 }
 
 /* Whether it is short enough to repeat for each lane. */
@@ -438,19 +253,19 @@ static bool is_simple_gather(const Expr *expr)
 static const char *vector_gather(Printer *printer, const Expr *load)
 {
     Text *text = printer->text;
-    const char *name = temporary(printer), *variable = c_dim(text, printer->along);
+    const char *name = new_temporary(printer), *variable = c_dim(text, printer->along);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     hoist(printer, load, seen);
     text_line(text, "%s %s = { 0 };", vector_type(load->type), name);
-    Scope scope = enter(printer);
+    Scope scope = enter_scope(printer);
     text_open(text, "UNROLL for (int64_t lane = 0, base = %s; lane < LANES; lane++)", variable);
     text_line(text, "if (lane >= count) break;");
     text_line(text, "const int64_t %s = base + lane;", variable);
     printer->in_lane = true;
-    text_line(text, "%s[lane] = %s;", name, scalar(printer, load));
+    text_line(text, "%s[lane] = %s;", name, scalar_text(printer, load));
     printer->in_lane = false;
-    leave(printer, scope);
-    return bind(printer, load, true, name);
+    leave_scope(printer, scope);
+    return bind_name(printer, load, true, name);
 }
 
 static const char *first_loaded(Printer *printer, const Expr *load)
@@ -474,14 +289,14 @@ static const char *widened_halves(Printer *printer, const Expr *halves)
 {
     return halves->kind == EXPR_LOAD && has_vector_form(printer, halves)
                ? piece(printer->text, "vf32_load_f16(%s, count)", first_loaded(printer, halves))
-               : piece(printer->text, "vf32_from_vf16(%s)", vector(printer, halves));
+               : piece(printer->text, "vf32_from_vf16(%s)", vector_text(printer, halves));
 }
 
 static const char *vector_cast(Printer *printer, const Expr *cast)
 {
     Text *text = printer->text;
     Om2Type from = operand_type(cast);
-    const char *x = (from == OM2_F16 ? widened_halves : vector)(printer, cast->args[0]);
+    const char *x = (from == OM2_F16 ? widened_halves : vector_text)(printer, cast->args[0]);
     from = from == OM2_F16 ? OM2_F32 : from;
     if (cast->type == OM2_BOOL)
         return piece(text, "%s != 0", x);
@@ -493,7 +308,8 @@ static const char *vector_cast(Printer *printer, const Expr *cast)
     /* An i32 that f32 must round is beyond the range of f16. */
     if (cast->type == OM2_F16)
         return piece(text, "vf16_from_vf32(vf32_from_vi32(%s))", x);
-    return cast->type == OM2_F32 ? piece(text, "vf32_from_vi32(%s)", x) : wrapped(printer, cast, x);
+    return cast->type == OM2_F32 ? piece(text, "vf32_from_vi32(%s)", x)
+                                 : wrapped_text(printer, cast, x);
 }
 
 static const char *vector_call(Printer *printer, const Expr *call)
@@ -509,37 +325,40 @@ static const char *vector_call(Printer *printer, const Expr *call)
     name = piece(printer->text, "%s_%s", vector_type(operand_type(call)), name);
     bool can_fault = function_can_fault(call->function, call->type);
     printer->can_fault |= can_fault;
-    return wrapped(printer, call,
-                   call_text(printer, name, call, vector, can_fault ? ", count, fault" : ""));
+    return wrapped_text(
+        printer, call,
+        call_text(printer, name, call, vector_text, can_fault ? ", count, fault" : ""));
 }
 
-static const char *vector(Printer *printer, const Expr *expr)
+const char *vector_text(Printer *printer, const Expr *expr)
 {
     const char *name = find_binding(printer, expr, true);
     if (name)
         return name;
     if (!varies(printer, expr))
-        return piece(printer->text, "%s_splat(%s)", vector_type(expr->type), scalar(printer, expr));
+        return piece(printer->text, "%s_splat(%s)", vector_type(expr->type),
+                     scalar_text(printer, expr));
     if (!has_vector_form(printer, expr))
         return is_simple_gather(expr) ? vector_gather(printer, expr)
                                       : vector_from_lanes(printer, expr);
 
     switch (expr->kind) {
     case EXPR_LOAD:
-        return define(printer, expr, true, vector_load(printer, expr));
+        return define_name(printer, expr, true, vector_load(printer, expr));
     case EXPR_CALL:
-        return define(printer, expr, true, vector_call(printer, expr));
+        return define_name(printer, expr, true, vector_call(printer, expr));
     case EXPR_FOLD:
         return fold_in_order(printer, expr, true);
     default:
-        return expr->type == OM2_F32 ? bind(printer, expr, true, "sum")
-                                     : define(printer, expr, true, "(vi32)sum");
+        return expr->type == OM2_F32 ? bind_name(printer, expr, true, "sum")
+                                     : define_name(printer, expr, true, "(vi32)sum");
     }
 }
 
 void bind_vector(Printer *printer, const Expr *expr, const char *vector)
 {
-    define(printer, expr, true, piece(printer->text, "(%s)%s", vector_type(expr->type), vector));
+    define_name(printer, expr, true,
+                piece(printer->text, "(%s)%s", vector_type(expr->type), vector));
 }
 
 void print_row_copy(Printer *printer)
@@ -564,7 +383,7 @@ void print_result(Printer *printer)
     const char *element =
         piece(text, "%s[%s] = ", buffer_name(printer, target->buffer), c_dim(text, target->offset));
     if (!stage_steps_by_vectors(stage)) {
-        text_line(text, "%s%s;", element, scalar(printer, stage->result));
+        text_line(text, "%s%s;", element, scalar_text(printer, stage->result));
         return;
     }
 
@@ -576,12 +395,12 @@ void print_result(Printer *printer)
         lane_by_lane(printer, stage->result, element, "");
     } else if (is_cast(stage->result, OM2_F32, OM2_F16)) {
         text_line(text, "vf32_store_f16(%s, %s, count);", first,
-                  vector(printer, stage->result->args[0]));
+                  vector_text(printer, stage->result->args[0]));
     } else if (dim_is(stride, 1)) {
         text_line(text, "v%s_store(%s, %s, count);", om2_type_name(target->buffer->type), first,
-                  vector(printer, stage->result));
+                  vector_text(printer, stage->result));
     } else {
         text_line(text, "vf32_store_strided(%s, %s, %s, count);", first, c_dim(text, stride),
-                  vector(printer, stage->result));
+                  vector_text(printer, stage->result));
     }
 }

@@ -1,0 +1,173 @@
+/* Prints the loops of reductions, pools and convolutions that have no tiles. */
+#include "emit/expression.h"
+
+/* Enough to hide the latency of an addition. */
+enum { FOLD_ACCUMULATORS = 4 };
+enum { SUM_BLOCK = 1024 };
+
+static const char *start_fold(Printer *printer, const Expr *fold, bool is_vector)
+{
+    const char *name = new_temporary(printer);
+    text_line(printer->text, "%s %s = %s;",
+              is_vector ? vector_type(fold->type) : c_type(fold->type), name,
+              (is_vector ? vector_text : scalar_text)(printer, fold->args[1]));
+    return name;
+}
+
+static void fold_term(Printer *printer, const Expr *fold, bool is_vector, const char *total,
+                      const char *term)
+{
+    const char *step = piece(printer->text, "%s_%s(%s, %s)",
+                             is_vector ? vector_type(fold->type) : om2_type_name(fold->type),
+                             function_info(fold->function)->name, total, term);
+    text_line(printer->text, "%s = %s;", total,
+              is_vector ? wrapped_text(printer, fold, step) : step);
+}
+
+static bool may_be_long_sum(const Expr *fold)
+{
+    double terms = 1;
+    for (int i = 0; i < fold->loops->count; i++)
+        terms *= (double)dim_range(fold->loops->at[i].variable).high + 1;
+    return fold->type == OM2_F32 && fold->function == FN_ADD && terms > SUM_BLOCK;
+}
+
+/* Folds the loops from `level` inward into `total`. Each block of a long sum starts afresh, since a
+ * total that has grown large rounds its terms away. */
+static void fold_loops(Printer *printer, const Expr *fold, bool is_vector, const char *total,
+                       int level)
+{
+    Text *text = printer->text;
+    Scope outside = enter_scope(printer);
+    if (level == fold->loops->count || !may_be_long_sum(fold)) {
+        open_loops(printer, fold->loops, fold->loops->count - level);
+        fold_term(printer, fold, is_vector, total,
+                  (is_vector ? vector_text : scalar_text)(printer, fold->args[0]));
+    } else {
+        const Loop *loop = &fold->loops->at[level];
+        const char *variable = c_dim(text, loop->variable), *end = c_dim(text, loop->end);
+        const char *block = piece(text, "%s_block", variable);
+        text_open(text, "for (int64_t %s = %s; %s < %s; %s += %d)", block, c_dim(text, loop->begin),
+                  block, end, block, SUM_BLOCK);
+        const char *part = start_fold(printer, fold, is_vector);
+        text_open(text, "for (int64_t %s = %s; %s < index_min(%s + %d, %s); %s++)", variable, block,
+                  variable, block, SUM_BLOCK, end, variable);
+        fold_loops(printer, fold, is_vector, part, level + 1);
+        text_close(text);
+        fold_term(printer, fold, is_vector, total, part);
+    }
+    leave_scope(printer, outside);
+}
+
+const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
+{
+    const char *total = start_fold(printer, fold, is_vector);
+    fold_loops(printer, fold, is_vector, total, 0);
+    return bind_name(printer, fold, is_vector, total);
+}
+
+/* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
+static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *variable = c_dim(text, inner->variable),
+               *identity = vector_text(printer, fold->args[1]);
+    Scope scope = enter_scope(printer);
+    text_open(text, "for (int64_t start = %s; start < %s; start += %d * LANES)", c_dim(text, begin),
+              c_dim(text, end), FOLD_ACCUMULATORS);
+    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
+    text_line(text, "const int64_t %s = start + part * LANES;", variable);
+    text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
+    declare_count(printer, inner->variable, end);
+    printer->along = inner->variable;
+    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts,
+              function_info(fold->function)->name, parts, vector_text(printer, fold->args[0]),
+              identity);
+    printer->along = dim_of(0);
+    leave_scope(printer, scope);
+}
+
+const char *fold_across_lanes(Printer *printer, const Expr *fold)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *function = function_info(fold->function)->name, *parts = new_temporary(printer);
+    const char *identity = vector_text(printer, fold->args[1]);
+    text_line(text, "vf32 %s[] = { %s, %s, %s, %s };", parts, identity, identity, identity,
+              identity);
+
+    Scope scope = enter_scope(printer);
+    open_loops(printer, fold->loops, fold->loops->count - 1);
+    int64_t group = (int64_t)FOLD_ACCUMULATORS * printer->machine->lanes;
+    Dim tail =
+        dim_of(has_separate_tail(printer, inner->end) ? dim_value(inner->end) / group * group : 0);
+    if (!dim_is(tail, 0))
+        fold_groups(printer, fold, parts, dim_of(0), tail);
+    fold_groups(printer, fold, parts, tail, inner->end);
+    leave_scope(printer, scope);
+
+    const char *low = piece(text, "vf32_%s(%s[0], %s[1])", function, parts, parts);
+    const char *high = piece(text, "vf32_%s(%s[2], %s[3])", function, parts, parts);
+    return define_name(
+        printer, fold, false,
+        piece(text, "vf32_%s_lanes(vf32_%s(%s, %s))", function, function, low, high));
+}
+
+/* An array stands in for a vector of a type that has none. */
+static const char *start_array_fold(Printer *printer, const Expr *fold)
+{
+    const char *totals = new_temporary(printer);
+    text_line(printer->text, "%s %s[LANES];", c_type(fold->type), totals);
+    text_line(printer->text, "EACH_LANE %s[lane] = %s;", totals,
+              scalar_text(printer, fold->args[1]));
+    return totals;
+}
+
+static const char *scalar_fold_function(Printer *printer, const Expr *fold)
+{
+    return piece(printer->text, "%s_%s", om2_type_name(fold->type),
+                 function_info(fold->function)->name);
+}
+
+/* Folds the first `loops` into `totals`. Given the count, `cc` keeps them in registers. */
+static void fold_into_array(Printer *printer, const Expr *fold, const char *totals, int loops)
+{
+    Text *text = printer->text;
+    const char *before = piece(text, "%s[lane] = %s(%s[lane], ", totals,
+                               scalar_fold_function(printer, fold), totals);
+    for (int is_tail = 0; is_tail < 2; is_tail++) {
+        Scope scope = enter_scope(printer);
+        text_open(text, "if (count %s LANES)", is_tail ? "<" : ">=");
+        if (!is_tail)
+            text_line(text, "const int64_t count = LANES;");
+        open_loops(printer, fold->loops, loops);
+        lane_by_lane(printer, fold->args[0], before, ")");
+        leave_scope(printer, scope);
+    }
+}
+
+const char *fold_in_lanes(Printer *printer, const Expr *fold)
+{
+    const char *totals = start_array_fold(printer, fold);
+    fold_into_array(printer, fold, totals, fold->loops->count);
+    return bind_name(printer, fold, true, totals);
+}
+
+const char *fold_across_array(Printer *printer, const Expr *fold)
+{
+    Text *text = printer->text;
+    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
+    const char *totals = start_array_fold(printer, fold), *variable = c_dim(text, inner->variable);
+    Scope scope = enter_scope(printer);
+    open_loops(printer, fold->loops, fold->loops->count - 1);
+    text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
+              c_dim(text, inner->end), variable);
+    declare_count(printer, inner->variable, inner->end);
+    printer->along = inner->variable;
+    fold_into_array(printer, fold, totals, 0);
+    printer->along = dim_of(0);
+    leave_scope(printer, scope);
+    text_line(text, "FOLD_ARRAY(%s, %s);", scalar_fold_function(printer, fold), totals);
+    return define_name(printer, fold, false, piece(text, "%s[0]", totals));
+}
