@@ -9,8 +9,7 @@ static const OpenDimension *open_at(const GArray *open, guint position)
     return &g_array_index(open, OpenDimension, position);
 }
 
-/* Which of a gear's numbers goes in this dimension, or -1 if the flag does not allow it to be open.
- */
+/* Which of a gear's numbers goes in this dimension, or -1 if the flag needs it fixed. */
 static int number_for(GearKind kind, const GArray *open, guint position)
 {
     const OpenDimension *dimension = open_at(open, position);

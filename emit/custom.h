@@ -12,8 +12,7 @@
 /* custom_nodes.c */
 void print_custom_nodes(Text *text, const Program *program);
 
-/* schedule.c: prints `schedule` and its tables. Returns the most operands that a custom task has.
- */
+/* schedule.c: prints `schedule` and its tables. Returns the most ports that a task has. */
 guint print_schedule(Entries *entries, const Submodel *submodel);
 
 /* custom_package.c: the CustomOps that tasks use, in the order of meta.json. */

@@ -197,11 +197,8 @@ static void add_dynamic_records(Program *program, PackageContents *contents)
                                      dim_range(symbol).high };
     }
     GearShape *gears = NEW_RECORDS(program, GearShape, program->gears->len);
-    for (guint i = 0; i < program->gears->len; i++) {
-        const Shape *shape = &g_array_index(program->gears, Shape, i);
-        for (int axis = 0; axis < shape->rank; axis++)
-            gears[i].sizes[axis] = dim_value(shape->dims[axis]);
-    }
+    for (guint i = 0; i < program->gears->len; i++)
+        shape_sizes(&g_array_index(program->gears, Shape, i), gears[i].sizes);
     CacheRecord *caches = NEW_RECORDS(program, CacheRecord, program->caches->len);
     for (guint i = 0; i < program->caches->len; i++) {
         const Cache *cache = &g_array_index(program->caches, Cache, i);

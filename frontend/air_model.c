@@ -67,7 +67,7 @@ char *air_format(AirModel *model, const char *format, ...)
     return air_copy(model, text, strlen(text) + 1);
 }
 
-ProtobufCBinaryData air_bytes(AirModel *model, const char *text)
+static ProtobufCBinaryData air_bytes(AirModel *model, const char *text)
 {
     return (ProtobufCBinaryData){ strlen(text), air_copy(model, text, strlen(text)) };
 }

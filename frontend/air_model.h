@@ -47,7 +47,6 @@ AirModel *air_model_ref(AirModel *model);
 void *air_alloc(AirModel *model, size_t size);
 void *air_copy(AirModel *model, const void *data, size_t size);
 char *air_format(AirModel *model, const char *format, ...) G_GNUC_PRINTF(2, 3);
-ProtobufCBinaryData air_bytes(AirModel *model, const char *text);
 /* Keeps a reference to `bytes` in place of a copy. */
 ProtobufCBinaryData air_borrow(AirModel *model, GBytes *bytes);
 void *air_message(AirModel *model, const ProtobufCMessageDescriptor *type);

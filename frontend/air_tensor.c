@@ -74,7 +74,7 @@ static const char *format_name(int64_t number, const char *name)
     return strcmp(name, "ND") == 0 || g_str_has_suffix(name, "RESERVED") ? "" : name;
 }
 
-const char *air_stored_format(const Air__Desc *desc)
+static const char *stored_format(const Air__Desc *desc)
 {
     return desc ? format_name(air_find_int(AIR_ATTRS(desc), "format_for_int", -1), desc->layout)
                 : "";
@@ -89,7 +89,7 @@ static bool is_tiling(const char *name)
 
 const char *air_logical_format(const Air__Desc *desc)
 {
-    const char *stored = air_stored_format(desc);
+    const char *stored = stored_format(desc);
     if (!desc || (*stored && !is_tiling(stored)))
         return stored;
     const char *origin = format_name(air_find_int(AIR_ATTRS(desc), "origin_format_for_int", -1),
@@ -138,11 +138,11 @@ static bool read_layout(const Air__Desc *desc, Layout *layout, GError **error)
     bool has_shape = desc->shape && desc->shape->n_dim > 0;
     size_t rank = has_shape ? desc->shape->n_dim : origin->n_i;
     layout->sizes = has_shape ? desc->shape->dim : origin->i;
-    if (is_tiling(air_stored_format(desc)))
+    if (is_tiling(stored_format(desc)))
         return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
                              "its elements are laid out for an NPU, in format %s\n"
                              "  hint: export the graph before it is compiled, in NCHW, NHWC or ND",
-                             escaped_name(air_stored_format(desc)));
+                             escaped_name(stored_format(desc)));
     if (rank > MAX_RANK)
         return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
                              "it has %zu dimensions, but the limit is %d\n"
@@ -259,7 +259,7 @@ static bool embed_file_constant(AirModel *model, Air__Op *op, GError **error)
     Air__Tensor *tensor = air_new(model, tensor);
     tensor->desc = air_write_desc(model, type, (int)shape->n_i, shape->i);
     tensor->desc->layout =
-        air_format(model, "%s", air_stored_format(op->n_output_desc ? op->output_desc[0] : NULL));
+        air_format(model, "%s", stored_format(op->n_output_desc ? op->output_desc[0] : NULL));
     return fill_from_file(model, op, tensor, path, error);
 }
 

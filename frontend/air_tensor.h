@@ -9,9 +9,8 @@
 Om2Type air_type_of_attr(int64_t number);
 int64_t air_attr_of_type(Om2Type type);
 
-/* "NCHW", "NC1HWC0", ...; "" for ND and for a blank or NULL descriptor. */
-const char *air_stored_format(const Air__Desc *desc);
-/* The same, except that an NPU's tiling gives way to the format that it was made from. */
+/* "NCHW", "NHWC", ...; "" for ND and for a blank or NULL descriptor. An NPU's tiling gives way to
+ * the format that it was made from. */
 const char *air_logical_format(const Air__Desc *desc);
 /* False if AIR has no such format, or it is a tiling. */
 bool air_set_format(AirModel *model, Air__Desc *desc, const char *format);

@@ -163,12 +163,6 @@ static bool store_element(Tensor *tensor, int64_t position, const Item *item, GE
                       item->text, om2_type_name(tensor->type));
 }
 
-static void static_sizes(const Shape *shape, int64_t *sizes)
-{
-    for (int axis = 0; axis < shape->rank; axis++)
-        sizes[axis] = dim_value(shape->dims[axis]);
-}
-
 static bool check_data_shape(const Item *item, const Shape *found, const Shape *shape,
                              GError **error)
 {
@@ -196,7 +190,7 @@ static Tensor *tensor_from_data(const Item *item, Om2Type type, const Shape *sha
         type = data.has_reals ? OM2_F32 : OM2_I64;
 
     int64_t sizes[MAX_RANK];
-    static_sizes(shape, sizes);
+    shape_sizes(shape, sizes);
     g_autoptr(Tensor) tensor = tensor_new(type, data.shape.rank ? shape->rank : 0, sizes, error);
     bool ok = tensor || item_blame(error, item);
     for (guint i = 0; tensor && ok && i < elements->len; i++)
@@ -205,7 +199,7 @@ static Tensor *tensor_from_data(const Item *item, Om2Type type, const Shape *sha
         return NULL;
     Tensor view = *tensor;
     view.rank = shape->rank;
-    static_sizes(shape, view.sizes);
+    shape_sizes(shape, view.sizes);
     return tensor_from_view(&view);
 }
 
@@ -257,7 +251,7 @@ Tensor *item_to_tensor(const Item *item, SideFiles *files, GError **error)
         return NULL;
 
     int64_t sizes[MAX_RANK];
-    static_sizes(&shape, sizes);
+    shape_sizes(&shape, sizes);
     size_t bytes = 0;
     if (!tensor_byte_size(type ? type : OM2_I64, shape.rank, sizes, &bytes)) {
         item_set_error(error, item, "the tensor is too large\n  hint: check its shape");

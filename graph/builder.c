@@ -72,8 +72,7 @@ static Value *as_constant_if_known(Builder *b, Value *value)
     if (!value->elements || !shape_is_static(value->elements))
         return value;
     int64_t sizes[MAX_RANK];
-    for (int axis = 0; axis < value->shape.rank; axis++)
-        sizes[axis] = dim_value(value->shape.dims[axis]);
+    shape_sizes(&value->shape, sizes);
     g_autoptr(Tensor) tensor = tensor_new(value->type, value->shape.rank, sizes, &b->error);
     for (int i = 0; tensor && i < value->elements->rank; i++)
         tensor_set_int(tensor, i, dim_value(value->elements->dims[i]));
@@ -144,8 +143,7 @@ Value *ir_dims(Builder *b, const Shape *shape)
     if (!shape_is_static(shape))
         return make(b, IR_DIMS, &(Params){ .shape = *shape }, 0, NULL);
     int64_t sizes[MAX_RANK];
-    for (int axis = 0; axis < shape->rank; axis++)
-        sizes[axis] = dim_value(shape->dims[axis]);
+    shape_sizes(shape, sizes);
     return ir_ints(b, shape->rank, sizes);
 }
 

@@ -140,8 +140,7 @@ static Tensor *compute_result(const Node *node, int port, const Tensor *const *i
 {
     const Value *value = node->out[port];
     Computation it = { node, &node->params, in, value->type, value->shape.rank, { 0 }, error };
-    for (int axis = 0; axis < it.rank; axis++)
-        it.sizes[axis] = dim_value(value->shape.dims[axis]);
+    shape_sizes(&value->shape, it.sizes);
     return dim_is(shape_elements(&value->shape), 0) ? new_result(&it) : computes[node->op](&it);
 }
 

@@ -9,8 +9,7 @@
 bool node_is_static(const Node *node);
 /* Gives the node's results, which may be strided and may share the operands' storage. */
 bool compute_node(const Node *node, const Tensor *const *in, Tensor **out, GError **error);
-/* The same for any primitive, whose symbols have their values in `scope`. Binds those it defines.
- */
+/* The same for any primitive, with the values of symbols in `scope`. Binds those it defines. */
 bool compute_in_scope(const Node *node, Scope *scope, const Tensor *const *in, Tensor **out,
                       GError **error);
 /* evaluate_graph(), inside another run. */

@@ -157,8 +157,8 @@ static bool check_loop(Inference *it)
         body->inputs->len != (guint)it->input_count - 1 ||
         body->outputs->len < 1 + (guint)MAX(carried, 1))
         return refuse(it,
-                      "%d carried values and %d operands do not suit a body with %u inputs and %u "
-                      "outputs\n"
+                      "%d carried values and %d operands do not suit a body with "
+                      "%u inputs and %u outputs\n"
                       "  hint: it takes the operands after the condition, and gives a condition, "
                       "the carried values and those to stack",
                       carried, it->input_count, body->inputs->len, body->outputs->len);

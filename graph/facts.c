@@ -29,8 +29,7 @@ static bool is_free_view(const Node *node)
         return op_is_view(node->op);
     const Shape *shape = &node->params.shape;
     int64_t sizes[MAX_RANK];
-    for (int axis = 0; axis < shape->rank; axis++)
-        sizes[axis] = dim_value(shape->dims[axis]);
+    shape_sizes(shape, sizes);
     Tensor view;
     return view_reshape(node->in[0]->contents, shape->rank, sizes, &view);
 }

@@ -9,6 +9,12 @@ Shape shape_of(int rank, const int64_t *sizes)
     return shape;
 }
 
+void shape_sizes(const Shape *shape, int64_t *sizes)
+{
+    for (int axis = 0; axis < shape->rank; axis++)
+        sizes[axis] = dim_value(shape->dims[axis]);
+}
+
 bool shape_equal(const Shape *a, const Shape *b)
 {
     bool equal = a->rank == b->rank;

@@ -25,6 +25,8 @@ typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
 Shape shape_of(int rank, const int64_t *sizes);
+/* The reverse, for a static shape. */
+void shape_sizes(const Shape *shape, int64_t *sizes);
 bool shape_equal(const Shape *a, const Shape *b);
 bool shape_is_static(const Shape *shape);
 /* The product of the dimensions [begin, end). */

@@ -104,7 +104,7 @@ Shape tensor_shape(const Tensor *tensor)
     return shape_of(tensor->rank, tensor->sizes);
 }
 
-bool tensor_is_dense(const Tensor *tensor)
+static bool tensor_is_dense(const Tensor *tensor)
 {
     int64_t stride = 1;
     for (int axis = tensor->rank - 1; axis >= 0; axis--) {

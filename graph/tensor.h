@@ -32,7 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensor, tensor_unref)
 
 int64_t tensor_elements(const Tensor *tensor);
 Shape tensor_shape(const Tensor *tensor);
-bool tensor_is_dense(const Tensor *tensor);
 /* The same elements in row-major order: a new reference, and a copy only if need be. */
 Tensor *tensor_dense(const Tensor *tensor, GError **error);
 /* Same type, sizes and bits. */

@@ -72,8 +72,7 @@ typedef enum Om2OpBackend { OM2_OP_HOST, OM2_OP_DEVICE } Om2OpBackend;
 /* It may give different results for the same inputs, so it is never folded or merged. */
 #define OM2_OP_IMPURE 1U
 
-/* One registration. Its key is the domain, the type and the backend. What it leaves zero, it lacks.
- */
+/* One registration, whose key is its domain, type and backend. What it leaves zero, it lacks. */
 typedef struct Om2Operator {
     const char *domain; /* NULL or "" is ONNX's own */
     const char *type;

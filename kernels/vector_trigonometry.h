@@ -1,5 +1,4 @@
-/* The circular and hyperbolic functions and their inverses, on the terms of kernels/vector_math.h.
- */
+/* Circular and hyperbolic functions and their inverses, on the terms of kernels/vector_math.h. */
 #ifndef KERNELS_VECTOR_TRIGONOMETRY_H
 #define KERNELS_VECTOR_TRIGONOMETRY_H
 

@@ -14,8 +14,7 @@
 
 enum { WINOGRAD_TAPS = 3, MAX_WINOGRAD_SIZE = 4, MAX_WINOGRAD_SPAN = 6 };
 
-/* Rounding errors spread over the whole square, but below this size they are too small to matter.
- */
+/* Rounding errors spread over the whole square, but below this size they do not matter. */
 #define ORDINARY_SIZE 0x1p12F
 
 #define ROOT_TWO 1.41421356237309505

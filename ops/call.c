@@ -220,21 +220,16 @@ DimList op_dims(const Call *op, const char *name)
     return read_dims(op, name, true);
 }
 
-static FloatList read_floats(const Call *op, const char *name, bool is_list)
+FloatList op_floats(const Call *op, const char *name)
 {
     int position = find_input(op, name);
     g_autoptr(Tensor) tensor = position >= 0 ? fold_input(op, position) : NULL;
-    const Attr *attr = op_attr(op, name, ATTR_FLOAT, is_list);
+    const Attr *attr = op_attr(op, name, ATTR_FLOAT, true);
     int count = tensor ? (int)tensor_elements(tensor) : attr ? attr->count : 0;
     double *items = op_new(op, double, count);
     for (int i = 0; i < count; i++)
         items[i] = tensor ? tensor_get_float(tensor, i) : float_item(attr, i);
     return (FloatList){ count, items };
-}
-
-FloatList op_floats(const Call *op, const char *name)
-{
-    return read_floats(op, name, true);
 }
 
 bool op_require_count(const Call *op, const char *name, int count, int wanted)
@@ -250,12 +245,6 @@ Dim op_dim(const Call *op, const char *name, int64_t absent)
     DimList list = read_dims(op, name, false);
     return op_has(op, name) && op_require_count(op, name, list.count, 1) ? list.items[0]
                                                                          : dim_of(absent);
-}
-
-double op_number(const Call *op, const char *name, double absent)
-{
-    FloatList list = read_floats(op, name, false);
-    return op_has(op, name) && op_require_count(op, name, list.count, 1) ? list.items[0] : absent;
 }
 
 int op_wrap_axis(const Call *op, int64_t axis, int rank)

@@ -80,7 +80,6 @@ DimList op_dims(const Call *op, const char *name);
 FloatList op_floats(const Call *op, const char *name);
 /* The same, when there must be exactly one number. */
 Dim op_dim(const Call *op, const char *name, int64_t absent);
-double op_number(const Call *op, const char *name, double absent);
 bool op_require_count(const Call *op, const char *name, int count, int wanted);
 
 /* Axes, from [-rank, rank) to [0, rank). */

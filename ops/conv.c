@@ -80,8 +80,7 @@ static Value *convolve_range(const Transposed *t, Value *weights, Window window,
     return y;
 }
 
-/* From [batch, positions..., groups * phases * filters] to [batch, spatial..., groups * filters].
- */
+/* [batch, positions..., groups * phases * filters] to [batch, spatial..., groups * filters]. */
 static Value *interleave(const Transposed *t, Value *y, int64_t groups)
 {
     Builder *b = t->b;

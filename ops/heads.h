@@ -22,8 +22,7 @@ Value *keep_where(Builder *b, Value *scores, Value *allowed);
 /* Hides the keys after each query's own, which for the first is key `first`. */
 Value *keep_causal(Builder *b, Value *scores, Value *first);
 
-/* Turns the first pairs of each head, by tables that broadcast to [batch, heads, sequence, pairs].
- */
+/* Turns each head's first pairs, by tables that broadcast to [batch, heads, sequence, pairs]. */
 Value *op_rotate(const Call *op, Value *x, Value *cosines, Value *sines, bool interleaved);
 
 #endif

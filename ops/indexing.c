@@ -79,8 +79,7 @@ static Value *lower_gather_nd(Builder *b, const Call *op)
     return ir_gather(b, merge_axes(b, x, 0, addressed), rows, 0);
 }
 
-/* Applies `updates` to the `rows` of input 0, seen as a matrix whose rows end at axis `addressed`.
- */
+/* Applies `updates` to `rows` of input 0, seen as a matrix whose rows end at axis `addressed`. */
 static Value *scatter_rows(const Call *op, Value *rows, Value *updates, int addressed)
 {
     static const Function reductions[] = { FN_COPY, FN_ADD, FN_MUL, FN_MAX, FN_MIN };

@@ -1,5 +1,4 @@
-/* ONNX Runtime's operators on weights of a few bits, with a scale for each block (com.microsoft).
- */
+/* ONNX Runtime's operators on weights of a few bits, scaled block by block (com.microsoft). */
 #include "ops/delegate.h"
 #include "ops/products.h"
 

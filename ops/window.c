@@ -91,8 +91,8 @@ bool op_require_window_fits(const Call *op, const Window *window)
         Dim padded = window_padded(axis, size_of(op->in[0], 2 + i));
         if (dim_range(dim_sub(padded, window_span(axis))).high < 0)
             op_mismatch(op,
-                        "the kernel spans %s elements of axis %d, which has only %s with its "
-                        "padding\n"
+                        "the kernel spans %s elements of axis %d, "
+                        "which has only %s with its padding\n"
                         "  hint: give the model a larger input, and check that --input_shape lists "
                         "dimensions as N,C,H,W",
                         op_dim_text(op, window_span(axis)), 2 + i, op_dim_text(op, padded));

@@ -47,8 +47,7 @@ static inline uint64_t total_streams(const StreamCounts *counts)
     return (uint64_t)counts->framework + counts->attached;
 }
 
-/* The tensors that the code takes or gives, if those are not just the ports: see package/parts.h.
- */
+/* The tensors that the code takes or gives, if not just the ports: see package/parts.h. */
 typedef struct PartList {
     const Om2Port *ports;
     size_t count;
@@ -117,8 +116,7 @@ typedef struct TaskRecord {
     const char *operations, *bytes; /* of one call: numbers, or formulas over the symbols */
 } TaskRecord;
 
-/* A condition on sizes. After OM2_FAULT_GUARD, Om2Outcome.task is an index into the list of these.
- */
+/* A condition on sizes. After OM2_FAULT_GUARD, Om2Outcome.task is the index of one of these. */
 typedef struct GuardRecord {
     SourceNode node;
     const char *reason;

@@ -15,8 +15,7 @@ static Value *empty_result(Builder *b, const Node *node)
     if (node->op == IR_CONSTANT || !shape_is_static(&value->shape) || !is_empty(value))
         return NULL;
     int64_t sizes[MAX_RANK];
-    for (int axis = 0; axis < value->shape.rank; axis++)
-        sizes[axis] = dim_value(value->shape.dims[axis]);
+    shape_sizes(&value->shape, sizes);
     g_autoptr(Tensor) empty = tensor_new(value->type, value->shape.rank, sizes, &b->error);
     return ir_constant(b, empty);
 }

@@ -1,5 +1,4 @@
-/* A context joins the parts of a run, and is the owner of the services that generated code calls.
- */
+/* A context joins the parts of a run, and owns the services that generated code calls. */
 #include "package/parts.h"
 #include "runtime/custom.h"
 #include "runtime/last_error.h"

@@ -48,8 +48,7 @@ typedef struct Annotation {
         size_t count, capacity; \
     }
 
-/* A context has one for each custom node, side by side. A host node uses only the first two fields.
- */
+/* A context has one for each custom node, side by side. A host node records nothing. */
 struct Recording {
     OpCall call; /* first, so that it converts back */
     const Om2CustomNode *node;

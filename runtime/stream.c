@@ -118,11 +118,6 @@ static uint32_t submitted_count(Stream *stream)
     return count;
 }
 
-bool stream_is_idle(Stream *stream)
-{
-    return event_has_reached(&stream->finished, submitted_count(stream));
-}
-
 void stream_synchronize(Stream *stream)
 {
     event_wait(&stream->finished, submitted_count(stream));

@@ -40,7 +40,6 @@ void stream_free(Stream *stream);
 
 void stream_submit(Stream *stream, StreamWork *work);
 /* These concern the work that was submitted before the call. */
-bool stream_is_idle(Stream *stream);
 void stream_synchronize(Stream *stream);
 /* False if the time ran out first. */
 bool stream_synchronize_for(Stream *stream, int64_t ns);

@@ -388,8 +388,7 @@ START_TEST(the_sum_over_sub_models_is_checked)
 }
 END_TEST
 
-/* Loads the package too, so that plugins come and go meanwhile. Returns non-NULL if all is right.
- */
+/* Loads the package too, so that plugins come and go meanwhile. NULL if anything is wrong. */
 static void *run_own_contexts(void *models)
 {
     Om2Model *shared_model = ((Om2Model **)models)[0], *own_model = ((Om2Model **)models)[1];

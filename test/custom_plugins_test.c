@@ -177,8 +177,7 @@ typedef struct Footprint {
     guint descriptors, mappings;
 } Footprint;
 
-/* Anonymous mappings are left out: allocators, above all the sanitisers', come and go as they like.
- */
+/* Anonymous mappings are left out: allocators, above all the sanitisers', make them at will. */
 static Footprint footprint(void)
 {
     Footprint counts = { 0 };

@@ -1,3 +1,4 @@
+/* Dimensions as expressions: their text, simplification and ranges. */
 #include "graph/dim.h"
 #include "kernels/index.h"
 #include "test/support/suite.h"

@@ -332,14 +332,20 @@ START_TEST(a_control_edge_keeps_a_node_that_nothing_reads)
 }
 END_TEST
 
+static AtcSession *session_with_plugin(ScratchFolder *folder)
+{
+    shell_succeeds(folder,
+                   "cc -shared -fPIC -I$ROOT/include $ROOT/test/data/custom/host.c -o p.so");
+    AtcSession *session = atc_session_new();
+    atc_set_option(session, "custom_op", scratch_path(folder, "p.so"));
+    return session;
+}
+
 /* Count gives the number of times that it has been called. Runs with a fixed and an open size. */
 START_TEST(control_edges_order_and_keep_impure_custom_nodes)
 {
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    shell_succeeds(folder,
-                   "cc -shared -fPIC -I$ROOT/include $ROOT/test/data/custom/host.c -o p.so");
-    g_autoptr(AtcSession) session = atc_session_new();
-    atc_set_option(session, "custom_op", scratch_path(folder, "p.so"));
+    g_autoptr(AtcSession) session = session_with_plugin(folder);
     g_autoptr(AtcGraph) graph = atc_graph_new("counts");
     AtcNode *third = atc_add_node(graph, "third", "Count", 0, NULL, 1);
     AtcNode *second = atc_add_node(graph, "second", "Count", 0, NULL, 1);
@@ -356,10 +362,7 @@ END_TEST
 START_TEST(an_awaited_node_runs_before_a_branch)
 {
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
-    shell_succeeds(folder,
-                   "cc -shared -fPIC -I$ROOT/include $ROOT/test/data/custom/host.c -o p.so");
-    g_autoptr(AtcSession) session = atc_session_new();
-    atc_set_option(session, "custom_op", scratch_path(folder, "p.so"));
+    g_autoptr(AtcSession) session = session_with_plugin(folder);
     g_autoptr(AtcGraph) graph = atc_graph_new("counts");
     AtcNode *choice = NODE(graph, "choice", "If", atc_add_input(graph, "c", OM2_BOOL, 0, NULL));
     atc_add_control_edge(atc_add_node(graph, "first", "Count", 0, NULL, 1), choice);

@@ -1,5 +1,4 @@
-/* The ONNX reader, on the model cases and on messages encoded here, apart from frontend/onnx.proto.
- */
+/* The ONNX reader, on the model cases and on messages encoded without frontend/onnx.proto. */
 #include "frontend/onnx.h"
 #include "frontend/yaml.h"
 #include "test/support/graphs.h"

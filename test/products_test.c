@@ -62,8 +62,7 @@ static Value *convolve(Value *x, Value *weights, int stride, int groups)
     return ir_conv(b, x, weights, &(Window){ 2, { axis, axis } }, groups);
 }
 
-/* The largest relative error of any row. Infinities and NaNs must be just where they are expected.
- */
+/* The largest relative error of any row. Infinities and NaNs must be just where expected. */
 static double row_error(const Tensor *expected, const Tensor *actual)
 {
     int64_t columns = expected->sizes[expected->rank - 1];

@@ -287,8 +287,7 @@ START_TEST(memory_grows_only_for_a_larger_shape)
 }
 END_TEST
 
-/* Every element of a token is 1000 * its row + its position, where a row is one head of one batch.
- */
+/* A token's elements are 1000 * its row + its position, where a row is one head of one batch. */
 static void set_tokens(Session *session, int64_t batch, int64_t first, int64_t count)
 {
     set_input(session, 1, SHAPE(batch, 2, count, 4), 0);

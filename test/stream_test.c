@@ -38,10 +38,10 @@ START_TEST(events_interleave_two_streams_whichever_is_filled_first)
             steps[i] = (Step){ { take_step, NULL }, &turn, i, log, &length };
             stream_submit(streams[side], &steps[i].work);
         }
-        ck_assert(side == 0 || !stream_is_idle(streams[1]));
+        ck_assert(side == 0 || !stream_synchronize_for(streams[1], 0));
     }
     stream_synchronize(streams[1]);
-    ck_assert(stream_is_idle(streams[1]));
+    ck_assert(stream_synchronize_for(streams[1], 0));
     ck_assert_int_eq(length, STEPS);
     for (int i = 0; i < STEPS; i++)
         ck_assert_int_eq(log[i], i);

@@ -55,8 +55,7 @@ static json_t *read_profile(const char *path, const json_t *package, GError **er
     return NULL;
 }
 
-/* Only a "<" can end a script element or change how it is read, and JSON has none outside strings.
- */
+/* Only a "<" can end a script or change how it is read, and JSON has none outside strings. */
 static int print_without_markup(const char *text, size_t size, void *stream)
 {
     for (size_t i = 0; i < size; i++) {

@@ -1,3 +1,4 @@
+/* The start of the extension module, and its ways of calling back into Python. */
 #define IMPORTS_NUMPY
 #include "python/native/model.h"
 

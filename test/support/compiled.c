@@ -107,8 +107,7 @@ static GPtrArray *run_emulated(const char *folder, const Graph *graph, const Pro
     for (guint i = 0; i < graph->outputs->len; i++) {
         const Value *output = graph_output(graph, i);
         int64_t sizes[MAX_RANK];
-        for (int axis = 0; axis < output->shape.rank; axis++)
-            sizes[axis] = dim_value(output->shape.dims[axis]);
+        shape_sizes(&output->shape, sizes);
         g_ptr_array_add(outputs, tensor_new(output->type, output->shape.rank, sizes, NULL));
     }
     save_tensors(folder, "input", inputs);

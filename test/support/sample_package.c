@@ -87,7 +87,6 @@ Sample *sample_new(const char *cc_flags)
 
 void sample_free(Sample *sample)
 {
-
     g_bytes_unref(sample->contents.library);
     g_bytes_unref(sample->source.bytes);
     scratch_folder_free(sample->folder);

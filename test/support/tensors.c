@@ -17,8 +17,7 @@ Shape shape_from(const char *dims)
 static Tensor *zeros(Om2Type type, const Shape *shape)
 {
     int64_t sizes[MAX_RANK];
-    for (int axis = 0; axis < shape->rank; axis++)
-        sizes[axis] = dim_value(shape->dims[axis]);
+    shape_sizes(shape, sizes);
     return tensor_new(type, shape->rank, sizes, NULL);
 }
 

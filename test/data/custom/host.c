@@ -1,5 +1,4 @@
-/* HostCPU operators for the tests. Those under a built-in's name add 1000, to show that they ran.
- */
+/* HostCPU operators for tests. Those under a built-in's name add 1000, to show that they ran. */
 #include <om2_op.h>
 
 #include <stdlib.h>
