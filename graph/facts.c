@@ -80,6 +80,13 @@ static double evaluation_work(const Node *node)
     double terms = 1;
     if (node->op == IR_CONSTANT || op_is_view(node->op))
         return NODE_OVERHEAD;
+    if (node->op == IR_ELEMENTWISE) {
+        /* What a broadcast repeats is computed once. */
+        for (int i = 0; i < node->input_count; i++)
+            terms *= node->in[i]->contents ? (double)distinct_elements(node->in[i]->contents)
+                                           : count_of(result);
+        return NODE_OVERHEAD + MIN(terms, count_of(result));
+    }
     if (node->op == IR_REDUCE)
         return NODE_OVERHEAD + count_of(&node->in[0]->shape);
     if (node->op == IR_RECURRENCE) {
