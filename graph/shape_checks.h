@@ -5,11 +5,31 @@
 #include "graph/shape_rules.h"
 
 #define CHECK_SHAPES "\n  hint: check the shapes of the model's inputs, and --input_shape if given"
+#define CHECK_ATTRIBUTES "\n  hint: check the node's attributes against its inputs"
 
 #define refuse(it, ...) (ir_fail((it)->b, COMPILE_ERROR_SHAPE, __VA_ARGS__), false)
 
+static inline const char *shown(const Value *value)
+{
+    return shown_shape(&value->shape);
+}
+
+bool check_implemented(Inference *it, const char *what, Om2Type type, TypeSet types);
+bool check_type(Inference *it, const char *role, const Value *operand, Om2Type type);
+/* Of the operands from `first` on. */
+bool check_same_types(Inference *it, int first);
+bool check_axis(Inference *it);
 bool check_rank(Inference *it, int rank);
 bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type type);
+
+/* graph/routine_rules.c */
+bool infer_bitcast(Inference *it);
+bool infer_print(Inference *it);
+bool infer_parse(Inference *it);
+bool infer_suppress(Inference *it);
+bool infer_find(Inference *it);
+bool infer_eliminate(Inference *it);
+bool infer_fourier(Inference *it);
 
 /* graph/forest_rule.c */
 bool infer_forest(Inference *it);

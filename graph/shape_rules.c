@@ -4,77 +4,8 @@
 #include "graph/dim_prove.h"
 #include "graph/guards.h"
 #include "graph/shape_checks.h"
-#include "kernels/eliminate.h"
-#include "kernels/numerals.h"
 
 #include <inttypes.h>
-
-#define CHECK_ATTRIBUTES "\n  hint: check the node's attributes against its inputs"
-
-static const char *lasting(char *text)
-{
-    const char *interned = intern_text(text);
-    g_free(text);
-    return interned;
-}
-
-const char *shown_shape(const Shape *shape)
-{
-    return lasting(shape_to_string(shape));
-}
-
-const char *shown_dim(Dim dim)
-{
-    return lasting(dim_to_string(dim));
-}
-
-static const char *shown(const Value *value)
-{
-    return shown_shape(&value->shape);
-}
-
-static bool check_supported(Inference *it, const char *what, Om2Type type, TypeSet types)
-{
-    if (!type_in(type, types))
-        ir_fail(it->b, COMPILE_ERROR_UNSUPPORTED,
-                "%s is not implemented for type %s\n  hint: use another type, such as %s", what,
-                om2_type_name(type), type_in(OM2_F32, types) ? "f32" : "i64");
-    return !it->b->error;
-}
-
-static bool check_type(Inference *it, const char *role, const Value *operand, Om2Type type)
-{
-    return operand->type == type ||
-           refuse(it, "%s has type %s, but must have type %s\n  hint: cast it first", role,
-                  om2_type_name(operand->type), om2_type_name(type));
-}
-
-bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type type)
-{
-    return check_type(it, role, operand, type) &&
-           (operand->shape.rank == 0 ||
-            refuse(it, "%s has shape %s\n  hint: give a scalar", role, shown(operand)));
-}
-
-static bool check_same_types(Inference *it, int first)
-{
-    for (int i = first + 1; i < it->input_count; i++) {
-        if (it->in[i]->type != it->in[first]->type)
-            return refuse(it,
-                          "operands have types %s and %s, which must be the same\n"
-                          "  hint: cast one of them first",
-                          om2_type_name(it->in[first]->type), om2_type_name(it->in[i]->type));
-    }
-    return true;
-}
-
-static bool check_axis(Inference *it)
-{
-    int axis = it->params->axis;
-    return (axis >= 0 && axis < it->shape.rank) ||
-           refuse(it, "axis %d is out of range for shape %s" CHECK_ATTRIBUTES, axis,
-                  shown(it->in[0]));
-}
 
 #define FUNCTION_BIT(function) ((uint64_t)1 << (function))
 #define FOLDS \
@@ -86,7 +17,7 @@ static bool check_function(Inference *it, uint64_t allowed, const char *names)
     const FunctionInfo *info = function_info(it->params->function);
     if (!(allowed & FUNCTION_BIT(it->params->function)))
         return refuse(it, "function %s cannot be used here\n  hint: use %s", info->name, names);
-    return check_supported(it, info->name, it->type, info->types);
+    return check_implemented(it, info->name, it->type, info->types);
 }
 
 /* Broadcasts the first `count` axes of `operand` into the result's. */
@@ -142,7 +73,7 @@ static bool infer_elementwise(Inference *it)
     int first = function == FN_WHERE;
     it->type = it->in[first]->type;
     if ((first && !check_type(it, "the condition", it->in[0], OM2_BOOL)) ||
-        !check_same_types(it, first) || !check_supported(it, info->name, it->type, info->types))
+        !check_same_types(it, first) || !check_implemented(it, info->name, it->type, info->types))
         return false;
 
     for (int i = 1; i < it->input_count; i++) {
@@ -169,7 +100,7 @@ static bool infer_elementwise(Inference *it)
                       om2_type_name(cast_step(it->type, it->params->type)));
     if (function == FN_CAST)
         it->type = it->params->type;
-    return check_supported(it, info->name, it->type, ALL_TYPES);
+    return check_implemented(it, info->name, it->type, ALL_TYPES);
 }
 
 static bool infer_reshape(Inference *it)
@@ -283,15 +214,6 @@ static bool infer_concat(Inference *it)
     return true;
 }
 
-bool check_rank(Inference *it, int rank)
-{
-    if (rank > MAX_RANK)
-        ir_fail(it->b, COMPILE_ERROR_UNSUPPORTED,
-                "the result would have rank %d, and the limit is %d\n  hint: merge some axes first",
-                rank, MAX_RANK);
-    return rank <= MAX_RANK;
-}
-
 static bool infer_gather(Inference *it)
 {
     const Shape *x = &it->in[0]->shape, *indices = &it->in[1]->shape;
@@ -347,7 +269,7 @@ static bool infer_scan(Inference *it)
 static bool infer_sort(Inference *it)
 {
     it->type = OM2_I64;
-    return check_axis(it) && check_supported(it, "sorting", it->in[0]->type, COMPUTABLE);
+    return check_axis(it) && check_implemented(it, "sorting", it->in[0]->type, COMPUTABLE);
 }
 
 static bool slide_along(Inference *it, int spatial_axis, int64_t fewest_outputs)
@@ -401,7 +323,8 @@ static bool infer_matmul(Inference *it)
 {
     const Shape *x = &it->in[0]->shape, *y = &it->in[1]->shape;
     int rank = x->rank;
-    if (!check_same_types(it, 0) || !check_supported(it, "a matrix product", it->type, COMPUTABLE))
+    if (!check_same_types(it, 0) ||
+        !check_implemented(it, "a matrix product", it->type, COMPUTABLE))
         return false;
     const char *problem = NULL;
     if (rank < 2 || y->rank != rank)
@@ -420,7 +343,7 @@ static bool infer_matmul(Inference *it)
 
 static bool infer_conv(Inference *it)
 {
-    if (!check_same_types(it, 0) || !check_supported(it, "convolution", it->type, COMPUTABLE) ||
+    if (!check_same_types(it, 0) || !check_implemented(it, "convolution", it->type, COMPUTABLE) ||
         !slide_window(it, 1))
         return false;
     const Shape *weights = &it->in[1]->shape;
@@ -448,90 +371,6 @@ static bool infer_conv(Inference *it)
                           "the input must have as many channels as the weights need") ||
            refuse(it, "input has %s channels, but the weights need %s" CHECK_SHAPES,
                   shown_dim(channels), shown_dim(needed));
-}
-
-static bool infer_bitcast(Inference *it)
-{
-    Om2Type from = it->in[0]->type;
-    it->type = it->params->type;
-    it->shape = it->in[0]->shape;
-    return check_supported(it, "bitcast", it->type, ALL_TYPES & ~BOOLS) &&
-           (om2_type_bits(from) == om2_type_bits(it->type) ||
-            refuse(it, "%s and %s differ in width\n  hint: use Cast to convert the values",
-                   om2_type_name(from), om2_type_name(it->type)));
-}
-
-enum { NUMERAL_TYPES = TYPE_BIT(OM2_F64) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U64) };
-
-static bool infer_print(Inference *it)
-{
-    it->type = OM2_U8;
-    it->shape = (Shape){ 2, { it->in[0]->shape.dims[0], dim_of(NUMERAL_WIDTH) } };
-    return check_supported(it, "print", it->in[0]->type, NUMERAL_TYPES) &&
-           (it->in[0]->shape.rank == 1 || refuse(it, "the numbers must be a vector" CHECK_SHAPES));
-}
-
-static bool infer_parse(Inference *it)
-{
-    it->type = it->params->type;
-    it->shape = (Shape){ 1, { it->in[0]->shape.dims[0] } };
-    return check_type(it, "a character", it->in[0], OM2_U8) &&
-           check_supported(it, "parse", it->type, NUMERAL_TYPES) &&
-           (it->in[0]->shape.rank == 2 || refuse(it, "the rows must be a matrix" CHECK_SHAPES));
-}
-
-static bool infer_suppress(Inference *it)
-{
-    const Shape *boxes = &it->in[0]->shape, *scores = &it->in[1]->shape;
-    const char *reason = "there must be one score for each box, which has 4 coordinates";
-    if (!check_type(it, "a box", it->in[0], OM2_F32) ||
-        !check_type(it, "a score", it->in[1], OM2_F32) ||
-        !check_type(it, "eligibility", it->in[2], OM2_BOOL) ||
-        !check_scalar(it, "the limit", it->in[3], OM2_I64) ||
-        !check_scalar(it, "the overlap", it->in[4], OM2_F32))
-        return false;
-    it->type = OM2_I64;
-    it->shape = *scores;
-    return (boxes->rank == 3 && scores->rank == 3 && shape_equal(scores, &it->in[2]->shape) &&
-            ir_guard_equal(it->b, boxes->dims[0], scores->dims[0], reason) &&
-            ir_guard_equal(it->b, boxes->dims[1], scores->dims[2], reason) &&
-            ir_guard_equal(it->b, boxes->dims[2], dim_of(4), reason) &&
-            ir_guard_at_least(it->b, dim_of(UINT32_MAX), scores->dims[2],
-                              "there must be fewer than 2^32 boxes")) ||
-           refuse(it,
-                  "boxes %s and scores %s are not [batch,n,4] and [batch,classes,n]" CHECK_SHAPES,
-                  shown_shape(boxes), shown_shape(scores));
-}
-
-static bool infer_find(Inference *it)
-{
-    it->type = OM2_I64;
-    it->shape = it->params->shape;
-    return check_type(it, "the mask", it->in[0], OM2_BOOL) &&
-           ((it->in[0]->shape.rank == 1 && it->shape.rank == 1) ||
-            refuse(it, "the mask and its positions must be vectors" CHECK_SHAPES));
-}
-
-static bool infer_eliminate(Inference *it)
-{
-    Dim *dims = it->shape.dims;
-    if (it->shape.rank != 3 ||
-        !ir_guard_equal(it->b, dims[1], dims[2], "the matrices must be square"))
-        return refuse(it, "matrices %s are not [batch,n,n]" CHECK_SHAPES, shown(it->in[0]));
-    dims[1] = dim_add(dims[2], dim_of(PANEL_COLUMNS));
-    return check_supported(it, "eliminate", it->type, FULL_FLOATS);
-}
-
-static bool infer_fourier(Inference *it)
-{
-    Dim *dims = it->shape.dims;
-    if (it->shape.rank != 3 || !dim_is(dims[2], 2) ||
-        !shape_equal(&it->in[1]->shape, &(Shape){ 2, { dims[1], dims[2] } }))
-        return refuse(it, "rows %s and roots %s are not [rows,n,2] and [n,2]" CHECK_SHAPES,
-                      shown(it->in[0]), shown(it->in[1]));
-    dims[1] = dim_add(dims[1], dims[1]);
-    return check_type(it, "a row", it->in[0], OM2_F64) &&
-           check_type(it, "a root", it->in[1], OM2_F64);
 }
 
 #define WINDOW_FIELDS \
@@ -612,7 +451,7 @@ static bool check_operands(Inference *it, const Primitive *primitive)
                 it,
                 "operand %d of %s is not a tensor of known shape\n  hint: check the node's inputs",
                 i, primitive->name);
-        if (!check_supported(it, primitive->name, operand->type, ALL_TYPES))
+        if (!check_implemented(it, primitive->name, operand->type, ALL_TYPES))
             return false;
     }
     return true;
