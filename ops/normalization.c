@@ -227,8 +227,8 @@ const OpDef normalization_ops[] = {
     { "InstanceNormalization", 1, FLOATS, "input[3..] scale B", lower_instance_norm,
       .attrs = "epsilon?" },
     /* ONNX has it from opset 17, but ONNX Runtime's optimiser writes it in any. */
-    { "LayerNormalization", 1, FLOATS, "X Scale B?", lower_layer_norm,
-      "axis? epsilon? stash_type?", .outputs = "Y Mean?:float InvStdDev?:float" },
+    { "LayerNormalization", 1, FLOATS, "X Scale B?", lower_layer_norm, "axis? epsilon? stash_type?",
+      .outputs = "Y Mean?:float InvStdDev?:float" },
     { "LpNormalization", 1, FLOATS, "input", lower_lp_norm, .attrs = "axis? p?" },
     { "LRN", 1, FLOATS, "X[2..]", lower_lrn, .attrs = "alpha? beta? bias? size" },
     { "MeanVarianceNormalization", 9, FLOATS, "X", lower_mean_variance_norm, .attrs = "axes?" },
