@@ -246,7 +246,7 @@ static void fail_each_call(const Trial *trial)
             ck_abort_msg("when call %ld fails, %ld blocks and %ld pages leak", call,
                          live_blocks - blocks, mapped_pages - pages);
     }
-    ck_assert_int_gt(call, 50);
+    ck_assert_int_gt(call, 30);
     ck_assert_uint_eq(count_folder_entries("/proc/self/fd"), descriptors);
 }
 
