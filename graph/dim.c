@@ -335,20 +335,28 @@ Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context)
     return map_atoms(dim, replace_symbol, &(Mapping){ map, context });
 }
 
-static Dim collect_symbol(Dim symbol, void *list)
+static void collect_symbol(const Atom *atom, GArray *symbols)
 {
-    GArray *symbols = list;
+    Dim symbol = lone(atom);
     for (guint i = 0; i < symbols->len; i++) {
         if (dim_equal(g_array_index(symbols, Dim, i), symbol))
-            return symbol;
+            return;
     }
     g_array_append_val(symbols, symbol);
-    return symbol;
 }
 
+/* Not through map_atoms(), which would build every partial sum on the way. */
 void dim_collect_symbols(Dim dim, GArray *symbols)
 {
-    dim_map_symbols(dim, collect_symbol, symbols);
+    for (int i = 0; i < dim_term_count(dim); i++) {
+        const Atom *atom = dim.sum->terms[i].atom;
+        if (atom->kind == ATOM_SYMBOL) {
+            collect_symbol(atom, symbols);
+        } else if (!atom->name) {
+            dim_collect_symbols(atom->left, symbols);
+            dim_collect_symbols(atom->right, symbols);
+        }
+    }
 }
 
 bool dim_stride(Dim dim, Dim symbol, Dim *stride)

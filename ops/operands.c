@@ -89,9 +89,14 @@ DimList op_measure(const Call *op, const char *name, Interval range)
         return op_dims(op, name);
     ScalarList list = op_scalars(op, name, OM2_I64);
     Dim *items = op_new(op, Dim, list.count);
-    for (int i = 0; i < list.count; i++) {
-        if (!scalar_is_dim(op->b, list.items[i], &items[i]))
-            items[i] = ir_measure(op->b, list.items[i], range);
+    /* Each becomes a symbol, and the time to reason about those grows faster than their count. */
+    enum { MAX_MEASURED = 256 };
+    for (int i = 0, measured = 0; i < list.count; i++) {
+        if (scalar_is_dim(op->b, list.items[i], &items[i]))
+            continue;
+        if (measured++ == MAX_MEASURED)
+            op_unsupported(op, "%s has more than %d sizes that depend on data", name, MAX_MEASURED);
+        items[i] = ir_measure(op->b, list.items[i], range);
     }
     return (DimList){ list.count, items };
 }
@@ -106,12 +111,15 @@ Dim op_size(const Call *op, const char *name)
 
 Shape op_shape(const Call *op, const char *name)
 {
-    DimList list = op_measure(op, name, ANY_SIZE);
+    const Value *input = named_input(op, name);
+    int64_t count = input ? fixed_length(input) : op_dims(op, name).count;
     Shape shape = { 0 };
-    if (list.count > MAX_RANK) {
-        op_unsupported(op, "%s has %d dimensions, but the limit is %d", name, list.count, MAX_RANK);
+    if (count > MAX_RANK) {
+        op_unsupported(op, "%s has %" G_GINT64_FORMAT " dimensions, but the limit is %d", name,
+                       count, MAX_RANK);
         return shape;
     }
+    DimList list = op_measure(op, name, ANY_SIZE);
     for (; shape.rank < list.count; shape.rank++) {
         Dim size = list.items[shape.rank];
         if (!ir_guard_at_least(op->b, size, dim_of(0), "a size cannot be negative")) {
