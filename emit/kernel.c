@@ -83,6 +83,15 @@ static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls
     }
 }
 
+static void print_sizes(Text *text)
+{
+    g_autoptr(GString) sizes = g_string_new(NULL);
+    for (guint i = 0; i < text->symbols->len; i++)
+        g_string_append_printf(sizes, "%scall_size(call, %u)", i ? ", " : "", i);
+    if (sizes->len > 0)
+        text_line(text, "const int64_t sizes[] = { %s };", sizes->str);
+}
+
 void print_kernel(Text *text, const Program *program, const Kernel *kernel, const char *name,
                   bool comments)
 {
@@ -102,20 +111,24 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
         any_can_fault |= extras.fault;
     }
 
+    /* The loop may be the first to mention a size. */
+    g_autoptr(Text) loop = text_new_for_kernel(text->symbols);
+    loop->depth = 1;
+    text_open(loop, "for (int64_t unit = begin; unit < end; unit++)");
+    print_unit(loop, kernel);
+    print_calls(loop, kernel, calls);
+    text_close(loop);
+
     text_line(text, "%s", "");
     text_open(text, "void %s(const void *arguments, int64_t begin, int64_t end, void *scratch)",
               name);
     text_line(text, "const Call *call = arguments;");
-    if (program->is_dynamic)
-        text_line(text, "const int64_t *sizes = call->sizes;");
+    print_sizes(text);
     if (any_can_fault)
         text_line(text, "int fault = OM2_FAULT_NONE;");
     if (kernel->window)
         text_line(text, "Range held = { 0, 0 };");
-    text_open(text, "for (int64_t unit = begin; unit < end; unit++)");
-    print_unit(text, kernel);
-    print_calls(text, kernel, calls);
-    text_close(text);
+    g_string_append(text->string, loop->string->str);
     if (any_can_fault)
         text_line(text, "report_fault(call, fault);");
     text_close(text);

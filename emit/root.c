@@ -174,8 +174,9 @@ static void print_dispatch(Text *text, const Program *program)
     text_line(text, "return outcome;");
 }
 
-void print_root(Text *text, const Program *program, const GPtrArray *kernels)
+void print_root(Text *text, const Program *program, const Sources *sources)
 {
+    const GPtrArray *kernels = sources->task_kernels;
     g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
     text_line(text, "%s", "");
     for (guint i = 0; i < kernels->len; i++) {
@@ -186,7 +187,7 @@ void print_root(Text *text, const Program *program, const GPtrArray *kernels)
     if (program->custom_tasks->len > 0)
         print_custom_nodes(text, program);
     for (guint i = 0; i < program->submodels->len; i++)
-        print_submodel(text, program, i, kernels);
+        print_submodel(text, program, i, sources);
     for (guint i = 0; i < program->variants->len && program->is_dynamic; i++)
         print_variant(text, program, i);
 

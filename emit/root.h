@@ -2,12 +2,12 @@
 #ifndef EMIT_ROOT_H
 #define EMIT_ROOT_H
 
-#include "backend/program.h"
+#include "emit/source.h"
 #include "emit/text.h"
 
-/* `kernels` names the function of each of the program's tasks. */
-void print_root(Text *text, const Program *program, const GPtrArray *kernels);
+/* `sources` has the kernels already. */
+void print_root(Text *text, const Program *program, const Sources *sources);
 /* submodel.c: defines run_NUMBER(services, frame). */
-void print_submodel(Text *text, const Program *program, guint number, const GPtrArray *kernels);
+void print_submodel(Text *text, const Program *program, guint number, const Sources *sources);
 
 #endif

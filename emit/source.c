@@ -27,15 +27,17 @@ static void add_file(Sources *sources, const char *name, const char *text)
 static void print_task(Sources *sources, const Program *program, const Kernel *kernel,
                        GPtrArray *texts, GHashTable *names)
 {
+    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Dim));
+    g_ptr_array_add(sources->task_symbols, symbols);
     if (kernel_custom_task(kernel)) {
         g_ptr_array_add(sources->task_kernels, CUSTOM_KERNEL_NAME);
         return;
     }
-    g_autoptr(Text) anonymous = text_new(program->symbols);
+    g_autoptr(Text) anonymous = text_new_for_kernel(symbols);
     print_kernel(anonymous, program, kernel, "", false);
     char *name = g_hash_table_lookup(names, anonymous->string->str);
     if (!name) {
-        Text *text = text_new(program->symbols);
+        Text *text = text_new(symbols);
         /* The number keeps it apart from other kernels, and from every name that C has. */
         name = g_string_chunk_insert(
             sources->names,
@@ -81,7 +83,7 @@ static void add_code(Sources *sources, const Program *program)
         for (guint i = file; i < kernels->len; i += file_count)
             g_string_append(text->string, ((const Text *)kernels->pdata[i])->string->str);
         if (file == 0)
-            print_root(text, program, sources->task_kernels);
+            print_root(text, program, sources);
         add_file(sources, file ? piece(text, "kernels%u.c", file) : "model.c", text->string->str);
     }
 }
@@ -114,6 +116,7 @@ Sources *generate_sources(const Program *program)
                             program->machine->cc_flag),
         .link_flags = "-shared -o " LIBRARY_NAME " -lm",
         .task_kernels = g_ptr_array_new(),
+        .task_symbols = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .names = g_string_chunk_new(1024),
     };
     add_code(sources, program);
@@ -131,6 +134,7 @@ void sources_free(Sources *sources)
     g_array_unref(sources->files);
     g_free(sources->compile_flags);
     g_ptr_array_unref(sources->task_kernels);
+    g_ptr_array_unref(sources->task_symbols);
     g_string_chunk_free(sources->names);
     g_free(sources);
 }

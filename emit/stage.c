@@ -188,7 +188,7 @@ static void print_body(Printer *printer, const char *routine)
 Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, const Stage *stage,
                    const char *name)
 {
-    g_autoptr(Text) body = text_new(text->symbols);
+    g_autoptr(Text) body = text_new_for_kernel(text->symbols);
     g_autoptr(GArray) locals = body->locals = g_array_new(FALSE, FALSE, sizeof(Dim));
     g_autoptr(GPtrArray) buffers = stage_buffers(stage);
     g_autoptr(GArray) bindings = g_array_new(FALSE, FALSE, sizeof(Binding));

@@ -34,6 +34,26 @@ static guint print_operands(Entries *entries, const Submodel *submodel)
     return most;
 }
 
+static const GArray *task_symbols(const Sources *sources, const Submodel *submodel, guint task)
+{
+    return sources->task_symbols->pdata[submodel->first_task + task];
+}
+
+static void print_symbols(Text *text, const Submodel *submodel, const Sources *sources)
+{
+    text_line(text, "static const int32_t symbols[] = {");
+    for (guint i = 0; i < submodel->tasks->len; i++) {
+        const GArray *symbols = task_symbols(sources, submodel, i);
+        g_autoptr(GString) line = g_string_new("   ");
+        for (guint j = 0; j < symbols->len; j++)
+            g_string_append_printf(line, " %d,",
+                                   find_symbol(text->symbols, g_array_index(symbols, Dim, j)));
+        if (symbols->len > 0)
+            text_line(text, "%s", line->str);
+    }
+    text_line(text, "    0 };");
+}
+
 static const char *is_parallel(Entries *entries, const Kernel *kernel)
 {
     if (!kernel_may_be_parallel(kernel))
@@ -45,28 +65,29 @@ static const char *is_parallel(Entries *entries, const Kernel *kernel)
                                         kernel->least_parallel_work));
 }
 
-static void print_tasks(Entries *entries, const Submodel *submodel, const GPtrArray *kernels)
+static void print_tasks(Entries *entries, const Submodel *submodel, const Sources *sources)
 {
     Text *text = entries->text;
     text_line(text, "static const Task tasks[] = {");
-    for (guint i = 0, first_operand = 0; i < submodel->tasks->len; i++) {
+    for (guint i = 0, first_operand = 0, first_symbol = 0; i < submodel->tasks->len; i++) {
         const Kernel *kernel = submodel_task(submodel, i);
         /* One by one, since C gives arguments no order, and formulas are numbered as they come. */
         const char *units = dim_entry(entries, kernel_units(kernel));
         const char *parallel = is_parallel(entries, kernel);
-        text_line(text, "    { %s, %s, %s, %s, %u, %u, %u, %s },",
+        text_line(text, "    { %s, %s, %s, %s, %u, %u, %u, %u, %s },",
                   kernel_custom_task(kernel)
                       ? "0"
-                      : (const char *)kernels->pdata[submodel->first_task + i],
+                      : (const char *)sources->task_kernels->pdata[submodel->first_task + i],
                   units, parallel, kernel_stage(kernel, 0)->is_cache_copy ? "true" : "false",
-                  first_operand, kernel->operands->len, task_group_end(submodel, i) - i,
+                  first_operand, kernel->operands->len, first_symbol, task_group_end(submodel, i) - i,
                   dim_entry(entries, kernel_steps(kernel)));
         first_operand += kernel->operands->len;
+        first_symbol += task_symbols(sources, submodel, i)->len;
     }
     text_line(text, "    { 0 } };");
 }
 
-void print_submodel(Text *text, const Program *program, guint number, const GPtrArray *kernels)
+void print_submodel(Text *text, const Program *program, guint number, const Sources *sources)
 {
     const Submodel *submodel = program_submodel(program, number);
     text_line(text, "\n/* %s %s */", comment_from(text, submodel->name),
@@ -86,11 +107,12 @@ void print_submodel(Text *text, const Program *program, guint number, const GPtr
     }
     Entries entries = entries_start(text);
     guint most_operands = print_operands(&entries, submodel);
-    print_tasks(&entries, submodel, kernels);
+    print_symbols(text, submodel, sources);
+    print_tasks(&entries, submodel, sources);
     guint most_ports = submodel->dispatches ? print_schedule(&entries, submodel) : 0;
     entries_finish(&entries);
     text_line(text, "void *addresses[%u];", MAX(most_operands, most_ports));
-    text_line(text, "const Tables tables = { tasks, operands, formulas, addresses, %u };",
+    text_line(text, "const Tables tables = { tasks, operands, symbols, formulas, addresses, %u };",
               submodel->first_task);
     if (submodel->dispatches)
         text_line(text, "return run_schedule(services, frame, &tables, &schedule);");

@@ -7,10 +7,17 @@
 
 enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200, BYTES_PER_LINE = 256 };
 
-Text *text_new(const GArray *symbols)
+Text *text_new(GArray *symbols)
 {
     Text *text = g_new(Text, 1);
-    *text = (Text){ g_string_new(NULL), 0, symbols, NULL, g_string_chunk_new(1024) };
+    *text = (Text){ g_string_new(NULL), 0, symbols, false, NULL, g_string_chunk_new(1024) };
+    return text;
+}
+
+Text *text_new_for_kernel(GArray *symbols)
+{
+    Text *text = text_new(symbols);
+    text->adds_symbols = true;
     return text;
 }
 
@@ -70,6 +77,8 @@ const char *piece(Text *text, const char *format, ...)
 static Dim c_symbol(Dim symbol, void *context)
 {
     Text *text = context;
+    if (text->adds_symbols)
+        dim_collect_symbols(symbol, text->symbols);
     int number = find_symbol(text->symbols, symbol);
     g_assert(number >= 0);
     if (text->locals)

@@ -7,12 +7,16 @@
 typedef struct Text {
     GString *string;
     int depth;
-    const GArray *symbols; /* the program's: number N is sizes[N] */
-    GArray *locals;        /* if set, it is the local sN instead, and is added here */
-    GStringChunk *pieces;  /* holds what the functions below return */
+    GArray *symbols;      /* number N is sizes[N] */
+    bool adds_symbols;    /* as it meets them */
+    GArray *locals;       /* if set, it is the local sN instead, and is added here */
+    GStringChunk *pieces; /* holds what the functions below return */
 } Text;
 
-Text *text_new(const GArray *symbols);
+Text *text_new(GArray *symbols);
+/* A kernel numbers its own symbols, so that one which does the same with others prints alike. They
+ * are added to `symbols`. */
+Text *text_new_for_kernel(GArray *symbols);
 void text_free(Text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
 

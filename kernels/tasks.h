@@ -33,7 +33,7 @@ typedef struct Task {
     Om2Work *work;
     Entry units, is_parallel;
     bool is_cache_copy; /* not needed if its two operands are the same memory */
-    int32_t first_operand, operand_count;
+    int32_t first_operand, operand_count, first_symbol;
     /* Where a recurrence starts: this task and the next `length - 1` run `steps` times over. */
     int32_t length;
     Entry steps;
@@ -42,6 +42,7 @@ typedef struct Task {
 typedef struct Tables {
     const Task *tasks;
     const Operand *operands;
+    const int32_t *symbols;
     const int64_t *formulas;
     void **addresses;     /* has room for the operands of any one task */
     int32_t first_number; /* of the first task, in the whole model */
@@ -50,10 +51,16 @@ typedef struct Tables {
 /* What a kernel is given. */
 typedef struct Call {
     int64_t step;
-    const int64_t *sizes;
+    const int64_t *sizes;   /* the model's */
+    const int32_t *symbols; /* which of them the kernel uses */
     int32_t *fault;
     void **operands;
 } Call;
+
+INLINE int64_t call_size(const Call *call, int number)
+{
+    return call->sizes[call->symbols[number]];
+}
 
 INLINE void report_fault(const Call *call, int fault)
 {
@@ -102,7 +109,7 @@ static inline Om2Outcome run_tasks(const Om2Services *services, const Om2Frame *
 {
     int32_t fault = OM2_FAULT_NONE;
     const Task *tasks = tables->tasks;
-    Call call = { 0, frame->sizes, &fault, tables->addresses };
+    Call call = { 0, frame->sizes, 0, &fault, tables->addresses };
     for (const Task *first = tasks + begin; first < tasks + end; first += first->length) {
         for (call.step = 0; call.step < entry_value(tables, first->steps); call.step++) {
             for (const Task *task = first; task < first + first->length; task++) {
@@ -110,6 +117,7 @@ static inline Om2Outcome run_tasks(const Om2Services *services, const Om2Frame *
                                task->operand_count);
                 if (task->is_cache_copy && call.operands[0] == call.operands[1])
                     continue;
+                call.symbols = tables->symbols + task->first_symbol;
                 const int64_t units = entry_value(tables, task->units);
                 if (units > 1 && entry_value(tables, task->is_parallel))
                     services->parallel(services->self, task->work, &call, units);
