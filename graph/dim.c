@@ -3,6 +3,7 @@
 #include "graph/intern.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -46,6 +47,23 @@ static Interval interval_mul(Interval a, Interval b)
     return product;
 }
 
+typedef struct Bytes {
+    const void *data;
+    size_t size;
+} Bytes;
+
+static guint hash_bytes(gconstpointer key)
+{
+    const Bytes *bytes = key;
+    return (guint)XXH3_64bits(bytes->data, bytes->size);
+}
+
+static gboolean are_same_bytes(gconstpointer left, gconstpointer right)
+{
+    const Bytes *a = left, *b = right;
+    return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
+}
+
 /* The one lasting copy of these bytes. Atoms and sums have no padding, so bytes compare well. */
 static const void *intern(const void *data, size_t size)
 {
@@ -55,14 +73,14 @@ static const void *intern(const void *data, size_t size)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     (void)locker;
     if (!table)
-        table = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    g_autoptr(GBytes) key = g_bytes_new_static(data, size);
-    GBytes *kept = g_hash_table_lookup(table, key);
+        table = g_hash_table_new(hash_bytes, are_same_bytes);
+    Bytes *kept = g_hash_table_lookup(table, &(Bytes){ data, size });
     if (!kept) {
-        kept = g_bytes_new(data, size);
+        kept = g_malloc(sizeof *kept + size);
+        *kept = (Bytes){ memcpy(kept + 1, data, size), size };
         g_hash_table_add(table, kept);
     }
-    return g_bytes_get_data(kept, NULL);
+    return kept->data;
 }
 
 static int atom_compare(const Atom *a, const Atom *b)
@@ -165,8 +183,10 @@ const char *dim_symbol_name(Dim symbol)
 static Dim add_scaled(Dim a, Dim b, int64_t scale)
 {
     int64_t constant = saturating_add(a.constant, saturating_mul(b.constant, scale));
-    if (!b.sum)
+    if (!b.sum || scale == 0)
         return (Dim){ constant, a.sum };
+    if (!a.sum && scale == 1)
+        return (Dim){ constant, b.sum };
 
     int a_count = a.sum ? a.sum->count : 0, b_count = b.sum->count;
     g_autofree DimSum *sum = sum_new(a_count + b_count);
