@@ -15,7 +15,8 @@ bool regions_init(Regions *regions, const ModelMeta *meta, Failure *failure)
     size_t count = port_count(regions);
     regions->by_port = calloc(count + 1, sizeof(Region));
     regions->order = calloc(count + 1, sizeof(size_t));
-    if (!regions->by_port || !regions->order)
+    regions->reach = calloc(count + 1, sizeof(uintptr_t));
+    if (!regions->by_port || !regions->order || !regions->reach)
         return failed_allocation(failure);
     for (size_t port = 0; port < count; port++)
         regions->order[port] = port;
@@ -26,6 +27,7 @@ void regions_clear(Regions *regions)
 {
     free(regions->by_port);
     free(regions->order);
+    free(regions->reach);
 }
 
 /* Shell's sort, because qsort may allocate. */
@@ -68,6 +70,7 @@ bool regions_check(Regions *regions, Failure *failure)
     for (size_t i = 0; i < port_count(regions); i++) {
         size_t port = regions->order[i];
         Region own = regions->by_port[port];
+        regions->reach[i] = any.end;
         if (own.end == own.begin)
             continue;
         bool is_output = port >= meta->input_count;
@@ -82,6 +85,7 @@ bool regions_check(Regions *regions, Failure *failure)
         if (is_output)
             written = (Reach){ own.end, port };
     }
+    regions->reach[port_count(regions)] = any.end;
     regions->disjoint = true;
     return true;
 }
@@ -89,10 +93,13 @@ bool regions_check(Regions *regions, Failure *failure)
 bool regions_touch(const Regions *regions, const void *data, size_t bytes)
 {
     uintptr_t begin = (uintptr_t)data, end = begin + bytes;
-    for (size_t port = 0; port < port_count(regions); port++) {
-        Region region = regions->by_port[port];
-        if (region.begin < end && begin < region.end && region.begin < region.end)
-            return true;
+    size_t before = 0; /* how many start before the block ends */
+    for (size_t limit = port_count(regions); before < limit;) {
+        size_t middle = (before + limit) / 2;
+        if (regions->by_port[regions->order[middle]].begin < end)
+            before = middle + 1;
+        else
+            limit = middle;
     }
-    return false;
+    return regions->reach[before] > begin;
 }

@@ -13,8 +13,9 @@ typedef struct Region {
 typedef struct Regions {
     const ModelMeta *meta;
     Region *by_port;
-    size_t *order; /* the ports by address, as of the last check */
-    bool disjoint; /* they passed that check, and need no other until one changes */
+    size_t *order;    /* the ports by address, as of the last check */
+    uintptr_t *reach; /* how far the first N of those go */
+    bool disjoint;    /* they passed that check, and need no other until one changes */
 } Regions;
 
 /* Needs regions_clear() even after a failure. */
@@ -34,7 +35,7 @@ static inline void regions_set(Regions *regions, size_t port, const void *data, 
 }
 
 bool regions_check(Regions *regions, Failure *failure);
-/* Whether any of them has a byte in this block. */
+/* Whether any of them has a byte in this block. They must have passed their check. */
 bool regions_touch(const Regions *regions, const void *data, size_t bytes);
 
 #endif
