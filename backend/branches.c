@@ -1,6 +1,7 @@
 /* The steps of `if` and `while`. */
 #include "backend/control.h"
 
+#include "backend/ports.h"
 #include "graph/symbols.h"
 
 /* Gives the `symbols` among the axes of `shape` from `first` on the sizes of `from`, or else 0. */
@@ -103,6 +104,37 @@ static void start_loop(Control *control, Turns *loop, const Port *operands, cons
     bind_all(control, loop->changing);
 }
 
+/* Whether the elements of `before`, in row-major order, are the first of `after`. */
+static bool starts_with(const Value *after, const Value *before)
+{
+    if (!value_is(after, IR_CONCAT) || after->node->in[0] != before)
+        return after == before;
+    for (int axis = 0; axis < after->node->params.axis; axis++) {
+        if (!dim_is(after->shape.dims[axis], 1))
+            return false;
+    }
+    return true;
+}
+
+/* A value that a turn only appends to, as to a sequence, or passes on, stays where it lies. It has
+ * no room at first, so the loop's operand is never written. */
+static void place_next_values(Control *control, const Turns *loop, const char *name)
+{
+    for (guint i = 0; i < loop->body->outputs->len; i++)
+        loop->next[i] = new_port(control, graph_output(loop->body, i));
+    GArray *rooms = add_assignment(control);
+    for (int i = 1; i <= loop->carried; i++) {
+        if (!starts_with(graph_output(loop->body, i), graph_input(loop->body, i - 1)))
+            continue;
+        Port *port = &loop->next[i];
+        port->is_cache = true;
+        port->extended_cell = loop->current[i].cell;
+        port->room = room_symbol(program_text(control->program, "room of %s value %d", name, i));
+        bind_symbol(control, port->room);
+        g_array_append_val(rooms, ((Definition){ port->room, dim_of(0) }));
+    }
+}
+
 static void stack_output(Control *control, const Turns *loop, int output, int cell)
 {
     const Value *entry = graph_output(loop->body, 1 + output), *stack = loop->node->out[output];
@@ -142,11 +174,10 @@ bool plan_while(Control *control, const Node *node, const char *name, const Port
                    current, next };
     node_defined_symbols(node, defined);
     start_loop(control, &loop, operands, results);
+    place_next_values(control, &loop, name);
 
     Step *step = add_step(control, (Step){ STEP_WHILE, .cell = current[0].cell });
     Control inner = enter_block(control, &step->blocks[0]);
-    for (guint i = 0; i < body->outputs->len; i++)
-        next[i] = new_port(control, graph_output(body, i));
     if (!plan_body(&inner, body, name, current + 1, next, error))
         return false;
     end_turn(&inner, &loop, results);

@@ -35,6 +35,12 @@ static int extended_input(const Graph *graph, guint position, int *axis)
     return usable ? (int)input : -1;
 }
 
+Dim room_symbol(const char *name)
+{
+    /* Its range keeps it apart from any symbol that a model can name. */
+    return dim_bounded_symbol(name, (Interval){ 0, INT64_MAX - 1 });
+}
+
 void find_caches(Program *program, const Variant *variants, guint count)
 {
     g_autofree bool *taken = g_new0(bool, program->inputs->len + 1);
@@ -50,12 +56,9 @@ void find_caches(Program *program, const Variant *variants, guint count)
             !is_plain(port_at(program->outputs, output)))
             continue;
         taken[input] = true;
-        /* Their range keeps them apart from any symbol that a model can name. */
-        Interval range = { 0, INT64_MAX - 1 };
         Cache cache = { input, (int)output, axis,
-                        dim_bounded_symbol(program_text(program, "room of input %d", input), range),
-                        dim_bounded_symbol(program_text(program, "room of output %u", output),
-                                           range) };
+                        room_symbol(program_text(program, "room of input %d", input)),
+                        room_symbol(program_text(program, "room of output %u", output)) };
         g_array_append_val(program->caches, cache);
         dim_collect_symbols(dim_add(cache.input_room, cache.output_room), program->symbols);
     }

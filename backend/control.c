@@ -121,6 +121,17 @@ static Dim output_room(const Program *program, guint output)
     return dim_of(0);
 }
 
+static Step output_step(const Scope *scope, guint output)
+{
+    const Value *value = graph_output(scope->graph, output);
+    const Port *port = &scope->outputs[output];
+    if (scope->is_root)
+        return (Step){ STEP_OUTPUT, .number = (int)output, .shape = value->shape,
+                       .symbol = output_room(scope->control->program, output) };
+    return (Step){ port->is_cache ? STEP_EXTEND : STEP_RESERVE, .source = port->extended_cell,
+                   .symbol = port->room, .bytes = value_bytes(value) };
+}
+
 /* What a segment leaves in memory, and the steps that find that memory. */
 typedef struct Results {
     GPtrArray *values;
@@ -141,17 +152,14 @@ static void list_results(Scope *scope, const Level *level, Results *results)
     const Graph *graph = scope->graph;
     for (guint i = 0; i < level->results->len; i++) {
         Value *value = level->results->pdata[i];
-        Step reserve = { STEP_RESERVE, .bytes = value_bytes(value) };
         guint before = results->values->len;
         for (guint j = 0; j < graph->outputs->len; j++) {
-            if (graph_output(graph, j) != value)
-                continue;
-            Step output = { STEP_OUTPUT, .number = (int)j, .shape = value->shape,
-                            .symbol = output_room(scope->control->program, j) };
-            add_result(results, value, scope->outputs[j], scope->is_root ? output : reserve);
+            if (graph_output(graph, j) == value)
+                add_result(results, value, scope->outputs[j], output_step(scope, j));
         }
         if (results->values->len == before)
-            add_result(results, value, new_port(scope->control, value), reserve);
+            add_result(results, value, new_port(scope->control, value),
+                       (Step){ STEP_RESERVE, .bytes = value_bytes(value) });
     }
 }
 

@@ -36,7 +36,7 @@ Dim value_bytes(const Value *value);
 
 static inline Port dense_port(int cell, const Value *value)
 {
-    return (Port){ cell, shape_dense_strides(&value->shape), false };
+    return (Port){ .cell = cell, .strides = shape_dense_strides(&value->shape) };
 }
 
 static inline Port new_port(Control *control, const Value *value)

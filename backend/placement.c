@@ -219,6 +219,8 @@ static void place_results(Planner *planner)
         Place place = port_place(planner, output, SPACE_OUTPUT, &planner->outputs[i]);
         planner->builder.origin = (Origin){ graph->output_names->pdata[i], "output", 0, 0 };
         graph->outputs->pdata[i] = deliver(planner, output, &place, NULL, true);
+        if (!output->node && graph_output(graph, i) != output)
+            plan_of(planner, graph_output(graph, i))->is_cache_copy = planner->outputs[i].is_cache;
     }
     for (guint i = node_count; i-- > 0;) {
         Node *node = graph_node(graph, i);

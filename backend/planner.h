@@ -69,7 +69,11 @@ typedef struct ValuePlan {
 typedef struct Port {
     int cell;
     Shape strides;
-    bool is_cache;
+    bool is_cache; /* it starts with the elements of an input, and may lie where that does */
+    /* For such a value that a loop carries: the input's cell, and the symbol of its room in bytes.
+     */
+    int extended_cell;
+    Dim room;
 } Port;
 
 typedef struct Planner {

@@ -39,6 +39,7 @@ typedef enum StepKind {
     STEP_LIMIT,   /* fails as that guard if a tensor of `shape` would be too large to address */
     STEP_SHAPES,  /* if only shapes are wanted, reports `shapes` and ends the run */
     STEP_RESERVE, /* points `cell` at `bytes` of its own */
+    STEP_EXTEND,  /* the same, but takes over `source`'s memory if its room, `symbol`, is enough */
     STEP_OUTPUT,  /* points `cell` at output `number`, of `shape`; sets `symbol` to its room */
     STEP_RUN,
     STEP_MEASURE, /* sets `symbol` to the i64 in `cell`; out of range, fails as guard `number` */

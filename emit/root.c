@@ -106,6 +106,11 @@ static void print_step(Text *text, const Program *program, const Step *step)
         call_service(text, piece(text, "cell_reserve(cells, %d, %s, 0)", step->cell,
                                  c_dim(text, step->bytes)));
         break;
+    case STEP_EXTEND:
+        call_service(text,
+                     piece(text, "cell_extend(cells, %d, %d, %s, &%s)", step->cell, step->source,
+                           c_dim(text, step->bytes), c_dim(text, step->symbol)));
+        break;
     case STEP_OUTPUT:
         call_service(
             text, piece(text, "cell_output(cells, %d, %d, %s, &%s)", step->cell, step->number,
@@ -148,7 +153,7 @@ static void print_steps(Text *text, const Program *program, const GPtrArray *ste
 static void print_variant(Text *text, const Program *program, guint number)
 {
     text_line(text, "%s", "");
-    text_open(text, "static Om2Outcome variant_%u(const Cells *cells, Om2Frame *frame)", number);
+    text_open(text, "STEPS Om2Outcome variant_%u(const Cells *cells, Om2Frame *frame)", number);
     text_line(text, "int64_t *sizes = frame->sizes, unused_room;");
     text_line(text, "Om2Outcome outcome = { OM2_FAULT_NONE, 0 };");
     print_steps(text, program, program->variants->pdata[number]);
@@ -174,6 +179,25 @@ static void print_dispatch(Text *text, const Program *program)
     text_line(text, "return outcome;");
 }
 
+static guint count_steps(const GPtrArray *steps)
+{
+    guint count = 0;
+    for (guint i = 0; steps && i < steps->len; i++) {
+        const Step *step = steps->pdata[i];
+        count += 1 + count_steps(step->blocks[0]) + count_steps(step->blocks[1]);
+    }
+    return count;
+}
+
+static bool has_many_steps(const Program *program)
+{
+    enum { MANY_STEPS = 128 };
+    guint count = 0;
+    for (guint i = 0; i < program->variants->len && program->is_dynamic; i++)
+        count += count_steps(program->variants->pdata[i]);
+    return count > MANY_STEPS;
+}
+
 void print_root(Text *text, const Program *program, const Sources *sources)
 {
     const GPtrArray *kernels = sources->task_kernels;
@@ -186,6 +210,7 @@ void print_root(Text *text, const Program *program, const Sources *sources)
     }
     if (program->custom_tasks->len > 0)
         print_custom_nodes(text, program);
+    text_line(text, "\n#define STEPS static%s", has_many_steps(program) ? " UNOPTIMISED" : "");
     for (guint i = 0; i < program->submodels->len; i++)
         print_submodel(text, program, i, sources);
     for (guint i = 0; i < program->variants->len && program->is_dynamic; i++)

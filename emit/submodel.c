@@ -79,8 +79,8 @@ static void print_tasks(Entries *entries, const Submodel *submodel, const Source
                       ? "0"
                       : (const char *)sources->task_kernels->pdata[submodel->first_task + i],
                   units, parallel, kernel_stage(kernel, 0)->is_cache_copy ? "true" : "false",
-                  first_operand, kernel->operands->len, first_symbol, task_group_end(submodel, i) - i,
-                  dim_entry(entries, kernel_steps(kernel)));
+                  first_operand, kernel->operands->len, first_symbol,
+                  task_group_end(submodel, i) - i, dim_entry(entries, kernel_steps(kernel)));
         first_operand += kernel->operands->len;
         first_symbol += task_symbols(sources, submodel, i)->len;
     }
@@ -92,7 +92,7 @@ void print_submodel(Text *text, const Program *program, guint number, const Sour
     const Submodel *submodel = program_submodel(program, number);
     text_line(text, "\n/* %s %s */", comment_from(text, submodel->name),
               comment_from(text, submodel->variant));
-    text_open(text, "static Om2Outcome run_%u(const Om2Services *services, %sOm2Frame *frame)",
+    text_open(text, "STEPS Om2Outcome run_%u(const Om2Services *services, %sOm2Frame *frame)",
               number, program->is_dynamic ? "" : "const ");
     if (program->is_dynamic) {
         text_line(text, "const int64_t *sizes = frame->sizes;");

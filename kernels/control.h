@@ -7,6 +7,14 @@
 /* Not a fault yet: the next variant of the model may do. */
 enum { FAULT_ASSUMPTION = -1 };
 
+/* For a model with very many steps. Each is little more than a call, and optimising them takes cc
+ * more than in proportion to their number. */
+#if defined(__clang__)
+#define UNOPTIMISED __attribute__((noinline, optnone))
+#else
+#define UNOPTIMISED __attribute__((noinline, optimize("O0")))
+#endif
+
 /* Sums and products of a few such sizes stay within 64 bits. */
 #define MAX_TENSOR_ELEMENTS 0x1p46
 #define MAX_MEASURED_SIZE (INT64_C(1) << 31)
@@ -51,6 +59,20 @@ static inline void cell_swap(const Cells *cells, int32_t a, int32_t b)
     cells->slots[a] = cells->slots[b];
     cells->data[b] = data;
     cells->slots[b] = slot;
+}
+
+/* For a value that starts with the one in `source`, whose own memory has `*room` bytes. The two
+ * then share it if they can. If not, the room doubles, so that the copies add up to little. */
+static inline bool cell_extend(const Cells *cells, int32_t cell, int32_t source, int64_t bytes,
+                               int64_t *room)
+{
+    if (bytes > *room) {
+        *room = 2 * bytes;
+        return cell_reserve(cells, cell, *room, 0);
+    }
+    cell_swap(cells, cell, source);
+    cells->data[source] = cells->data[cell];
+    return true;
 }
 
 /* Room doubles, so that stacking takes time in proportion to the size. */

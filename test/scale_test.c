@@ -59,6 +59,21 @@ START_TEST(the_parts_of_a_concat_share_their_kernel)
 }
 END_TEST
 
+START_TEST(kernels_that_differ_only_in_their_symbols_are_shared)
+{
+    scratch_write(folder, "m.yaml",
+                  "inputs: {a: {type: f32, shape: [p, q]}, b: {type: f32, shape: [r, s]}}\n"
+                  "nodes:\n"
+                  "- {out: c, op: Softmax, in: [a]}\n"
+                  "- {out: d, op: Softmax, in: [b]}\n"
+                  "outputs: [c, d]\n",
+                  -1);
+    shell_succeeds(folder, "atc --model=m.yaml --output=m --verify");
+    ck_assert_str_eq(shell_succeeds(folder, "unzip -p m.om '*/src/*.c' | grep -c '^void k'"),
+                     "1\n");
+}
+END_TEST
+
 START_TEST(endless_work_is_left_to_the_run)
 {
     static const char *const makers[] = {
@@ -134,6 +149,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, depth_takes_no_stack);
     tcase_add_test(tests, deep_indices_take_no_stack);
     tcase_add_test(tests, the_parts_of_a_concat_share_their_kernel);
+    tcase_add_test(tests, kernels_that_differ_only_in_their_symbols_are_shared);
     tcase_add_loop_test(tests, endless_work_is_left_to_the_run, 0, 3);
     tcase_add_test(tests, indices_reach_beyond_32_bits);
 #ifndef __SANITIZE_ADDRESS__
