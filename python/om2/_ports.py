@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -93,7 +94,11 @@ def _string(item: object) -> str:
 
 
 def _strings(value: Any) -> Array:
-    items = np.asarray(value, object)
+    items = np.array(value, object, order="C")
+    # Joining checks them all at once. The slow way converts bytes, or finds what is wrong.
+    with suppress(TypeError, UnicodeError):
+        if b"\0" not in "".join(items.ravel().tolist()).encode():
+            return items
     return np.array([_string(item) for item in items.flat], object).reshape(items.shape)
 
 
