@@ -154,6 +154,15 @@ static bool spacing(const Printer *printer, const Access *access, Dim *stride)
            (type == OM2_F32 || dim_is(*stride, 1));
 }
 
+/* Whether the lanes are a few bytes apart, as one channel of a picture's pixels are. */
+static bool has_interleaved_bytes(const Printer *printer, const Access *access)
+{
+    Dim stride;
+    return access->buffer->type == OM2_U8 &&
+           lane_stride(access->offset, printer->along, printer->machine->lanes, &stride) &&
+           dim_is_static(stride) && dim_value(stride) >= 2 && dim_value(stride) <= 4;
+}
+
 static bool is_among(Function function, const Function *list, size_t count)
 {
     while (count > 0 && list[count - 1] != function)
@@ -181,7 +190,8 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     Dim stride;
     switch (expr->kind) {
     case EXPR_LOAD:
-        return spacing(printer, expr->access, &stride) &&
+        return (spacing(printer, expr->access, &stride) ||
+                has_interleaved_bytes(printer, expr->access)) &&
                (expr->arg_count == 0 || !varies(printer, expr->args[0]));
     case EXPR_CALL:
         return call_has_vector_form(expr);
@@ -280,9 +290,9 @@ static const char *vector_load(Printer *printer, const Expr *load)
     Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
     const char *first = first_loaded(printer, load);
-    return dim_is(stride, 1)
-               ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
-               : piece(text, "vf32_load_strided(%s, %s, count)", first, c_dim(text, stride));
+    return dim_is(stride, 1) ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
+                             : piece(text, "v%s_load_strided(%s, %s, count)",
+                                     om2_type_name(load->type), first, c_dim(text, stride));
 }
 
 static const char *widened_halves(Printer *printer, const Expr *halves)

@@ -151,6 +151,30 @@ NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX, "vpmovzxbd", "vpmovdb")
 NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX, "vpmovsxwd", "vpmovdw")
 NARROW_INTEGER(u16, uint16_t, 0, UINT16_MAX, "vpmovzxwd", "vpmovdw")
 
+/* For a constant `stride` of at most 4. The bytes are picked from whole words, except for the last
+ * few, whose word may reach beyond the tensor. */
+INLINE vi32 vu8_load_strided(const uint8_t *source, int stride, int64_t count)
+{
+    if (count < LANES) {
+        LaneArray some = { { 0 } };
+        NO_UNROLL for (int64_t lane = 0; lane < count; lane++) some.integers[lane] =
+            source[lane * stride];
+        return some.as_vi32;
+    }
+    const int words = LANES < 8 ? 0 : (stride * (LANES - 1) + 1) / 4;
+    vi32 value = { 0 }, places = LANE_NUMBERS * stride;
+    if (words > 0) {
+        vf32 all = vf32_load_first((const float *)source, words);
+        value = ((vi32)vf32_pick(all, all, places / 4) >> (places % 4 * 8)) & UINT8_MAX;
+    }
+    EACH_LANE
+    {
+        if (lane * stride >= 4 * words)
+            value[lane] = source[(int64_t)lane * stride];
+    }
+    return value;
+}
+
 INLINE vbool vbool_load(const uint8_t *source, int64_t count)
 {
     return vu8_load(source, count) != 0;
