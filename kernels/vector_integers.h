@@ -162,8 +162,9 @@ INLINE vi32 vu8_load_strided(const uint8_t *source, int stride, int64_t count)
         return some.as_vi32;
     }
     const int words = LANES < 8 ? 0 : (stride * (LANES - 1) + 1) / 4;
-    vi32 value = { 0 }, places = LANE_NUMBERS * stride;
+    vi32 value = { 0 };
     if (words > 0) {
+        vi32 places = LANE_NUMBERS * stride;
         vf32 all = vf32_load_first((const float *)source, words);
         value = ((vi32)vf32_pick(all, all, places / 4) >> (places % 4 * 8)) & UINT8_MAX;
     }
