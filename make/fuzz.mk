@@ -11,7 +11,7 @@ fuzz:
 	@$(MAKE) $(PARALLEL) --silent $(FUZZ)/seeds
 	@$(MAKE) $(PARALLEL) --silent BUILD=$(FUZZ) CC=clang-14 \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(FUZZ)/fuzzer
-	@$(MAKE) --no-print-directory -j$$(nproc) --keep-going --output-sync $(FUZZ_RUNS)
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(FUZZ_RUNS)
 
 $(FUZZ_RUNS): fuzz-%:
 	@test/fuzz/run.sh $(FUZZ) $* $(or $(SECONDS),600)

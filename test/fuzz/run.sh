@@ -30,6 +30,7 @@ fuzz() {
     done >"$results/log" 2>&1
 }
 TIMEFORMAT="$target: %0R s, of which %0U + %0S s on a CPU"
+SECONDS=0
 time fuzz
 awk '/^stat::number_of_executed_units/ { runs += $2 }
     END { print runs + 0, "executions; see", FILENAME; exit !runs }' "$results/log"
