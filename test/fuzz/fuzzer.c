@@ -122,7 +122,8 @@ static void mutate_message(GByteArray *message, GRand *random)
 
 static bool is_in_word(const GByteArray *text, guint i)
 {
-    return i < text->len && (g_ascii_isalnum(text->data[i]) || memchr("\"_.-", text->data[i], 4));
+    int byte = i < text->len ? text->data[i] : 0;
+    return byte && (g_ascii_isalnum(byte) || strchr("\"_.-", byte));
 }
 
 /* A number, or any word with its quotes. Empty if there is none. */
