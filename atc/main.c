@@ -1,6 +1,7 @@
 /* The atc command: flags, progress and signals around libatc. */
 #include "atc.h"
 
+#include <errno.h>
 #include <glib.h>
 #include <locale.h>
 #include <semaphore.h>
@@ -149,23 +150,33 @@ static int run(AtcSession *session, int count, const char *const *arguments)
 }
 
 /* GLib cannot go on without a small allocation, and would dump core. Nothing here may allocate. */
-static void leave_on_fatal_error(const char *domain, GLogLevelFlags level, const char *message,
-                                 void *context)
+static void leave_for_want_of_memory(void)
 {
-    if (!(level & G_LOG_LEVEL_ERROR)) {
-        g_log_default_handler(domain, level, message, context);
-        return;
-    }
-    (void)fprintf(stderr,
-                  "atc ran out of memory or threads (%s)\n  hint: raise `ulimit -v`, lower --jobs, "
-                  "or compile where there is more memory\n",
-                  message);
+    static const char message[] =
+        "atc ran out of memory or threads\n"
+        "  hint: raise `ulimit -v`, lower --jobs, or compile where there is more memory\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(EXIT_RUN_FAILED);
+}
+
+static void on_log(const char *domain, GLogLevelFlags level, const char *message, void *context)
+{
+    if (level & G_LOG_LEVEL_ERROR)
+        leave_for_want_of_memory();
+    g_log_default_handler(domain, level, message, context);
+}
+
+/* With no memory left even to log, it aborts. */
+static void on_abort(int number G_GNUC_UNUSED)
+{
+    if (errno == ENOMEM)
+        leave_for_want_of_memory();
 }
 
 int main(int argc, char **argv)
 {
-    g_log_set_default_handler(leave_on_fatal_error, NULL);
+    g_log_set_default_handler(on_log, NULL);
+    sigaction(SIGABRT, &(struct sigaction){ .sa_handler = on_abort }, NULL);
     (void)setlocale(LC_CTYPE, "");
     AtcSession *session = atc_session_new();
     int status = run(session, argc - 1, (const char *const *)argv + 1);
