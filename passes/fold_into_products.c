@@ -145,30 +145,37 @@ static Value *scale_smaller_factor(Builder *b, const Node *matmul)
     return ir_matmul(b, x, ir_transpose(b, y, &perm));
 }
 
-static bool is_less_its_maximum(const Value *x)
+/* Whether `value` folds each row of `x` with `function`. */
+static bool folds_rows(const Value *value, Function function, const Value *x)
 {
-    const Value *subtracted = value_is_function(x, FN_SUB) ? x->node->in[1] : NULL;
-    return subtracted && value_is(subtracted, IR_REDUCE) &&
-           subtracted->node->params.function == FN_MAX && subtracted->node->in[0] == x->node->in[0];
+    return value_is(value, IR_REDUCE) && value->node->params.function == function &&
+           value->node->in[0] == x && value->node->params.axes == AXIS_BIT(x->shape.rank - 1);
 }
 
-/* (e r) v = (e v) r, where r has one number for each row, as when attention's softmax divides by
- * its sum. Only a softmax's e is known to be small enough. */
+/* Whether e = exp(x - max(x)) and r = 1 / sum(e). */
+static bool are_softmax_factors(const Value *e, const Value *r)
+{
+    double one = 0;
+    if (!value_is_function(e, FN_EXP) || !value_is_function(e->node->in[0], FN_SUB) ||
+        !value_is_function(r, FN_DIV))
+        return false;
+    const Node *difference = e->node->in[0]->node;
+    return folds_rows(difference->in[1], FN_MAX, difference->in[0]) &&
+           folds_rows(r->node->in[1], FN_ADD, e) && value_is_uniform(r->node->in[0], &one) &&
+           one == 1 && shape_equal(&r->shape, &r->node->in[1]->shape);
+}
+
+/* (e r) v = (e v) r, which saves attention a pass over its scores. */
 static Value *normalise_result(Builder *b, const Node *matmul)
 {
     const Value *weights = matmul->in[0];
     if (!value_is_function(weights, FN_MUL) || weights->uses != 1 || weights->type != OM2_F32)
         return NULL;
     Value *e = weights->node->in[0], *r = weights->node->in[1];
-    int last = weights->shape.rank - 1;
-    bool is_softmax = value_is_function(e, FN_EXP) && is_less_its_maximum(e->node->in[0]) &&
-                      shape_equal(&e->shape, &weights->shape) && r->shape.rank == last + 1 &&
-                      dim_is(r->shape.dims[last], 1);
-    if (!is_softmax || typical_elements(matmul->out[0]) >= typical_elements(e))
+    if (!are_softmax_factors(e, r) || typical_elements(matmul->out[0]) >= typical_elements(e))
         return NULL;
     /* With no terms r is 1 / 0, which must not spoil the product's zeros. */
-    if (dim_range(e->shape.dims[last]).low <= 0)
-        r = ir_min(b, r, ir_scalar(b, OM2_F32, FLT_MAX));
+    r = ir_min(b, r, ir_scalar(b, OM2_F32, FLT_MAX));
     return ir_mul(b, ir_matmul(b, e, matmul->in[1]), r);
 }
 

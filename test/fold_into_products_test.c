@@ -46,25 +46,26 @@ START_TEST(attention_scales_leave_the_keys_alone)
 }
 END_TEST
 
-#define SOFTMAX_TIMES_V(exponent)                                                            \
-    "inputs: {x: {type: f32, shape: [2, 3]}, v: {type: f32, shape: [3, 2]}, r: {type: f32, " \
-    "shape: [2, 1]}}\n"                                                                      \
-    "nodes:\n"                                                                               \
-    "- {out: most, op: reduce, in: [x], function: max, axes: [1]}\n"                         \
-    "- {out: less, op: sub, in: [x, most]}\n"                                                \
-    "- {out: e, op: exp, in: [" exponent "]}\n"                                              \
-    "- {out: p, op: mul, in: [e, r]}\n"                                                      \
-    "- {out: y, op: matmul, in: [p, v]}\n"                                                   \
-    "outputs: [y, less]\n"
+#define SOFTMAX_FACTORS(exponent)                                    \
+    "- {out: most, op: reduce, in: [x], function: max, axes: [1]}\n" \
+    "- {out: less, op: sub, in: [x, most]}\n"                        \
+    "- {out: e, op: exp, in: [" exponent "]}\n"                      \
+    "- {out: sum, op: reduce, in: [e], function: add, axes: [1]}\n"  \
+    "- {out: r, op: div, in: [one, sum]}\n"
+
+#define SOFTMAX_TIMES_V(exponent)                                               \
+    "inputs: {x: {type: f32, shape: [2, 3]}, v: {type: f32, shape: [3, 2]}}\n"  \
+    "constants: {one: 1.0}\n"                                                   \
+    "nodes:\n" SOFTMAX_FACTORS(exponent) "- {out: p, op: mul, in: [e, r]}\n"    \
+                                         "- {out: y, op: matmul, in: [p, v]}\n" \
+                                         "outputs: [y, less]\n"
 
 START_TEST(a_softmax_is_normalised_after_its_product)
 {
     assert_pass(fold_into_products, SOFTMAX_TIMES_V("less"),
-                "- {out: most, op: reduce, in: [x], function: max, axes: [1]}\n"
-                "- {out: less, op: sub, in: [x, most]}\n"
-                "- {out: e, op: exp, in: [less]}\n"
-                "- {out: _1, op: matmul, in: [e, v]}\n"
-                "- {out: y, op: mul, in: [_1, r]}\n");
+                SOFTMAX_FACTORS("less") "- {out: _2, op: min, in: [r, _1]}\n"
+                                        "- {out: _3, op: matmul, in: [e, v]}\n"
+                                        "- {out: y, op: mul, in: [_3, _2]}\n");
     assert_pass_changes_nothing(fold_into_products, SOFTMAX_TIMES_V("x"));
 }
 END_TEST
