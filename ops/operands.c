@@ -28,18 +28,17 @@ static ScalarList attribute_scalars(const Call *op, const char *name, Om2Type ty
     return list;
 }
 
-ScalarList op_scalars(const Call *op, const char *name, Om2Type type)
+static ScalarList read_scalars(const Call *op, const char *name, Om2Type type, int limit)
 {
-    enum { MAX_SCALARS = 1 << 12 };
     Value *input = named_input(op, name);
     if (!input)
         return attribute_scalars(op, name, type);
     int64_t count = fixed_length(input);
-    if (count < 0 || count > MAX_SCALARS) {
+    if (count < 0 || count > limit) {
         op_unsupported(op,
                        "%s has shape %s, but needs a fixed length of at most %d\n"
                        "  hint: fix the model's input dimensions with --input_shape",
-                       name, op_shape_text(op, &input->shape), MAX_SCALARS);
+                       name, op_shape_text(op, &input->shape), limit);
         count = 0;
     }
     ScalarList list = { (int)count, op_new(op, Value *, count) };
@@ -47,6 +46,12 @@ ScalarList op_scalars(const Call *op, const char *name, Om2Type type)
     for (int i = 0; i < list.count; i++)
         list.items[i] = ir_cast(op->b, pick(op->b, flat, 0, dim_of(i)), type);
     return list;
+}
+
+/* These lists have an item or two for each axis. A long one would be slow to find wrong. */
+ScalarList op_scalars(const Call *op, const char *name, Om2Type type)
+{
+    return read_scalars(op, name, type, 4 * MAX_RANK);
 }
 
 bool scalar_is_dim(Builder *b, Value *x, Dim *dim)
@@ -87,7 +92,8 @@ DimList op_measure(const Call *op, const char *name, Interval range)
 {
     if (op_is_known(op, name))
         return op_dims(op, name);
-    ScalarList list = op_scalars(op, name, OM2_I64);
+    enum { MAX_LENGTH = 1 << 12 };
+    ScalarList list = read_scalars(op, name, OM2_I64, MAX_LENGTH);
     Dim *items = op_new(op, Dim, list.count);
     /* Each becomes a symbol, and the time to reason about those grows faster than their count. */
     enum { MAX_MEASURED = 256 };
