@@ -184,6 +184,9 @@ static bool read_lists(const Json *json, const ModelMeta *meta)
     for (size_t i = 0; valid && i < meta->operator_count; i++)
         valid =
             read_operator(item(json, "custom_operators", i), (OperatorRecord *)&meta->operators[i]);
+    for (size_t i = 0, unused = 0; valid && i < member_of(json, "sub_models")->count; i++)
+        valid = read_size(item(json, "sub_models", i), "first_task", &unused) &&
+                read_size(item(json, "sub_models", i), "task_count", &unused);
     return valid;
 }
 
