@@ -114,6 +114,7 @@ def test_runs_leak_nothing(scale):
             with pytest.raises(om2.InvalidArgument):
                 scale.run(None, {"x": x, "k": K[:0]})
         gc.collect()
+        sys._clear_type_cache()  # it keeps up to 4,096 names that were looked up
         return np.array([sys.getallocatedblocks(), sys.getrefcount(x), sys.getrefcount(x.dtype)])
 
     churn()
