@@ -10,11 +10,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PACE_TRIAL_RUNS = 15, PACE_PERIOD_RUNS = 4096 };
+/* Workers that have just started or woken take a while to find cores of their own. */
+enum { PACE_SETTLING_RUNS = 200, PACE_TRIAL_RUNS = 15, PACE_PERIOD_RUNS = 4096 };
 
 /* Starts as zeros. The runs must all have the same amount of work. */
 typedef struct Pace {
-    int run;         /* within the period, which begins with a trial of each way */
+    int run;         /* within the period: workers settle, and then each way has its trial */
     bool goes_alone; /* on the next run */
     int64_t times_ns[PACE_TRIAL_RUNS];
     int64_t shared_ns; /* the median of the first trial */
@@ -22,7 +23,7 @@ typedef struct Pace {
 
 static inline bool pace_is_timing(const Pace *pace)
 {
-    return pace->run < 2 * PACE_TRIAL_RUNS;
+    return pace->run >= PACE_SETTLING_RUNS && pace->run < PACE_SETTLING_RUNS + 2 * PACE_TRIAL_RUNS;
 }
 
 /* `ns` matters only if the run was to be timed. */

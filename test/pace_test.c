@@ -20,7 +20,8 @@ START_TEST(the_faster_way_is_taken_and_reconsidered)
     Pace pace = { 0 };
     ck_assert_int_eq(runs_alone_in_a_period(&pace, 30000, 50000), PACE_TRIAL_RUNS);
     ck_assert_int_eq(runs_alone_in_a_period(&pace, 60000, 50000),
-                     PACE_PERIOD_RUNS - PACE_TRIAL_RUNS);
+                     PACE_PERIOD_RUNS - PACE_SETTLING_RUNS - PACE_TRIAL_RUNS);
+    ck_assert_int_eq(runs_alone_in_a_period(&pace, 51000, 50000), PACE_TRIAL_RUNS);
     ck_assert_int_eq(runs_alone_in_a_period(&pace, 30000, 70000), 2);
 }
 END_TEST
