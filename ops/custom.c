@@ -4,7 +4,7 @@
 #include "graph/air_names.h"
 #include "graph/compute.h"
 #include "graph/evaluate.h"
-#include "ops/air.h"
+#include "ops/air/air.h"
 
 enum {
     /* A node whose tensors all have at most this many elements is small. */

@@ -1,6 +1,6 @@
 /* What happens around every lowering: checking the node against its row, computing half-precision
  * operators in f32, and completing error messages. */
-#include "ops/air.h"
+#include "ops/air/air.h"
 #include "ops/strings.h"
 
 #include <inttypes.h>

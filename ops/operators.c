@@ -1,7 +1,7 @@
 /* Finds operators among the families' tables. */
 #include "ops/operators.h"
 
-#include "ops/air.h"
+#include "ops/air/air.h"
 
 #define FAMILIES(...) ((const OpDef *const[]){ __VA_ARGS__, NULL })
 

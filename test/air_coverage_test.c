@@ -1,6 +1,6 @@
 /* No operator of AIR is left out of the tests or the manual. */
 #include "frontend/air.h"
-#include "ops/air.h"
+#include "ops/air/air.h"
 #include "test/support/suite.h"
 
 #include <glob.h>

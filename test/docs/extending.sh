@@ -5,7 +5,7 @@ quotes() {
         echo "Those lines are not in $1" >&2 && return 1
     fi
 }
-quotes_the_operator() { quotes ops/activation.c; }
+quotes_the_operator() { quotes ops/onnx/activation.c; }
 quotes_the_test() { quotes test/operators_test.c; }
 
 passes_its_test() {
