@@ -59,3 +59,5 @@ $(BUILD)/test/%: $(BUILD)/obj/test/%.o $(BUILD)/lib/test_support.a $(BUILD)/lib/
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(COMPILER_LIBS) \
 		$(shell pkg-config --libs check) -o $@
+
+$(BUILD)/test/operators_test: $(call objects,$(wildcard test/operators/*.c))

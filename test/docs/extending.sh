@@ -6,7 +6,7 @@ quotes() {
     fi
 }
 quotes_the_operator() { quotes ops/onnx/activation.c; }
-quotes_the_test() { quotes test/operators_test.c; }
+quotes_the_test() { quotes test/operators/elementwise.c; }
 
 passes_its_test() {
     # shellcheck disable=SC2046 # several flags
