@@ -1,4 +1,5 @@
-/* contention SECONDS PACKAGE...: throughput when threads outnumber the CPUs, and CPU use when idle.
+/* contention SECONDS PACKAGE...: throughput when threads outnumber the CPUs, and the costs of
+ * idling.
  *
  * Each scenario runs a static package back to back, on inputs of zeros, in child processes. Speeds
  * and CPU time are relative to one thread alone. The last column is the CPUs that the scenario got,
@@ -17,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_CLIENTS = 4, IDLE_US = 200 * 1000 };
+enum { MAX_CLIENTS = 4, IDLE_US = 200 * 1000, PAUSE_US = 20 * 1000, TIMED_RUNS = 41 };
 
 typedef struct Scenario {
     int processes, contexts; /* the second in each of the first */
@@ -49,28 +50,49 @@ static void check(Om2Status status)
         errx(EXIT_FAILURE, "%s", om2_last_error());
 }
 
-/* Returns the context, with its workers still alive. */
+typedef struct Client {
+    Om2Context *context;
+    size_t input_count;
+    Om2Tensor *tensors; /* the inputs, and then the outputs */
+} Client;
+
+static Client client_new(Om2Model *model, int threads)
+{
+    Client client = { .input_count = om2_input_count(model) };
+    client.tensors = calloc(client.input_count + om2_output_count(model), sizeof(Om2Tensor));
+    if (!client.tensors)
+        errx(EXIT_FAILURE, "out of memory");
+    for (size_t i = 0; i < client.input_count; i++) {
+        const Om2Port *port = om2_input(model, i);
+        client.tensors[i] = om2_tensor(port, calloc(port->bytes + 1, 1));
+    }
+    check(om2_context_create(model, threads, &client.context));
+    return client;
+}
+
+static void client_run(const Client *client)
+{
+    check(om2_run(client->context, client->tensors, client->tensors + client->input_count));
+}
+
+static void client_clear(Client *client)
+{
+    om2_context_destroy(client->context);
+    for (size_t i = 0; i < client->input_count; i++)
+        free(client->tensors[i].data);
+    free(client->tensors);
+}
+
 static void *run_until_deadline(void *argument)
 {
     Trial *trial = argument;
-    size_t input_count = om2_input_count(trial->model);
-    Om2Tensor *tensors = calloc(input_count + om2_output_count(trial->model), sizeof *tensors);
-    if (!tensors)
-        errx(EXIT_FAILURE, "out of memory");
-    for (size_t i = 0; i < input_count; i++) {
-        const Om2Port *port = om2_input(trial->model, i);
-        tensors[i] = om2_tensor(port, calloc(port->bytes + 1, 1));
-    }
-    Om2Context *context;
-    check(om2_context_create(trial->model, trial->threads, &context));
+    Client client = client_new(trial->model, trial->threads);
     long runs = 0;
     for (; runs == 0 || now_us() < trial->deadline_us; runs++)
-        check(om2_run(context, tensors, tensors + input_count));
+        client_run(&client);
     trial->runs += runs;
-    for (size_t i = 0; i < input_count; i++)
-        free(tensors[i].data);
-    free(tensors);
-    return context;
+    client_clear(&client);
+    return NULL;
 }
 
 static void run_contexts(Trial *trial)
@@ -144,14 +166,30 @@ static double cpu_us_while_sleeping(void)
     return (cpu_seconds(&after) - cpu_seconds(&before)) * 1e6;
 }
 
-static void report_idling(Trial *trial)
+static double median_run_us(const Client *client, int pause_us)
 {
-    trial->threads = om2_default_threads();
-    Om2Context *context = run_until_deadline(trial);
+    double times[TIMED_RUNS];
+    for (int i = 0; i < TIMED_RUNS; i++) {
+        if (pause_us)
+            usleep(pause_us);
+        double start = now_us();
+        client_run(client);
+        times[i] = now_us() - start;
+    }
+    qsort(times, TIMED_RUNS, sizeof *times, compare_times);
+    return times[TIMED_RUNS / 2];
+}
+
+static void report_idling(Om2Model *model)
+{
+    Client client = client_new(model, om2_default_threads());
+    double rested = median_run_us(&client, PAUSE_US), busy = median_run_us(&client, 0);
+    printf("a run: %.0f us after a pause of %d ms, and %.0f us back to back\n", rested,
+           PAUSE_US / 1000, busy);
     double first = cpu_us_while_sleeping(), second = cpu_us_while_sleeping();
     printf("idle: %.0f us of CPU in the %d ms after a run, and %.0f us in the next\n\n", first,
            IDLE_US / 1000, second);
-    om2_context_destroy(context);
+    client_clear(&client);
 }
 
 static void report(Trial *trial, double seconds)
@@ -167,7 +205,7 @@ static void report(Trial *trial, double seconds)
                result.runs_per_second / alone.runs_per_second,
                result.cpu_per_run / alone.cpu_per_run, result.cpus);
     }
-    report_idling(trial);
+    report_idling(trial->model);
 }
 
 int main(int argc, char **argv)

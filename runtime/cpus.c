@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The kernel's own limit; a single cpu_set_t stops at 1024. */
-enum { MAX_CPUS = 8192 };
+/* As many as the kernel allows; a single cpu_set_t stops at 1024. */
+typedef cpu_set_t CpuSet[8192 / CPU_SETSIZE];
 
 static int smaller(int a, int b)
 {
@@ -93,9 +93,23 @@ int cgroup_cpu_limit(const char *membership_file, const char *mount_folder)
 
 int om2_default_threads(void)
 {
-    cpu_set_t allowed[MAX_CPUS / CPU_SETSIZE];
+    CpuSet allowed;
     if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
         return 1;
     int cpus = smaller(CPU_COUNT_S(sizeof allowed, allowed), OM2_MAX_THREADS);
     return smaller(cpus, cgroup_cpu_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
+
+int keep_off_cpu(pthread_t thread, int cpu, int withheld)
+{
+    CpuSet allowed;
+    if (pthread_getaffinity_np(thread, sizeof allowed, allowed) != 0)
+        return withheld;
+    if (withheld != NO_CPU)
+        CPU_SET_S(withheld, sizeof allowed, allowed);
+    if (!CPU_ISSET_S(cpu, sizeof allowed, allowed) || CPU_COUNT_S(sizeof allowed, allowed) == 1)
+        cpu = NO_CPU;
+    else
+        CPU_CLR_S(cpu, sizeof allowed, allowed);
+    return pthread_setaffinity_np(thread, sizeof allowed, allowed) == 0 ? cpu : withheld;
 }

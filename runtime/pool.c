@@ -8,6 +8,7 @@
  */
 #include "runtime/pool.h"
 
+#include "runtime/cpus.h"
 #include "runtime/threads.h"
 
 #include <stdalign.h>
@@ -51,6 +52,7 @@ typedef struct Thread {
     int index;
     void *scratch;
     pthread_t handle;
+    int withheld_cpu;
 } Thread;
 
 struct Pool {
@@ -60,6 +62,7 @@ struct Pool {
     alignas(ISOLATED) atomic_uint signals; /* also the futex that workers sleep on */
     uint32_t task_number;
     bool works_alone;
+    int callers_cpu;
     alignas(ISOLATED) atomic_bool stopping; /* apart, since spinning workers poll it */
     Thread threads[];
 };
@@ -149,11 +152,27 @@ static void start_workers(Pool *pool)
 {
     pool->started_in = process_epoch;
     pool->worker_count = 0;
+    pool->callers_cpu = NO_CPU;
     for (int index = 1; index < pool->thread_count; index++) {
         Thread *worker = &pool->threads[index];
+        worker->withheld_cpu = NO_CPU;
         if (!thread_start(&worker->handle, worker_main, worker))
             break;
         pool->worker_count++;
+    }
+}
+
+/* Linux often wakes a worker on the caller's CPU although another is idle, and leaves it queued
+ * there for longer than most runs take. */
+static void keep_workers_off_callers_cpu(Pool *pool)
+{
+    int cpu = sched_getcpu();
+    if (cpu == pool->callers_cpu)
+        return;
+    pool->callers_cpu = cpu;
+    for (int index = 1; index <= pool->worker_count; index++) {
+        Thread *worker = &pool->threads[index];
+        worker->withheld_cpu = keep_off_cpu(worker->handle, cpu, worker->withheld_cpu);
     }
 }
 
@@ -207,6 +226,7 @@ static void parallel(void *self, Om2Work *work, const void *arguments, int64_t u
     }
     if (pool->started_in != process_epoch)
         start_workers(pool);
+    keep_workers_off_callers_cpu(pool);
     for (int64_t first = 0; first < units; first += UINT32_MAX) {
         int64_t left = units - first;
         share_out(pool, work, arguments, first, left < UINT32_MAX ? (uint32_t)left : UINT32_MAX);

@@ -4,6 +4,7 @@
 #include "test/support/suite.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 
@@ -75,6 +76,7 @@ typedef struct Meeting {
     int threads;
     atomic_int arrived;
     int64_t first_unit[MAX_THREADS];
+    cpu_set_t affinity[MAX_THREADS];
     bool seen[MAX_THREADS];
 } Meeting;
 
@@ -87,6 +89,7 @@ static void meet(const void *arguments, int64_t begin, G_GNUC_UNUSED int64_t end
         return;
     meeting->seen[thread] = true;
     meeting->first_unit[thread] = begin;
+    sched_getaffinity(0, sizeof(cpu_set_t), &meeting->affinity[thread]);
     meeting->arrived++;
     while (meeting->arrived < meeting->threads)
         g_usleep(100);
@@ -215,6 +218,34 @@ START_TEST(a_forked_child_gets_workers_of_its_own)
 }
 END_TEST
 
+static cpu_set_t affinity_of_worker(Pool *pool)
+{
+    Meeting meeting = { .threads = 2 };
+    parallel(pool, meet, &meeting, 2);
+    return meeting.affinity[1];
+}
+
+START_TEST(a_worker_may_use_every_cpu_but_the_callers)
+{
+    cpu_set_t all;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof all, &all), 0);
+    g_autoptr(Pool) pool = new_pool(2);
+    affinity_of_worker(pool);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (!CPU_ISSET(cpu, &all))
+            continue;
+        cpu_set_t callers = { 0 }, expected = all;
+        CPU_SET(cpu, &callers);
+        if (CPU_COUNT(&all) > 1)
+            CPU_CLR(cpu, &expected);
+        ck_assert_int_eq(sched_setaffinity(0, sizeof callers, &callers), 0);
+        cpu_set_t workers = affinity_of_worker(pool);
+        ck_assert(CPU_EQUAL(&workers, &expected));
+    }
+    ck_assert_int_eq(sched_setaffinity(0, sizeof all, &all), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_unit_is_done_exactly_once, 1, MAX_THREADS + 1);
@@ -222,6 +253,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, workers_start_only_when_there_is_work_to_share);
     tcase_add_test(tests, a_slow_threads_share_is_stolen_from_the_back);
     tcase_add_test(tests, the_caller_does_not_wait_for_workers_that_never_come);
+    tcase_add_test(tests, a_worker_may_use_every_cpu_but_the_callers);
     tcase_add_test(tests, units_beyond_32_bits_are_not_truncated);
     /* ThreadSanitizer does not let the child of a threaded process start threads. */
     if (!UNDER_THREAD_SANITIZER)
