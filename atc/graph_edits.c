@@ -11,14 +11,16 @@ static const char *suggest(const char *name, const GPtrArray *known, const char 
 
 Value *find_input(const Graph *graph, const char *name, const char *asker, GError **error)
 {
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        if (g_str_equal(graph_input(graph, i)->name, name))
+            return graph_input(graph, i);
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     g_autoptr(GString) list = g_string_new("its inputs are");
     for (guint i = 0; i < graph->inputs->len; i++) {
-        Value *input = graph_input(graph, i);
-        if (g_str_equal(input->name, name))
-            return input;
-        g_ptr_array_add(names, (char *)input->name);
-        g_string_append_printf(list, "%s \"%s\"", i ? "," : "", escaped_name(input->name));
+        const char *known = graph_input(graph, i)->name;
+        g_ptr_array_add(names, (char *)known);
+        g_string_append_printf(list, "%s \"%s\"", i ? "," : "", escaped_name(known));
     }
     (void)flag_error(error, "%s: the model has no input \"%s\"\n  hint: %s", asker,
                      escaped_name(name),
@@ -120,19 +122,25 @@ Value *find_tensor(const Graph *graph, const char *name, const char *asker, GErr
     return value;
 }
 
-char *result_name(const Graph *graph, const Value *value)
+static char *result_name(const GPtrArray *nodes, const Value *value)
 {
     while (value->node && g_strcmp0(value->node->origin.op_type, "cast") == 0)
         value = value->node->in[0];
-    guint position = 0;
-    if (!value_is(value, IR_OPERATOR) ||
-        !g_ptr_array_find(graph->owned_nodes, value->node, &position))
+    if (!value_is(value, IR_OPERATOR))
         return NULL;
     int port = 0;
     while (value->node->out[port] != value)
         port++;
-    g_autoptr(GPtrArray) names = node_names(graph);
-    return g_strdup_printf("%s:%d", (const char *)names->pdata[position], port);
+    return g_strdup_printf("%s:%d", (const char *)nodes->pdata[value->node->id], port);
+}
+
+GPtrArray *output_result_names(const Graph *graph)
+{
+    g_autoptr(GPtrArray) nodes = node_names(graph);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < graph->outputs->len; i++)
+        g_ptr_array_add(names, result_name(nodes, graph_output(graph, i)));
+    return names;
 }
 
 static void add_graph_readings(const Graph *graph, GPtrArray *places);

@@ -8,8 +8,9 @@
 Value *find_input(const Graph *graph, const char *name, const char *asker, GError **error);
 /* `name` is "node:index" or a tensor's. Finds what no output needs, too. */
 Value *find_tensor(const Graph *graph, const char *name, const char *asker, GError **error);
-/* "node:index" for a node's result, seen through any cast that a flag added; otherwise NULL. */
-char *result_name(const Graph *graph, const Value *value);
+/* For each output, "node:index" if it is a node's result, seen through any cast that a flag added;
+ * otherwise NULL. */
+GPtrArray *output_result_names(const Graph *graph);
 
 /* The places (Value **) from which `node` and its subgraphs read. The caller frees the array. */
 GPtrArray *node_readings(const Node *node);

@@ -58,7 +58,7 @@ static void on_progress(AtcPhase phase, void *context)
         [ATC_PHASE_PACKAGE] = "[5/5] Packing weights",
     };
     (void)context;
-    if (phase == ATC_PHASE_CC)
+    if (phase >= ATC_PHASE_CC)
         catch_signals();
     show_status(statuses[phase]);
 }

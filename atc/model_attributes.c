@@ -53,8 +53,9 @@ static void add_gears(GPtrArray *attributes, const Job *job, const Graph *source
 
 static void add_output_nodes(GPtrArray *attributes, const Graph *source)
 {
-    for (guint i = 0; i < source->outputs->len; i++) {
-        g_autofree char *node = result_name(source, graph_output(source, i));
+    g_autoptr(GPtrArray) names = output_result_names(source);
+    for (guint i = 0; i < names->len; i++) {
+        const char *node = names->pdata[i];
         /* --out_nodes may have named it so already. */
         if (node && !g_str_equal(node, source->output_names->pdata[i]))
             g_ptr_array_add(attributes, g_strdup_printf("output.%u.node=%s", i, node));

@@ -1,5 +1,6 @@
 #include "atc/model_json.h"
 
+#include "frontend/yaml_form.h"
 #include "frontend/yaml_names.h"
 #include "graph/primitives.h"
 #include "passes/lower.h"
@@ -27,6 +28,13 @@ static json_t *describe_tensor(const char *name, Om2Type type, const Shape *shap
                      type == OM2_NO_TYPE ? NULL : om2_type_name(type), "shape", sizes);
 }
 
+static json_t *with_kind(json_t *json, ValueKind kind)
+{
+    if (kind != VALUE_TENSOR)
+        json_object_set_new(json, "kind", json_string(yaml_kind_names[kind]));
+    return json;
+}
+
 static json_t *describe_value(const Describer *describer, const Value *value, const char *name)
 {
     if (!value)
@@ -34,7 +42,7 @@ static json_t *describe_value(const Describer *describer, const Value *value, co
     json_t *json = describe_tensor(name ? name : value_name(describer->names, value), value->type,
                                    &value->shape);
     json_object_update(json, g_hash_table_lookup(describer->inferred, value));
-    return json;
+    return with_kind(json, value->kind);
 }
 
 /* JSON has no infinities. */
@@ -105,6 +113,20 @@ static json_t *describe_graph(const Describer *describer, const Graph *graph)
                      "constants", constants, "nodes", nodes, "outputs", outputs);
 }
 
+/* Lowering turns what is not a tensor of numbers into several that are. */
+static json_t *describe_output(const Graph *lowered, guint position)
+{
+    const Value *value = graph_output(lowered, position);
+    if (!lowered->output_forms)
+        return describe_tensor(NULL, value->type, &value->shape);
+    const Form *form = &g_array_index(lowered->output_forms, Form, position);
+    if (form->is_sequence)
+        return with_kind(describe_tensor(NULL, form->type, &(Shape){ .rank = -1 }),
+                         form->is_optional ? VALUE_OPTIONAL_SEQUENCE : VALUE_SEQUENCE);
+    return with_kind(describe_tensor(NULL, form->type, &form->shape),
+                     form->is_optional ? VALUE_OPTIONAL : VALUE_TENSOR);
+}
+
 /* Lowers the graph with `values` as its outputs. Halving singles out those that cannot be one. */
 static void infer_shapes(const Graph *source, gpointer *values, guint count, GHashTable *inferred)
 {
@@ -118,10 +140,8 @@ static void infer_shapes(const Graph *source, gpointer *values, guint count, GHa
     exposed.outputs = outputs;
     exposed.output_names = names;
     g_autoptr(Graph) lowered = lower_operators(&exposed, NULL);
-    for (guint i = 0; lowered && i < count; i++) {
-        const Value *value = graph_output(lowered, i);
-        g_hash_table_insert(inferred, values[i], describe_tensor(NULL, value->type, &value->shape));
-    }
+    for (guint i = 0; lowered && i < count; i++)
+        g_hash_table_insert(inferred, values[i], describe_output(lowered, i));
     if (!lowered && count > 1) {
         infer_shapes(source, values, count / 2, inferred);
         infer_shapes(source, values + count / 2, count - count / 2, inferred);

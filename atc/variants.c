@@ -30,7 +30,10 @@ static bool dump_graph(const char *pass, const Graph *graph, void *context, GErr
                              "--dump_graph=%s: %s\n  hint: choose another folder", folder,
                              g_strerror(errno));
     g_autofree char *path = g_strdup_printf("%s/%02d-%s.yaml", folder, optimiser->dumps++, pass);
-    return yaml_write(graph, path, error);
+    if (yaml_write(graph, path, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
 }
 
 static void clear_variant(gpointer pointer)

@@ -208,7 +208,8 @@ static void note_names(const AirNode *node, bool of_inputs)
 /* These say how the file was made or is wired, and not what the node computes. */
 static bool is_bookkeeping(const Node *node, const char *name)
 {
-    return (node_is_air(node) && name[0] == '_') || g_str_equal(name, "retval_index");
+    return (node_is_air(node) && name[0] == '_') || g_str_equal(name, "retval_index") ||
+           g_str_equal(name, AIR_FROM_PYTORCH);
 }
 
 bool air_read_attrs(AirReader *reader, const AirScope *scope, const AirNode *node)

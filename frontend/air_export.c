@@ -146,6 +146,8 @@ static bool export_node(Exporter *exporter, const Node *node, Air__Graph *proto)
     g_autofree char *type = g_strdup_printf("%s::%d::%s", *node->domain ? node->domain : "ai.onnx",
                                             node->opset, node->origin.op_type);
     Air__Op *op = air_add_op(model, proto, name, type, node->output_count);
+    if (node->is_from_pytorch)
+        air_set_int(model, AIR_ATTRS(op), AIR_FROM_PYTORCH, true);
     for (int i = 0; i < node->input_count; i++)
         connect_value(exporter, op, node->in[i]);
     for (int port = 0; port < node->output_count; port++)

@@ -275,6 +275,7 @@ static bool add_node(AirReader *reader, AirScope *scope, AirNode *node)
         if (!desc || !air_find_int(AIR_ATTRS(desc), AIR_OMITTED, false))
             graph_add_result(scope->graph, node->node, port, port_name(op, port));
     }
+    node->node->is_from_pytorch = air_find_int(AIR_ATTRS(op), AIR_FROM_PYTORCH, false);
     return read_type(reader, node->node);
 }
 

@@ -19,6 +19,8 @@ struct AirModel {
 /* Attributes of descriptors that are ours: a tensor's name, and those of its open dimensions. */
 #define AIR_VALUE_NAME "_value_name"
 #define AIR_DIM_NAMES "_dim_names"
+/* Ours too, on an operator of ONNX: Node.is_from_pytorch. */
+#define AIR_FROM_PYTORCH "_from_pytorch"
 /* Marks an input or an output that is left out. */
 #define AIR_OMITTED "_is_unfed_optional"
 /* Ties a subgraph's input or output to a slot of its node. */

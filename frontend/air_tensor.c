@@ -211,7 +211,7 @@ Tensor *air_read_tensor(AirModel *model, const Air__Tensor *proto, GError **erro
     }
     g_autoptr(GBytes) storage = g_bytes_new_with_free_func(
         proto->data.data, bytes, (GDestroyNotify)air_model_unref, air_model_ref(model));
-    return tensor_from_stored(layout.type, layout.rank, layout.sizes, storage);
+    return tensor_from_stored(layout.type, layout.rank, layout.sizes, storage, error);
 }
 
 static bool fill_from_file(AirModel *model, Air__Op *op, Air__Tensor *tensor, const char *location,

@@ -36,15 +36,17 @@ bool is_unnamed_dim(const char *name)
     return g_strv_contains(names, word);
 }
 
-Tensor *tensor_from_stored(Om2Type type, int rank, const int64_t *sizes, GBytes *storage)
+Tensor *tensor_from_stored(Om2Type type, int rank, const int64_t *sizes, GBytes *storage,
+                           GError **error)
 {
-    if (type != OM2_BOOL)
+    size_t bytes = 0;
+    const uint8_t *stored = g_bytes_get_data(storage, &bytes);
+    if (type != OM2_BOOL && (uintptr_t)stored % om2_type_size(type) == 0)
         return tensor_from_bytes(type, rank, sizes, storage);
-    size_t count = 0;
-    const uint8_t *stored = g_bytes_get_data(storage, &count);
-    uint8_t *bits = g_malloc(count);
-    for (size_t i = 0; i < count; i++)
-        bits[i] = stored[i] != 0;
-    g_autoptr(GBytes) clean = g_bytes_new_take(bits, count);
-    return tensor_from_bytes(type, rank, sizes, clean);
+    Tensor *copy = tensor_new(type, rank, sizes, error);
+    if (copy && type != OM2_BOOL)
+        memcpy(copy->data, stored, bytes);
+    for (size_t i = 0; copy && type == OM2_BOOL && i < bytes; i++)
+        ((bool *)copy->data)[i] = stored[i] != 0;
+    return copy;
 }

@@ -106,6 +106,16 @@ bool replace_file(const char *path, FilePrinter *print, const void *contents, GE
                          g_strerror(errno));
 }
 
+static void print_text(FILE *stream, const void *text)
+{
+    fputs(text, stream);
+}
+
+bool replace_text_file(const char *path, const char *text, GError **error)
+{
+    return replace_file(path, print_text, text, error);
+}
+
 SideFiles *side_files_new(const char *model_path)
 {
     SideFiles *files = g_new(SideFiles, 1);

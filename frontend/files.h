@@ -20,6 +20,7 @@ typedef void FilePrinter(FILE *stream, const void *contents);
  * older file as it was. A link, pipe or device, such as /dev/stdout, is written through instead.
  * The error does not include `path`. */
 bool replace_file(const char *path, FilePrinter *print, const void *contents, GError **error);
+bool replace_text_file(const char *path, const char *text, GError **error);
 
 /* The files in one model's folder, each mapped once. */
 typedef struct SideFiles SideFiles;

@@ -3,7 +3,6 @@
 #include "frontend/protobuf_file.h"
 
 #include <errno.h>
-
 #include <stdlib.h>
 
 /* The scope is where the attribute was written, which gives a subgraph its outer names. */

@@ -59,7 +59,7 @@ static bool read_operator(OnnxReader *reader, const OnnxScope *scope, const Onnx
     Node *node = graph_add_node(scope->graph, IR_OPERATOR, origin, (int)proto->n_input,
                                 (int)proto->n_output);
     node->is_unnamed = proto->name.len == 0 && !scope->call;
-    node->is_from_pytorch = g_str_equal(onnx_text(reader->model->producer_name), "pytorch");
+    node->is_from_pytorch = g_str_equal(onnx_text(reader->model->producer_name), PYTORCH_PRODUCER);
     node->domain = canonical_domain(onnx_text(proto->domain));
     /* Lowering would take it for the primitive of that name, which is not ONNX's. */
     if (!*node->domain && primitive_exists(origin.op_type))

@@ -105,49 +105,47 @@ static GBytes *raw_bytes(Onnx__Tensor *proto, size_t bytes, GError **error)
 
 typedef struct TypedField {
     const char *name;
-    const void *items;
+    char *items;
     size_t count, item_size;
 } TypedField;
 
-static TypedField typed_field(const Onnx__Tensor *proto)
+/* Moves the items out of the message. */
+static TypedField take_typed_field(Onnx__Tensor *proto)
 {
-#define TYPED_FIELD(field)                                           \
-    (TypedField)                                                     \
-    {                                                                \
-#field, proto->field, proto->n_##field, sizeof *proto->field \
-    }
+#define TAKE(field)                                                                  \
+    ((TypedField){ #field, (char *)g_steal_pointer(&proto->field), proto->n_##field, \
+                   sizeof *proto->field })
     switch (proto->data_type) {
     case OM2_F32:
-        return TYPED_FIELD(float_data);
+        return TAKE(float_data);
     case OM2_F64:
-        return TYPED_FIELD(double_data);
+        return TAKE(double_data);
     case OM2_I64:
-        return TYPED_FIELD(int64_data);
+        return TAKE(int64_data);
     case OM2_U32:
     case OM2_U64:
-        return TYPED_FIELD(uint64_data);
+        return TAKE(uint64_data);
     default:
-        return TYPED_FIELD(int32_data);
+        return TAKE(int32_data);
     }
 }
 
-/* An element is the low bytes of an item: the bits, for a 16-bit float. */
-static GBytes *typed_bytes(const Onnx__Tensor *proto, size_t bytes, GError **error)
+/* An element is the low bytes of an item: the bits, for a 16-bit float. They close up in place. */
+static GBytes *typed_bytes(Onnx__Tensor *proto, size_t bytes, GError **error)
 {
-    TypedField field = typed_field(proto);
+    TypedField field = take_typed_field(proto);
     size_t size = om2_type_size(proto->data_type);
-    if (!check_amount(proto, field.name, "elements", field.count, bytes / size, error))
+    if (!check_amount(proto, field.name, "elements", field.count, bytes / size, error)) {
+        free(field.items);
         return NULL;
-    if (size == field.item_size)
-        return g_bytes_new(field.items, bytes);
-    char *data = g_malloc(bytes);
-    for (size_t i = 0; i < field.count; i++) {
-        if (proto->data_type == OM2_BOOL)
-            data[i] = proto->int32_data[i] != 0;
-        else
-            memcpy(data + i * size, (const char *)field.items + i * field.item_size, size);
     }
-    return g_bytes_new_take(data, bytes);
+    for (size_t i = 0; size < field.item_size && i < field.count; i++) {
+        if (proto->data_type == OM2_BOOL)
+            field.items[i] = ((const int32_t *)field.items)[i] != 0;
+        else
+            memmove(field.items + i * size, field.items + i * field.item_size, size);
+    }
+    return g_bytes_new_with_free_func(field.items, bytes, free, field.items);
 }
 
 size_t onnx_packed_size(Om2Type type, size_t bytes)
@@ -204,10 +202,11 @@ Tensor *onnx_take_tensor(Onnx__Tensor *proto, SideFiles *files, GError **error)
         storage = raw_bytes(proto, bytes, error);
     else
         storage = typed_bytes(proto, bytes, error);
-    if (storage && om2_type_bits(proto->data_type) < 8)
+    if (!storage)
+        return NULL;
+    if (om2_type_bits(proto->data_type) < 8)
         return unpack(proto, storage, error);
-    return storage ? tensor_from_stored(proto->data_type, (int)proto->n_dims, proto->dims, storage)
-                   : NULL;
+    return tensor_from_stored(proto->data_type, (int)proto->n_dims, proto->dims, storage, error);
 }
 
 /* Indices are [count] row-major positions or [count, rank] coordinates. -1 if out of range. */

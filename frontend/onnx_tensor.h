@@ -13,7 +13,8 @@ bool onnx_check_rank(size_t rank, GError **error);
 /* How many bytes a file needs for elements that take `bytes` in memory. */
 size_t onnx_packed_size(Om2Type type, size_t bytes);
 
-/* These move raw data out of the message instead of copying it, so a message converts once. */
+/* These move the elements out of the message instead of copying them, so a message converts once.
+ */
 Tensor *onnx_take_tensor(Onnx__Tensor *proto, SideFiles *files, GError **error);
 Tensor *onnx_take_sparse_tensor(Onnx__SparseTensor *proto, SideFiles *files, GError **error);
 

@@ -17,6 +17,9 @@ static bool add_scalars(GPtrArray *attrs, const char *name, const Item *item, GE
             return false;
         Number number = { 0 };
         are_numbers &= scalar->tag != TAG_TEXT && number_parse(scalar->text, &number);
+        if (are_numbers && number.is_overflow)
+            return item_error(error, scalar, "%s is too large\n  hint: write .inf for infinity",
+                              scalar->text);
         are_ints &= number_to_int(&number, &ints[i]);
         floats[i] = number.real;
         strings[i] = scalar->text;

@@ -95,6 +95,7 @@ static bool make_operator(const YamlScope *scope, YamlNode *node)
                        (int)list_length(node->out));
     made->domain = canonical_domain(domain ? domain->text : "");
     made->opset = *made->domain ? 1 : scope->opset;
+    made->is_from_pytorch = scope->is_from_pytorch;
     name_results(scope, node);
     return !opset || yaml_read_opset(opset, made->domain, &made->opset, scope->error);
 }

@@ -152,12 +152,14 @@ static bool check_version(const Item *item, GError **error)
 
 static bool check_outline(const Item *item, GError **error)
 {
-    static const char *const keys[] = { "version", "name",    "opset",  "inputs",  "constants",
-                                        "nodes",   "outputs", "guards", "symbols", NULL };
-    const Item *name = map_find(item, "name");
+    static const char *const keys[] = { "version",   "name",     "opset",   "inputs",
+                                        "constants", "nodes",    "outputs", "guards",
+                                        "symbols",   "producer", NULL };
+    const Item *name = map_find(item, "name"), *producer = map_find(item, "producer");
     return item_expect(item, ITEM_MAP, "a mapping with inputs, nodes and outputs", error) &&
            check_version(map_find(item, "version"), error) && map_check_keys(item, keys, error) &&
-           (!name || item_expect(name, ITEM_SCALAR, "the graph's name", error));
+           (!name || item_expect(name, ITEM_SCALAR, "the graph's name", error)) &&
+           (!producer || item_expect(producer, ITEM_SCALAR, "the name of a program", error));
 }
 
 /* `scope` still has the graph and definitions of what encloses it, if anything does. */
@@ -173,6 +175,9 @@ static Graph *read_graph(YamlScope scope, const Item *item)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     scope.graph = graph;
     scope.definitions = definitions;
+    const Item *producer = map_find(item, "producer");
+    if (producer)
+        scope.is_from_pytorch = g_ascii_strcasecmp(producer->text, PYTORCH_PRODUCER) == 0;
 
     bool ok = (!opset || yaml_read_opset(opset, "", &scope.opset, scope.error)) &&
               yaml_read_symbols(&scope, map_find(item, "symbols")) &&

@@ -12,6 +12,7 @@ typedef struct YamlScope {
     GHashTable *definitions;       /* by name */
     const struct YamlScope *outer; /* whose names it sees too, or NULL */
     int depth, opset;
+    bool is_from_pytorch;
     SideFiles *files;
     GError **error;
 } YamlScope;

@@ -87,28 +87,34 @@ bool item_to_shape(const Item *item, const char *input_name, const SymbolSource 
     return ok;
 }
 
-/* The numbers of nested lists, in row-major order. */
+/* The elements of nested lists, in row-major order. */
 typedef struct Data {
     Shape shape;
     GPtrArray *elements; /* Item */
-    bool has_reals;
+    bool is_text, has_reals;
 } Data;
+
+static bool add_element(const Item *item, Data *data, GError **error)
+{
+    g_ptr_array_add(data->elements, (void *)item);
+    if (data->is_text)
+        return item_expect(item, ITEM_SCALAR, "text, in quotes if it is empty", error);
+    Number number;
+    if (!item_expect(item, ITEM_SCALAR, "a number", error))
+        return false;
+    if (!number_parse(item->text, &number))
+        return item_error(error, item,
+                          "\"%s\" is not a number\n"
+                          "  hint: write numbers such as 2, -0.5 or 1e-5, with commas between",
+                          escaped_name(item->text));
+    data->has_reals |= !number.is_integer;
+    return true;
+}
 
 static bool flatten(const Item *item, int axis, Data *data, GError **error)
 {
-    if (axis == data->shape.rank) {
-        Number number;
-        g_ptr_array_add(data->elements, (void *)item);
-        if (!item_expect(item, ITEM_SCALAR, "a number", error))
-            return false;
-        if (!number_parse(item->text, &number))
-            return item_error(error, item,
-                              "\"%s\" is not a number\n"
-                              "  hint: write numbers such as 2, -0.5 or 1e-5, with commas between",
-                              escaped_name(item->text));
-        data->has_reals |= !number.is_integer;
-        return true;
-    }
+    if (axis == data->shape.rank)
+        return add_element(item, data, error);
     int64_t length = dim_value(data->shape.dims[axis]);
     if (item->kind != ITEM_LIST || list_length(item) != length)
         return item_error(error, item,
@@ -148,16 +154,27 @@ static bool store_integer(Tensor *tensor, int64_t position, Number number)
     return fits_int64 && tensor_get_int(tensor, position) == value;
 }
 
+/* A small type may have no infinity, and turns what is too large into NaN or its greatest value. */
+static bool store_float(Tensor *tensor, int64_t position, double value)
+{
+    const double f4_rounds_beyond_6 = 7;
+    tensor_set_float(tensor, position, value);
+    double stored = tensor_get_float(tensor, position);
+    if (!isfinite(value))
+        return isnan(value) ? isnan(stored) : stored == value;
+    return isfinite(stored) && (tensor->type != OM2_F4E2M1 || fabs(value) < f4_rounds_beyond_6);
+}
+
 static bool store_element(Tensor *tensor, int64_t position, const Item *item, GError **error)
 {
-    Number number;
-    bool fits = number_parse(item->text, &number) && !number.is_overflow;
-    if (type_in(tensor->type, ANY_FLOATS)) {
-        tensor_set_float(tensor, position, number.real);
-        fits = fits && (isinf(number.real) || !isinf(tensor_get_float(tensor, position)));
-    } else {
-        fits = fits && store_integer(tensor, position, number);
+    if (tensor->type == OM2_STRING) {
+        ((const char **)tensor->data)[position] = intern_text(item->text);
+        return true;
     }
+    Number number;
+    bool fits = number_parse(item->text, &number) && !number.is_overflow &&
+                (type_in(tensor->type, ANY_FLOATS) ? store_float(tensor, position, number.real)
+                                                   : store_integer(tensor, position, number));
     return fits ||
            item_error(error, item, "%s does not fit in %s\n  hint: change the number or the type",
                       item->text, om2_type_name(tensor->type));
@@ -176,11 +193,12 @@ static bool check_data_shape(const Item *item, const Shape *found, const Shape *
                       found_text, text, dim_value(shape_elements(shape)));
 }
 
-/* Without a type or a shape, the data decides. One number fills any shape, and is stored once. */
+/* Without a type or a shape, the data decides. One element fills any shape, and is stored once
+ * if it is a number. */
 static Tensor *tensor_from_data(const Item *item, Om2Type type, const Shape *shape, GError **error)
 {
     g_autoptr(GPtrArray) elements = g_ptr_array_new();
-    Data data = { .elements = elements };
+    Data data = { .elements = elements, .is_text = type == OM2_STRING };
     if (!read_data(item, &data, error))
         return NULL;
     shape = shape ? shape : &data.shape;
@@ -200,7 +218,10 @@ static Tensor *tensor_from_data(const Item *item, Om2Type type, const Shape *sha
     Tensor view = *tensor;
     view.rank = shape->rank;
     shape_sizes(shape, view.sizes);
-    return tensor_from_view(&view);
+    Tensor *result = data.is_text ? tensor_dense(&view, error) : tensor_from_view(&view);
+    if (!result)
+        item_blame(error, item);
+    return result;
 }
 
 static GBytes *read_side_file(const Item *item, size_t bytes, SideFiles *files, GError **error)
@@ -222,7 +243,9 @@ static GBytes *read_side_file(const Item *item, size_t bytes, SideFiles *files, 
 static bool check_source(const Item *item, Om2Type type, bool has_shape, GError **error)
 {
     const Item *data = map_find(item, "data"), *file = map_find(item, "file");
-    if (type && !type_in(type, ALL_TYPES))
+    if (type == OM2_STRING && file)
+        return item_error(error, file, "a file cannot hold strings\n  hint: list them in data");
+    if (type && !type_in(type, MODEL_TYPES))
         return (has_shape && !data && !file) ||
                item_error(error, item,
                           "the elements of type %s are not supported\n  hint: use another type",
@@ -262,5 +285,8 @@ Tensor *item_to_tensor(const Item *item, SideFiles *files, GError **error)
     if (!map_find(item, "file"))
         return tensor_from_bytes(type, shape.rank, sizes, NULL);
     g_autoptr(GBytes) storage = read_side_file(item, bytes, files, error);
-    return storage ? tensor_from_stored(type, shape.rank, sizes, storage) : NULL;
+    Tensor *tensor = storage ? tensor_from_stored(type, shape.rank, sizes, storage, error) : NULL;
+    if (storage && !tensor)
+        item_blame(error, item);
+    return tensor;
 }

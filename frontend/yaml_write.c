@@ -1,4 +1,6 @@
 /* Writing a graph in the YAML form, a node to a line. */
+#include "frontend/common.h"
+#include "frontend/files.h"
 #include "frontend/yaml.h"
 #include "frontend/yaml_form.h"
 #include "frontend/yaml_names.h"
@@ -320,6 +322,15 @@ static int usual_opset(const Graph *graph)
     return 0;
 }
 
+static bool is_from_pytorch(const Graph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        if (graph_node(graph, i)->is_from_pytorch)
+            return true;
+    }
+    return false;
+}
+
 static char *to_text(const Graph *graph, TensorStore *store)
 {
     g_autoptr(ValueNames) names = value_names_new();
@@ -328,6 +339,8 @@ static char *to_text(const Graph *graph, TensorStore *store)
     write_int_entry(&writer, "version", YAML_FORM_VERSION);
     if (writer.opset)
         write_int_entry(&writer, "opset", writer.opset);
+    if (is_from_pytorch(graph))
+        write_entry(&writer, "producer", PYTORCH_PRODUCER);
     write_symbols(&writer, graph);
     write_graph(&writer, graph);
     out_end_map(writer.out);
@@ -350,7 +363,7 @@ bool yaml_write(const Graph *graph, const char *path, GError **error)
     g_autofree char *side_path = g_strconcat(path, ".bin", NULL);
     TensorStore *store = tensor_store_new(side_path);
     g_autofree char *text = to_text(graph, store);
-    bool ok = tensor_store_finish(store, error) && g_file_set_contents(path, text, -1, error);
+    bool ok = tensor_store_finish(store, error) && replace_text_file(path, text, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return ok;
 }

@@ -92,6 +92,8 @@ static void out_element(YamlOut *out, const Tensor *tensor, int64_t position)
     if (type_in(tensor->type, ANY_FLOATS)) {
         out_text(out,
                  number_format(tensor_get_float(tensor, position), tensor->type != OM2_F64).text);
+    } else if (tensor->type == OM2_STRING) {
+        out_text(out, ((const char *const *)tensor->data)[position]);
     } else if (tensor->type == OM2_BOOL) {
         out_text(out, tensor_get_int(tensor, position) ? "true" : "false");
     } else if (tensor->type == OM2_U64) {
@@ -131,7 +133,7 @@ static bool survives_as_text(const Tensor *tensor)
 
 static void out_contents(YamlOut *out, const Tensor *tensor, TensorStore *store)
 {
-    if (store && !survives_as_text(tensor)) {
+    if (store && tensor->type != OM2_STRING && !survives_as_text(tensor)) {
         g_autofree char *file = g_path_get_basename(store->path);
         out_text(out, "file");
         out_text(out, file);
@@ -158,7 +160,7 @@ void out_tensor(YamlOut *out, const Tensor *tensor, TensorStore *store)
     out_text(out, om2_type_name(tensor->type));
     out_text(out, "shape");
     out_shape(out, &shape);
-    if (type_in(tensor->type, ALL_TYPES))
+    if (tensor->data)
         out_contents(out, tensor, store);
     out_end_map(out);
 }

@@ -36,7 +36,7 @@ Value *strings_constant(Builder *b, const Tensor *strings)
 {
     if (!strings->data)
         return ir_fail(b, COMPILE_ERROR_UNSUPPORTED,
-                       "constant strings are read only from ONNX files\n"
+                       "constant strings are read only from ONNX and YAML files\n"
                        "  hint: export the model as ONNX, with dense constants");
     Shape shape = tensor_shape(strings);
     return constant_text(b, strings->data, &shape);

@@ -204,6 +204,17 @@ END_TEST
 
 #define SQUEEZED " >/dev/null; tr -d ' \\n' <"
 
+START_TEST(inferred_types_are_the_models_own)
+{
+    const char *json = shell_succeeds(
+        folder, "echo '{inputs: {x: {type: f32, shape: [4]}}, outputs: [parts, text], nodes: ["
+                "{out: parts, op: SplitToSequence, in: x}, {out: text, op: Cast, in: x, to: string}"
+                "]}' >s.yaml; atc --mode=1 --om=s.yaml --json=j --dump_mode=1" SQUEEZED "j");
+    assert_contains(json, "{\"name\":\"parts\",\"type\":\"f32\",\"kind\":\"sequence\"}");
+    assert_contains(json, "{\"name\":\"text\",\"type\":\"string\",\"shape\":[4]}");
+}
+END_TEST
+
 START_TEST(models_and_packages_are_described)
 {
     assert_contains(shell_succeeds(folder, "atc --mode=1 --om=m.yaml --json=j --dump_mode=1 "
@@ -351,6 +362,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, ranges_and_gears_admit_just_their_shapes, 0, 6);
     tcase_add_test(tests, mistakes_get_a_cause_and_a_hint);
     tcase_add_test(tests, only_free_dimensions_for_ascend_get_a_second_name);
+    tcase_add_test(tests, inferred_types_are_the_models_own);
     tcase_add_test(tests, models_and_packages_are_described);
     tcase_add_test(tests, the_check_reports_every_unsupported_node);
     tcase_add_test(tests, a_job_file_says_what_the_command_line_does);

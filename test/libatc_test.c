@@ -232,6 +232,23 @@ START_TEST(a_graph_from_any_file_can_be_extended)
 }
 END_TEST
 
+/* Five samples from the first to the last of two: PyTorch's corners are those of the output. */
+START_TEST(a_graph_from_pytorch_keeps_its_meaning)
+{
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    const char *path = scratch_write(folder, "m.yaml",
+                                     "producer: pytorch\ninputs: {x: {type: f32, shape: [2]}}\n"
+                                     "constants: {scales: [2.75], ends: [0, 4]}\nnodes:\n"
+                                     "- {out: wide, op: Resize, in: [x, ~, scales], mode: linear,\n"
+                                     "   coordinate_transformation_mode: align_corners}\n"
+                                     "- {out: y, op: Gather, in: [wide, ends]}\noutputs: [y]\n",
+                                     -1);
+    g_autoptr(AtcSession) session = atc_session_new();
+    g_autoptr(AtcGraph) graph = atc_read_graph(session, path);
+    assert_maps(session, graph, 0, 8, 0, 8);
+}
+END_TEST
+
 static Graph *saved_and_read(AtcGraph *graph)
 {
     g_autoptr(ScratchFolder) folder = scratch_folder_new();
@@ -480,6 +497,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, subgraphs_nest_and_survive_a_file);
     tcase_add_test(tests, formats_and_operators_of_onnx_can_be_used);
     tcase_add_loop_test(tests, a_graph_from_any_file_can_be_extended, 0, 3);
+    tcase_add_test(tests, a_graph_from_pytorch_keeps_its_meaning);
     tcase_add_test(tests, a_custom_node_keeps_attributes_of_every_kind);
     tcase_add_test(tests, a_control_edge_orders_nodes);
     tcase_add_test(tests, a_control_edge_keeps_a_node_that_nothing_reads);

@@ -209,7 +209,7 @@ static const char *const weights[][2] = {
     { WEIGHT("2=10 5=49152"), "f16, shape: [], data: -2.0" },
     { WEIGHT("2=12 11=4294967295"), "u32, shape: [], data: 4294967295" },
     { WEIGHT("1=0 1=2 2=1"), "shape: [0, 2], data: []" },
-    { WEIGHT("1=1 2=8 6'text'"), "w: {type: string, shape: [1]}" },
+    { WEIGHT("1=1 2=8 6'text'"), "w: {type: string, shape: [1], data: [text]}" },
     { WEIGHT("2=7 7=1") WEIGHT("2=7 7=1"), "outputs: [w, w]" },
     { "15{1{8'w' 1=2 2=7 7=5 7=6} 2{1=2 1=2 2=7 7=0 7=2 7=1 7=0} 3=2 3=3}" OUTPUT("w"),
       "data: [0, 0, 5, 6, 0, 0]" },

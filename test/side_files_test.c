@@ -62,8 +62,30 @@ START_TEST(a_hugging_face_cache_gives_the_same_graph)
 }
 END_TEST
 
+/* AddressSanitizer cannot start under such a limit. */
+#ifndef __SANITIZE_ADDRESS__
+/* Booleans and misaligned numbers are copied. The file is mapped, and its copy no longer fits. */
+START_TEST(a_copy_that_does_not_fit_is_an_error)
+{
+    static const char *const tensors[] = { "type: bool, shape: [400000000], offset: 0",
+                                           "type: f32, shape: [100000000], offset: 1" };
+    g_autoptr(ScratchFolder) folder = scratch_folder_new();
+    g_setenv("TENSOR", tensors[_i], TRUE);
+    assert_contains(
+        shell_fails(folder,
+                    "truncate -s 400000001 w.bin\n"
+                    "echo \"{constants: {w: {$TENSOR, file: w.bin}}, outputs: w}\" >m.yaml\n"
+                    "ulimit -v 750000; atc --mode=3 --model=m.yaml"),
+        "not enough memory for a tensor");
+}
+END_TEST
+#endif
+
 void add_tests(TCase *tests)
 {
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_loop_test(tests, a_copy_that_does_not_fit_is_an_error, 0, 2);
+#endif
     tcase_add_loop_test(tests, a_location_cannot_leave_the_folder, 0, G_N_ELEMENTS(formats));
     tcase_add_loop_test(tests, a_hugging_face_cache_gives_the_same_graph, 0, G_N_ELEMENTS(formats));
 }

@@ -29,6 +29,7 @@ static void assert_same_text(const Graph *a, const Graph *b)
 static const char *const texts[] = {
     "version: 1\n"
     "opset: 13\n"
+    "producer: pytorch\n"
     "name: \"two\\nlines\"\n"
     "inputs:\n"
     "  \"null\": {type: f32, shape: [2*n + 1, \"'batch size'\"]}\n"
@@ -38,7 +39,7 @@ static const char *const texts[] = {
     "  b: {type: u64, shape: [], data: 18446744073709551615}\n"
     "  c: {type: i64, shape: [2], data: [-9223372036854775808, 9007199254740993]}\n"
     "  d: {type: f64, shape: [100000, 100000], data: 0.30000000000000004}\n"
-    "  e: {type: string, shape: [2]}\n"
+    "  e: {type: string, shape: [3], data: [a, \"\", \"b: c\"]}\n"
     "nodes:\n"
     "- {out: [~, t, u], op: Split, in: [\"null\", ~, a, b, c, d, e], i: 2, f: 2.0, none: []}\n"
     "- {out: v, op: Relu, in: [t], opset: 14, s: !!str 1, l: [!!str nan], m: [1, a], e: \"\"}\n"

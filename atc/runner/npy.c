@@ -63,17 +63,19 @@ static bool parse_type(const char *description, Header *header, GError **error)
         header->item_size = length * header->unit;
         return true;
     }
-    Om2Type likely = header->type;
+    /* Of ml_dtypes' types, this one alone has a code of its own. */
+    bool is_e5m2 = g_str_equal(code, "f1");
+    Om2Type wanted = header->type, likely = is_e5m2 ? OM2_F8E5M2 : wanted;
     for (int i = -1; i < OM2_TYPE_COUNT; i++) {
         header->type = i < 0 ? likely : (Om2Type)i;
         header->item_size = header->unit = om2_type_size(header->type);
-        if (g_strcmp0(g_str_equal(code, "f1") ? "V1" : code, type_code(header->type)) == 0)
+        if (g_strcmp0(is_e5m2 ? "V1" : code, type_code(header->type)) == 0)
             return true;
     }
     return compile_error(error, COMPILE_ERROR_UNSUPPORTED,
                          "it holds elements of NumPy's type '%s', but the model wants %s\n"
                          "  hint: convert the array with astype() before saving it",
-                         description, om2_type_name(likely));
+                         description, om2_type_name(wanted));
 }
 
 static bool parse_sizes(const char *tuple, Header *header, GError **error)
@@ -128,14 +130,16 @@ static bool parse_header(GBytes *file, Header *header, size_t *data_offset, GErr
     return parse_dictionary(text, header, error);
 }
 
-static GBytes *swap_byte_order(GBytes *data, size_t element_size)
+static GBytes *swap_byte_order(GBytes *data, size_t element_size, GError **error)
 {
     size_t size;
     const char *source = g_bytes_get_data(data, &size);
-    char *swapped = g_malloc(size);
+    g_autoptr(Tensor) swapped = tensor_new(OM2_U8, 1, &(int64_t){ (int64_t)size }, error);
+    if (!swapped)
+        return NULL;
     for (size_t i = 0; i < size; i++)
-        swapped[i] = source[i ^ (element_size - 1)];
-    return g_bytes_new_take(swapped, size);
+        ((char *)swapped->data)[i] = source[i ^ (element_size - 1)];
+    return g_bytes_ref(swapped->storage);
 }
 
 /* An item is filled up with NULs. NULL if one comes earlier, or a character does not exist. */
@@ -194,10 +198,13 @@ Tensor *npy_parse(GBytes *file, Om2Type likely, GError **error)
 
     g_autoptr(GBytes) stored = g_bytes_new_from_bytes(file, offset, present);
     g_autoptr(GBytes) data =
-        header.big_endian ? swap_byte_order(stored, header.unit) : g_bytes_ref(stored);
-    g_autoptr(Tensor) view = header.type == OM2_STRING
-                                 ? decode_strings(g_bytes_get_data(data, NULL), &header, error)
-                                 : tensor_from_stored(header.type, header.rank, header.sizes, data);
+        header.big_endian ? swap_byte_order(stored, header.unit, error) : g_bytes_ref(stored);
+    if (!data)
+        return NULL;
+    g_autoptr(Tensor) view =
+        header.type == OM2_STRING
+            ? decode_strings(g_bytes_get_data(data, NULL), &header, error)
+            : tensor_from_stored(header.type, header.rank, header.sizes, data, error);
     if (view && header.column_major && present > 0) {
         for (int axis = 0; axis < header.rank; axis++)
             view->strides[axis] = axis ? view->strides[axis - 1] * header.sizes[axis - 1] : 1;

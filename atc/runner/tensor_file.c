@@ -63,7 +63,7 @@ static Tensor *parse_raw(GBytes *file, const Om2Port *port, GError **error)
     if (open_count == 1)
         shape[open_axis] = (int64_t)(size / bytes);
     if (possible && (open_count == 1 ? size % bytes == 0 : size == bytes))
-        return tensor_from_stored(port->type, port->rank, shape, file);
+        return tensor_from_stored(port->type, port->rank, shape, file, error);
     g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_SHAPE,
                 "it has %zu bytes, but the model wants %s, which is %s%zu\n"
                 "  hint: a .bin file holds only the elements, little-endian and in row-major order",
