@@ -13,7 +13,8 @@ enum {
     /* Open rows often leave a short last band, which fetches all the weights again. */
     LONG_OPEN_BAND = 64,
     FOREST_BAND = 128, /* whole sweeps */
-    SCAN_WIDTH = 512,
+    /* Cores fetch ahead, so with shorter parts of each row they would take each other's lines. */
+    SCAN_WIDTH = 4096,
     NEST_UNIT_CYCLES = 2000,
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
@@ -249,6 +250,14 @@ static bool goes_row_by_row(const Stage *stage)
     return stage->kind == STAGE_NEST || stage->kind == STAGE_ROW_BALANCE;
 }
 
+/* A fold writes little, but its neighbour may want what it reads. */
+static int64_t swept_row_bytes(const Stage *stage)
+{
+    if (stage->lanes != LANES_FOLD)
+        return stage_row_bytes(stage);
+    return stage->expected.read_per_row * (int64_t)om2_type_size(stage->value->type);
+}
+
 /* Products want long bands, but the stages between them are quickest on a few rows at a time. */
 static void choose_sweeps(const Machine *machine, Kernel *kernel)
 {
@@ -256,7 +265,7 @@ static void choose_sweeps(const Machine *machine, Kernel *kernel)
         int64_t widest = 1;
         for (end = first; end < kernel->stages->len && goes_row_by_row(kernel_stage(kernel, end));
              end++)
-            widest = MAX(widest, stage_row_bytes(kernel_stage(kernel, end)));
+            widest = MAX(widest, swept_row_bytes(kernel_stage(kernel, end)));
         int64_t sweep = MAX(machine->l1_bytes / 3 / widest, 1);
         for (guint i = first; i < end && end - first > 1 && 2 * sweep <= kernel->band; i++)
             kernel_stage(kernel, i)->sweep = sweep;

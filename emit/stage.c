@@ -87,24 +87,60 @@ static bool uses_scratch(const GPtrArray *buffers)
     return false;
 }
 
-static void print_transposition(Printer *printer)
+/* Loads the columns from `left` on, a lane for each of `packing`, and turns them into rows. */
+static void print_square(Printer *printer, int packing)
 {
     Text *text = printer->text;
-    const Stage *stage = printer->stage;
-    const Access *source = stage->transposed->access;
-    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += LANES)");
-    text_open(text, "for (int64_t left = columns.begin; left < columns.end; left += LANES)");
+    const Access *source = printer->stage->transposed->access;
+    const char *place = address(printer, source->buffer, source->offset);
     text_line(text, "vf32 square[LANES];");
     text_open(text, "UNROLL for (int i = 0; i < LANES; i++)");
-    text_line(text, "const int64_t row = top, column = index_min(left + i, columns.end - 1);");
-    text_line(text, "square[i] = (vf32)v%s_load(%s, rows.end - top);",
-              om2_type_name(source->buffer->type),
-              address(printer, source->buffer, source->offset));
+    if (packing == 1) {
+        text_line(text, "const int64_t row = top, column = index_min(left + i, columns.end - 1);");
+        text_line(text, "square[i] = (vf32)v%s_load(%s, rows.end - top);",
+                  om2_type_name(source->buffer->type), place);
+    } else {
+        int bits = 32 / packing;
+        text_line(text, "vu32 packed = { 0 };");
+        text_open(text, "UNROLL for (int j = 0; j < %d; j++)", packing);
+        text_line(text, "const int64_t row = top, column = left + %d * i + j;", packing);
+        text_line(text, "packed |= (vu32)vu%d_load((const u%d *)(%s), rows.end - top) << %d * j;",
+                  bits, bits, place, bits);
+        text_close(text);
+        text_line(text, "square[i] = (vf32)packed;");
+    }
     text_close(text);
     text_line(text, "transpose_square(square);");
     text_open(
         text,
         "for (int64_t row = top, column = left; row < index_min(top + LANES, rows.end); row++)");
+}
+
+/* Narrow elements that are only moved can share a lane. */
+static int elements_per_lane(const Stage *stage)
+{
+    int packing = (int)(sizeof(float) / om2_type_size(stage->transposed->type));
+    return stage->result == stage->transposed ? packing : 1;
+}
+
+static void print_transposition(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    int packing = elements_per_lane(stage);
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += LANES)");
+    text_line(text, "int64_t left = columns.begin;");
+    if (packing > 1) {
+        int depth = text->depth;
+        text_open(text, "for (; left + %d * LANES <= columns.end; left += %d * LANES)", packing,
+                  packing);
+        print_square(printer, packing);
+        text_line(text, "__builtin_memcpy(%s, &square[row - top], sizeof(vf32));",
+                  address(printer, stage->target->buffer, stage->target->offset));
+        text_close_to(text, depth);
+    }
+    text_open(text, "for (; left < columns.end; left += LANES)");
+    print_square(printer, 1);
     bind_vector(printer, stage->transposed, "square[row - top]");
     print_result(printer);
 }

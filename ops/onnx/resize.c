@@ -206,6 +206,11 @@ static bool changes_axis(const AxisResize *r)
            start != 0;
 }
 
+static bool grows(const AxisResize *r)
+{
+    return dim_range(dim_sub(r->to, r->from)).low >= 0;
+}
+
 /* Narrows `*inside` to the outputs that a crop does not take from beyond the input. */
 static Value *resize_axis(const Call *op, Value *x, AxisResize *r, Value **inside)
 {
@@ -246,8 +251,13 @@ static Value *lower_resize(Builder *b, const Call *op)
                   !type_in(type, FLOATS);
     if (rounds)
         x = ir_cast(b, x, om2_type_size(type) <= 2 ? OM2_F32 : OM2_F64);
+    /* Inner axes move the shortest runs, so they are done while the tensor is at its smallest. */
     for (int i = 0; i < axes.count && !b->error; i++) {
-        if (changes_axis(&resizes[i]))
+        if (changes_axis(&resizes[i]) && !grows(&resizes[i]))
+            x = resize_axis(op, x, &resizes[i], &inside);
+    }
+    for (int i = axes.count; i-- > 0 && !b->error;) {
+        if (changes_axis(&resizes[i]) && grows(&resizes[i]))
             x = resize_axis(op, x, &resizes[i], &inside);
     }
     if (inside)
