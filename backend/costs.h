@@ -13,7 +13,7 @@ enum {
     /* With this many rows, multiplying hides the fetching of weights from memory. */
     LONG_BAND = 48,
     /* Below this, handing work to other threads takes longer than it saves. */
-    MIN_PARALLEL_CYCLES = 12000,
+    MIN_PARALLEL_CYCLES = 8000,
 };
 
 typedef struct ProductSize {
