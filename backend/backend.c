@@ -49,8 +49,11 @@ static bool plan_variant(Control *control, const Variant *variant, GError **erro
         inputs[i] = dense_port((int)i, graph_input(graph, i));
     /* A static model's code is handed its outputs in an array of their own. */
     int first_output = program->is_dynamic ? (int)graph->inputs->len : 0;
-    for (guint i = 0; i < graph->outputs->len; i++)
+    for (guint i = 0; i < graph->outputs->len; i++) {
         outputs[i] = dense_port(first_output + (int)i, graph_output(graph, i));
+        outputs[i].supply = SUPPLY_CALLER;
+        outputs[i].source = (int)i;
+    }
     for (guint i = 0; i < program->caches->len; i++) {
         const Cache *cache = &g_array_index(program->caches, Cache, i);
         inputs[cache->input].strides =
@@ -58,6 +61,7 @@ static bool plan_variant(Control *control, const Variant *variant, GError **erro
         outputs[cache->output].strides = roomy_strides(graph_output(graph, cache->output)->shape,
                                                        cache->axis, cache->output_room);
         outputs[cache->output].is_cache = true;
+        outputs[cache->output].room = cache->output_room;
     }
 
     control->steps = program_list(program);

@@ -1,7 +1,6 @@
 /* The steps of `if` and `while`. */
 #include "backend/control.h"
 
-#include "backend/ports.h"
 #include "graph/symbols.h"
 
 /* Gives the `symbols` among the axes of `shape` from `first` on the sizes of `from`, or else 0. */
@@ -49,7 +48,7 @@ bool plan_if(Control *control, const Node *node, const char *name, const Port *o
         const Graph *branch = node->params.branches[side];
         Control inner = enter_block(control, &step->blocks[side]);
         for (int i = 0; i < node->output_count; i++)
-            outputs[i] = dense_port(results[i].cell, graph_output(branch, i));
+            outputs[i] = port_as(results[i], graph_output(branch, i));
         if (!plan_body(&inner, branch,
                        program_text(control->program, "%s/%s", name, side ? "else" : "then"),
                        operands + 1, outputs, error))
@@ -81,15 +80,16 @@ static void start_loop(Control *control, Turns *loop, const Port *operands, cons
     loop->current[0] = new_port(control, node->in[0]);
     for (int i = 1; i < node->input_count; i++) {
         const Value *input = graph_input(loop->body, i - 1);
-        loop->current[i] =
-            i <= loop->carried ? dense_port(results[i - 1].cell, input) : operands[i];
+        loop->current[i] = i <= loop->carried ? port_as(results[i - 1], input) : operands[i];
+        loop->current[i].is_disposable = i <= loop->carried;
         for (int axis = 0; axis < input->shape.rank && i <= loop->carried; axis++) {
             if (!dim_equal(input->shape.dims[axis], node->in[i]->shape.dims[axis]))
                 dim_collect_symbols(input->shape.dims[axis], loop->changing);
         }
     }
     for (int i = 0; i <= loop->carried; i++)
-        add_step(control, (Step){ STEP_ALIAS, loop->current[i].cell, .source = operands[i].cell });
+        add_step(control, (Step){ operands[i].is_disposable ? STEP_SWAP : STEP_ALIAS,
+                                  loop->current[i].cell, .source = operands[i].cell });
 
     GArray *sizes = add_assignment(control);
     g_array_append_val(sizes, ((Definition){ loop->count, dim_of(0) }));
@@ -102,37 +102,6 @@ static void start_loop(Control *control, Turns *loop, const Port *operands, cons
     }
     bind_symbol(control, loop->count);
     bind_all(control, loop->changing);
-}
-
-/* Whether the elements of `before`, in row-major order, are the first of `after`. */
-static bool starts_with(const Value *after, const Value *before)
-{
-    if (!value_is(after, IR_CONCAT) || after->node->in[0] != before)
-        return after == before;
-    for (int axis = 0; axis < after->node->params.axis; axis++) {
-        if (!dim_is(after->shape.dims[axis], 1))
-            return false;
-    }
-    return true;
-}
-
-/* A value that a turn only appends to, as to a sequence, or passes on, stays where it lies. It has
- * no room at first, so the loop's operand is never written. */
-static void place_next_values(Control *control, const Turns *loop, const char *name)
-{
-    for (guint i = 0; i < loop->body->outputs->len; i++)
-        loop->next[i] = new_port(control, graph_output(loop->body, i));
-    GArray *rooms = add_assignment(control);
-    for (int i = 1; i <= loop->carried; i++) {
-        if (!starts_with(graph_output(loop->body, i), graph_input(loop->body, i - 1)))
-            continue;
-        Port *port = &loop->next[i];
-        port->is_cache = true;
-        port->extended_cell = loop->current[i].cell;
-        port->room = room_symbol(program_text(control->program, "room of %s value %d", name, i));
-        bind_symbol(control, port->room);
-        g_array_append_val(rooms, ((Definition){ port->room, dim_of(0) }));
-    }
 }
 
 static void stack_output(Control *control, const Turns *loop, int output, int cell)
@@ -174,10 +143,12 @@ bool plan_while(Control *control, const Node *node, const char *name, const Port
                    current, next };
     node_defined_symbols(node, defined);
     start_loop(control, &loop, operands, results);
-    place_next_values(control, &loop, name);
+    for (guint i = 0; i < body->outputs->len; i++)
+        next[i] = new_port(control, graph_output(body, i));
 
     Step *step = add_step(control, (Step){ STEP_WHILE, .cell = current[0].cell });
     Control inner = enter_block(control, &step->blocks[0]);
+    inner.is_in_loop = true;
     if (!plan_body(&inner, body, name, current + 1, next, error))
         return false;
     end_turn(&inner, &loop, results);

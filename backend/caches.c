@@ -35,7 +35,7 @@ static int extended_input(const Graph *graph, guint position, int *axis)
     return usable ? (int)input : -1;
 }
 
-Dim room_symbol(const char *name)
+static Dim room_symbol(const char *name)
 {
     /* Its range keeps it apart from any symbol that a model can name. */
     return dim_bounded_symbol(name, (Interval){ 0, INT64_MAX - 1 });

@@ -9,6 +9,9 @@ typedef struct Scope {
     const Port *outputs;
     GHashTable *ports; /* by Value, for those that are in memory */
     bool *is_guard_placed;
+    guint level;
+    int *last_reads; /* by a value's id: the last level that reads it */
+    int *cut_reads;  /* by the same: how many operands of the cuts still to come it is */
 } Scope;
 
 Step *add_step(Control *control, Step step)
@@ -111,63 +114,104 @@ static Port port_of(const Scope *scope, const Value *value)
     return *(const Port *)g_hash_table_lookup(scope->ports, value);
 }
 
-static Dim output_room(const Program *program, guint output)
+/* The port for those who read `value` now, as that many operands of a cut. */
+static Port reading_port(const Scope *scope, const Value *value, int cut_reads)
 {
-    for (guint i = 0; i < program->caches->len; i++) {
-        const Cache *cache = &g_array_index(program->caches, Cache, i);
-        if (cache->output == (int)output)
-            return cache->output_room;
-    }
-    return dim_of(0);
+    Port port = port_of(scope, value);
+    port.is_disposable &= scope->last_reads[value->id] == (int)scope->level &&
+                          scope->cut_reads[value->id] == cut_reads;
+    return port;
 }
 
-static Step output_step(const Scope *scope, guint output)
+/* Nothing in the graph may overwrite its outputs. */
+static Port output_port(const Scope *scope, guint output)
 {
-    const Value *value = graph_output(scope->graph, output);
-    const Port *port = &scope->outputs[output];
-    if (scope->is_root)
-        return (Step){ STEP_OUTPUT, .number = (int)output, .shape = value->shape,
-                       .symbol = output_room(scope->control->program, output) };
-    return (Step){ port->is_cache ? STEP_EXTEND : STEP_RESERVE, .source = port->extended_cell,
-                   .symbol = port->room, .bytes = value_bytes(value) };
+    Port port = scope->outputs[output];
+    port.is_disposable = false;
+    return port;
 }
 
-/* What a segment leaves in memory, and the steps that find that memory. */
-typedef struct Results {
-    GPtrArray *values;
-    GArray *ports, *steps;
-} Results;
+/* What a segment reads from memory, and what it leaves there. */
+typedef struct Segment {
+    Graph *graph;
+    GPtrArray *sources, *results;
+    GArray *outputs; /* Port: one for each result */
+} Segment;
 
-static void add_result(Results *results, Value *value, Port port, Step step)
+static void add_result(Segment *segment, Value *value, Port port)
 {
-    step.cell = port.cell;
-    g_ptr_array_add(results->values, value);
-    g_array_append_val(results->ports, port);
-    g_array_append_val(results->steps, step);
+    g_ptr_array_add(segment->results, value);
+    g_array_append_val(segment->outputs, port);
 }
 
-/* A value goes to every output that it is, or else to a new cell. */
-static void list_results(Scope *scope, const Level *level, Results *results)
+/* A value goes to every output that it is, unless it lies there, or else to a new cell. */
+static void list_results(Scope *scope, const Level *level, Segment *segment)
 {
     const Graph *graph = scope->graph;
     for (guint i = 0; i < level->results->len; i++) {
         Value *value = level->results->pdata[i];
-        guint before = results->values->len;
+        const Port *present = g_hash_table_lookup(scope->ports, value);
+        bool is_from_if = value_is(value, IR_IF), is_output = false;
         for (guint j = 0; j < graph->outputs->len; j++) {
-            if (graph_output(graph, j) == value)
-                add_result(results, value, scope->outputs[j], output_step(scope, j));
+            if (graph_output(graph, j) != value)
+                continue;
+            is_output = true;
+            if (!is_from_if || present->cell != scope->outputs[j].cell)
+                add_result(segment, value, output_port(scope, j));
         }
-        if (results->values->len == before)
-            add_result(results, value, new_port(scope->control, value),
-                       (Step){ STEP_RESERVE, .bytes = value_bytes(value) });
+        if (!is_output)
+            add_result(segment, value, new_port(scope->control, value));
     }
 }
 
-static Submodel *add_submodel(Scope *scope, guint level)
+/* Whether the elements of its first operand, in row-major order, are the first of `value`. */
+static bool appends(const Value *value)
+{
+    if (!value_is(value, IR_CONCAT))
+        return false;
+    for (int axis = 0; axis < value->node->params.axis; axis++) {
+        if (!dim_is(value->shape.dims[axis], 1))
+            return false;
+    }
+    return true;
+}
+
+/* A result that only passes on a source, or in a loop appends to it, stays where that lies. */
+static void keep_in_place(const Scope *scope, const Segment *segment, const Port *inputs,
+                          guint result)
+{
+    Port *port = &g_array_index(segment->outputs, Port, result);
+    const Value *value = graph_output(segment->graph, result);
+    bool grows = scope->control->is_in_loop && appends(value);
+    const Value *start = beneath_reshapes(grows ? value->node->in[0] : value);
+    guint source = 0;
+    if (port->supply != SUPPLY_FRESH || start->node ||
+        !g_ptr_array_find(segment->graph->inputs, start, &source))
+        return;
+    /* A source that is read again must not come to be overwritten through the result. */
+    if (port->is_disposable ? !inputs[source].is_disposable
+                            : !port_of(scope, segment->sources->pdata[source]).is_disposable)
+        return;
+    port->is_cache = true;
+    port->supply = grows ? SUPPLY_GROWING : SUPPLY_INHERITED;
+    port->source = inputs[source].cell;
+}
+
+static Step supply_step(const Port *port, const Value *value)
+{
+    if (port->supply == SUPPLY_CALLER)
+        return (Step){ STEP_OUTPUT, port->cell, .number = port->source, .symbol = port->room,
+                       .shape = value->shape };
+    return (Step){ port->supply == SUPPLY_FRESH ? STEP_RESERVE : STEP_INHERIT, port->cell,
+                   port->source, .number = port->supply == SUPPLY_GROWING ? 2 : 1,
+                   .bytes = value_bytes(value) };
+}
+
+static Submodel *add_submodel(Scope *scope)
 {
     Program *program = scope->control->program;
     Submodel *submodel = program_alloc(program, sizeof *submodel);
-    *submodel = (Submodel){ .name = program_text(program, "%s/%u", scope->name, level),
+    *submodel = (Submodel){ .name = program_text(program, "%s/%u", scope->name, scope->level),
                             .variant = scope->control->variant,
                             .tasks = program_list(program),
                             .first_task = program->task_count,
@@ -176,44 +220,54 @@ static Submodel *add_submodel(Scope *scope, guint level)
     return submodel;
 }
 
-static bool plan_segment(Scope *scope, const Level *level, guint number, GError **error)
+static bool run_segment(Scope *scope, const Segment *segment, GError **error)
 {
     Control *control = scope->control;
     Program *program = control->program;
-    g_autoptr(GPtrArray) values = g_ptr_array_new(), sources = g_ptr_array_new();
-    g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(Port));
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
-    list_results(scope, level, &(Results){ values, outputs, steps });
-    Graph *segment = extract_segment(scope->graph, level, values, sources, error);
-    if (!segment)
-        return false;
-    g_ptr_array_add(program->graphs, segment);
-    limit_sizes(control, segment);
-    for (guint i = 0; i < steps->len; i++)
-        add_step(control, g_array_index(steps, Step, i));
-
-    g_autofree Port *inputs = g_new(Port, sources->len);
-    for (guint i = 0; i < sources->len; i++)
-        inputs[i] = port_of(scope, sources->pdata[i]);
+    g_autofree Port *inputs = g_new(Port, segment->sources->len);
+    for (guint i = 0; i < segment->sources->len; i++)
+        inputs[i] = reading_port(scope, segment->sources->pdata[i], 0);
+    for (guint i = 0; i < segment->results->len; i++)
+        keep_in_place(scope, segment, inputs, i);
+    limit_sizes(control, segment->graph);
     Planner planner = { .program = program,
                         .weights = control->weights,
                         .typical_sizes = control->typical_sizes,
-                        .submodel = add_submodel(scope, number),
+                        .submodel = add_submodel(scope),
                         .inputs = inputs,
-                        .outputs = (const Port *)outputs->data,
+                        .outputs = (Port *)segment->outputs->data,
                         .machine = program->machine,
-                        .graph = segment };
+                        .graph = segment->graph };
     if (!plan_submodel(&planner, error))
         return false;
     program->task_count += planner.submodel->tasks->len;
-    for (guint i = 0; i < segment->guards->len; i++)
-        add_guard(control, &g_array_index(segment->guards, Guard, i));
+    for (guint i = 0; i < segment->results->len; i++) {
+        add_step(control, supply_step(&planner.outputs[i], segment->results->pdata[i]));
+        set_port(scope, segment->results->pdata[i], planner.outputs[i]);
+    }
+    for (guint i = 0; i < segment->graph->guards->len; i++)
+        add_guard(control, &g_array_index(segment->graph->guards, Guard, i));
     add_step(control, (Step){ STEP_RUN, .submodel = planner.submodel });
-    for (guint i = 0; i < values->len; i++)
-        set_port(scope, values->pdata[i], g_array_index(outputs, Port, i));
     return true;
 }
 
+/* A graph without cuts is a sub-model even if it has nothing to do. */
+static bool plan_segment(Scope *scope, const Level *level, GError **error)
+{
+    g_autoptr(GPtrArray) sources = g_ptr_array_new(), results = g_ptr_array_new();
+    g_autoptr(GArray) outputs = g_array_new(FALSE, FALSE, sizeof(Port));
+    Segment segment = { NULL, sources, results, outputs };
+    list_results(scope, level, &segment);
+    if (results->len == 0 && level->nodes->len == 0 && (scope->level > 0 || level->cuts->len > 0))
+        return true;
+    segment.graph = extract_segment(scope->graph, level, results, sources, error);
+    if (!segment.graph)
+        return false;
+    g_ptr_array_add(scope->control->program->graphs, segment.graph);
+    return run_segment(scope, &segment, error);
+}
+
+/* Its operand and result share a cell, so neither ever becomes disposable. */
 static void plan_measure(Scope *scope, const Node *node)
 {
     Control *control = scope->control;
@@ -223,7 +277,17 @@ static void plan_measure(Scope *scope, const Node *node)
     bind_symbol(control, node->params.symbol);
     add_step(control, (Step){ STEP_MEASURE, port.cell, .number = register_guard(control, &guard),
                               .symbol = node->params.symbol });
+    port.is_disposable = false;
     set_port(scope, node->out[0], port);
+}
+
+/* A branch computes an output of the graph straight into its place. */
+static Port result_port(const Scope *scope, const Value *result)
+{
+    guint output = 0;
+    return result->node->op == IR_IF && g_ptr_array_find(scope->graph->outputs, result, &output)
+               ? output_port(scope, output)
+               : new_port(scope->control, result);
 }
 
 static bool plan_cut(Scope *scope, const Node *node, GError **error)
@@ -236,12 +300,25 @@ static bool plan_cut(Scope *scope, const Node *node, GError **error)
     g_autofree Port *ports = g_new(Port, node->input_count + node->output_count);
     Port *results = ports + node->input_count;
     for (int i = 0; i < node->input_count; i++)
-        ports[i] = port_of(scope, node->in[i]);
+        ports[i] = reading_port(scope, node->in[i], 1);
+    for (int i = 0; i < node->input_count; i++)
+        scope->cut_reads[node->in[i]->id]--;
     for (int i = 0; i < node->output_count; i++)
-        set_port(scope, node->out[i], results[i] = new_port(control, node->out[i]));
+        set_port(scope, node->out[i], results[i] = result_port(scope, node->out[i]));
     const char *name = program_text(control->program, "%s/%s%d", scope->name,
                                     node->op == IR_IF ? "if" : "loop", node->id);
     return (node->op == IR_IF ? plan_if : plan_while)(control, node, name, ports, results, error);
+}
+
+static int *count_cut_reads(const Graph *graph)
+{
+    int *counts = g_new0(int, graph->value_count + 1);
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        const Node *node = graph_node(graph, i);
+        for (int j = 0; j < node->input_count; j++)
+            counts[node->in[j]->id] += cuts_graph(node);
+    }
+    return counts;
 }
 
 static bool plan_scope(Scope scope, const Port *inputs, GError **error)
@@ -249,19 +326,22 @@ static bool plan_scope(Scope scope, const Port *inputs, GError **error)
     const Graph *graph = scope.graph;
     g_autoptr(GHashTable) ports = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree bool *is_guard_placed = g_new0(bool, graph->guards->len + 1);
+    g_autofree int *last_reads = g_new(int, graph->value_count + 1);
+    g_autofree int *cut_reads = count_cut_reads(graph);
     scope.ports = ports;
     scope.is_guard_placed = is_guard_placed;
-    g_autoptr(GArray) levels = partition_graph(graph);
+    scope.last_reads = last_reads;
+    scope.cut_reads = cut_reads;
+    g_autoptr(GArray) levels = partition_graph(graph, last_reads);
     for (guint i = 0; i < graph->inputs->len; i++)
         set_port(&scope, graph_input(graph, i), inputs[i]);
 
-    for (guint i = 0; i < levels->len; i++) {
-        const Level *level = &g_array_index(levels, Level, i);
+    for (; scope.level < levels->len; scope.level++) {
+        const Level *level = &g_array_index(levels, Level, scope.level);
         place_guards(&scope);
-        if (i == 0 && scope.is_root)
+        if (scope.level == 0 && scope.is_root)
             report_shapes(&scope);
-        bool has_work = level->results->len > 0 || level->nodes->len > 0;
-        if ((has_work || levels->len == 1) && !plan_segment(&scope, level, i, error))
+        if (!plan_segment(&scope, level, error))
             return false;
         for (guint j = 0; j < level->cuts->len; j++) {
             if (!plan_cut(&scope, level->cuts->pdata[j], error))

@@ -12,6 +12,7 @@ typedef struct Control {
     const char *variant;
     GPtrArray *steps; /* the block being written */
     GArray *bound;    /* the symbols that have a value at its end */
+    bool is_in_loop;
 } Control;
 
 /* Appends the steps of a model's own graph, whose outputs are the caller's. */
@@ -21,7 +22,7 @@ void add_guard(Control *control, const Guard *guard);
 
 /* The rest is shared with branches.c. */
 
-/* The same for a body, whose outputs get memory in the cells that `outputs` name. */
+/* The same for a body, which may overwrite the inputs that are disposable. */
 bool plan_body(Control *control, const Graph *body, const char *name, const Port *inputs,
                const Port *outputs, GError **error);
 /* These plan a node whose operands are in `operands` and whose results go to `results`. */
@@ -39,9 +40,18 @@ static inline Port dense_port(int cell, const Value *value)
     return (Port){ .cell = cell, .strides = shape_dense_strides(&value->shape) };
 }
 
+/* The same memory, for a body's own name for the value. */
+static inline Port port_as(Port port, const Value *value)
+{
+    port.strides = shape_dense_strides(&value->shape);
+    return port;
+}
+
 static inline Port new_port(Control *control, const Value *value)
 {
-    return dense_port(control->program->cell_count++, value);
+    Port port = dense_port(control->program->cell_count++, value);
+    port.is_disposable = true;
+    return port;
 }
 
 #endif

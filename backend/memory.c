@@ -127,7 +127,7 @@ void plan_memory(Planner *planner)
 {
     Submodel *submodel = planner->submodel;
     g_autoptr(GPtrArray) arena = g_ptr_array_new();
-    g_autoptr(GPtrArray) ports = g_ptr_array_new();
+    g_autoptr(GPtrArray) ports = g_ptr_array_new(), guests = g_ptr_array_new();
     /* What one step of a recurrence touches, the next may need. */
     for (guint i = 0, first = 0, end = 0; i < submodel->tasks->len; i++) {
         if (i == end)
@@ -137,6 +137,10 @@ void plan_memory(Planner *planner)
         guint last = MAX(end - 1, custom ? custom->busy_until : 0);
         for (guint j = 0; j < kernel->operands->len; j++) {
             Buffer *buffer = kernel->operands->pdata[j];
+            if (buffer->host) {
+                note_use(guests, buffer, first, last);
+                buffer = buffer->host;
+            }
             if (buffer->space == SPACE_WEIGHTS)
                 place_weights(planner->program, buffer);
             else
@@ -145,4 +149,9 @@ void plan_memory(Planner *planner)
         submodel->scratch_bytes = dim_max(submodel->scratch_bytes, plan_scratch(planner, kernel));
     }
     submodel->arena_bytes = share_memory(planner, arena, submodel->offsets);
+    for (guint i = 0; i < guests->len; i++) {
+        Buffer *guest = guests->pdata[i];
+        guest->space = guest->host->space;
+        guest->position = guest->host->position;
+    }
 }

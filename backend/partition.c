@@ -118,7 +118,7 @@ static Need assign_node(GArray *levels, Node *node, int earliest, const Need *ne
     return (Need){ true, need.first, need.first };
 }
 
-GArray *partition_graph(const Graph *graph)
+GArray *partition_graph(const Graph *graph, int *last_reads)
 {
     GArray *levels = g_array_new(FALSE, FALSE, sizeof(Level));
     g_array_set_clear_func(levels, clear_level);
@@ -155,6 +155,8 @@ GArray *partition_graph(const Graph *graph)
         reverse(level_at(levels, (int)i)->nodes);
         reverse(level_at(levels, (int)i)->cuts);
     }
+    for (int id = 0; id < graph->value_count; id++)
+        last_reads[id] = needs[id].last;
     return levels;
 }
 

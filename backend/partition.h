@@ -20,8 +20,9 @@ static inline bool cuts_graph(const Node *node)
     return node->op == IR_MEASURE || node->op == IR_IF || node->op == IR_WHILE;
 }
 
-/* An array of Level. Each of the graph's outputs is among the results of one. */
-GArray *partition_graph(const Graph *graph);
+/* An array of Level. Each of the graph's outputs is among the results of one. `last_reads`
+ * receives, by each value's id, the last level that reads it. */
+GArray *partition_graph(const Graph *graph, int *last_reads);
 
 /* The segment as a graph whose outputs are `results`. `sources` receives the value that each of its
  * inputs stands for. */

@@ -153,6 +153,13 @@ static bool is_cache(Planner *planner, const Value *value)
            planner->outputs[output].is_cache;
 }
 
+/* If all that `value` does is to copy an input, it need not when it lies there. */
+static void mark_cache_copy(Planner *planner, const Value *value)
+{
+    const Value *copied = value_is_function(value, FN_COPY) ? value->node->in[0] : value;
+    plan_of(planner, value)->is_cache_copy = value->node && !beneath_reshapes(copied)->node;
+}
+
 static void place_parts(Planner *planner, Node *concat)
 {
     int axis = concat->params.axis;
@@ -162,8 +169,8 @@ static void place_parts(Planner *planner, Node *concat)
         Value *part = concat->in[i];
         bool same_pace = plan_of(planner, part)->recurrence == recurrence;
         concat->in[i] = deliver(planner, part, &place, concat->out[0], same_pace);
-        if (i == 0 && !part->node && concat->in[i] != part && place.buffer->space == SPACE_OUTPUT)
-            plan_of(planner, concat->in[i])->is_cache_copy = is_cache(planner, concat->out[0]);
+        if (i == 0 && place.buffer->space == SPACE_OUTPUT && is_cache(planner, concat->out[0]))
+            mark_cache_copy(planner, concat->in[i]);
         if (!same_pace && concat->in[i] != part)
             plan_of(planner, concat->in[i])->recurrence = recurrence;
         place.offset =
@@ -219,8 +226,8 @@ static void place_results(Planner *planner)
         Place place = port_place(planner, output, SPACE_OUTPUT, &planner->outputs[i]);
         planner->builder.origin = (Origin){ graph->output_names->pdata[i], "output", 0, 0 };
         graph->outputs->pdata[i] = deliver(planner, output, &place, NULL, true);
-        if (!output->node && graph_output(graph, i) != output)
-            plan_of(planner, graph_output(graph, i))->is_cache_copy = planner->outputs[i].is_cache;
+        if (planner->outputs[i].is_cache)
+            mark_cache_copy(planner, graph_output(graph, i));
     }
     for (guint i = node_count; i-- > 0;) {
         Node *node = graph_node(graph, i);

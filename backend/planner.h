@@ -65,15 +65,23 @@ typedef struct ValuePlan {
     const IndexFacts *facts; /* once index_facts() has been asked */
 } ValuePlan;
 
+/* Where a result gets its memory. */
+typedef enum Supply {
+    SUPPLY_FRESH,
+    SUPPLY_CALLER,    /* it is the model's output number `source` */
+    SUPPLY_INHERITED, /* from the cell `source`, if that has memory of its own, and enough */
+    SUPPLY_GROWING,   /* the same, or else it gets room to spare */
+} Supply;
+
 /* Where one of a sub-model's inputs or outputs lies. */
 typedef struct Port {
     int cell;
     Shape strides;
-    bool is_cache; /* it starts with the elements of an input, and may lie where that does */
-    /* For such a value that a loop carries: the input's cell, and the symbol of its room in bytes.
-     */
-    int extended_cell;
-    Dim room;
+    bool is_cache;      /* it starts with the elements of an input, and may lie where that does */
+    bool is_disposable; /* whoever is given it is the last to read it, and may overwrite it */
+    Supply supply;
+    int source;
+    Dim room; /* the symbol that receives the room of a cache of the caller's */
 } Port;
 
 typedef struct Planner {
@@ -81,7 +89,8 @@ typedef struct Planner {
     Weights *weights;
     const GArray *typical_sizes; /* Definition: what the cost model takes some symbols to be */
     Submodel *submodel;
-    const Port *inputs, *outputs;
+    const Port *inputs;
+    Port *outputs; /* planning may change their supply */
     const Machine *machine;
     Graph *graph;
     Builder builder;
@@ -117,7 +126,15 @@ void legalize_graph(Planner *planner);
 void place_values(Planner *planner);
 void fuse_nodes(Planner *planner);
 void form_kernels(Planner *planner);
+void scatter_in_place(Planner *planner);
 void plan_memory(Planner *planner);
+
+static inline const Value *beneath_reshapes(const Value *value)
+{
+    while (value_is(value, IR_RESHAPE))
+        value = value->node->in[0];
+    return value;
+}
 
 /* placement.c. A value that was given no place gets a dense buffer of its own. */
 const Place *place_of(Planner *planner, const Value *value);

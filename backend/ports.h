@@ -9,8 +9,6 @@ bool describe_ports(Program *program, const GPtrArray *inputs, const Variant *va
                     GError **error);
 /* caches.c: sets its caches, and adds their symbols. */
 void find_caches(Program *program, const Variant *variants, guint count);
-/* A symbol for how much some memory can hold. */
-Dim room_symbol(const char *name);
 
 static inline ModelPort *port_at(const GArray *ports, guint position)
 {

@@ -106,10 +106,9 @@ static void print_step(Text *text, const Program *program, const Step *step)
         call_service(text, piece(text, "cell_reserve(cells, %d, %s, 0)", step->cell,
                                  c_dim(text, step->bytes)));
         break;
-    case STEP_EXTEND:
-        call_service(text,
-                     piece(text, "cell_extend(cells, %d, %d, %s, &%s)", step->cell, step->source,
-                           c_dim(text, step->bytes), c_dim(text, step->symbol)));
+    case STEP_INHERIT:
+        call_service(text, piece(text, "cell_inherit(cells, %d, %d, %s, %d)", step->cell,
+                                 step->source, c_dim(text, step->bytes), step->number));
         break;
     case STEP_OUTPUT:
         call_service(
@@ -132,7 +131,7 @@ static void print_step(Text *text, const Program *program, const Step *step)
         print_assignment(text, step->definitions);
         break;
     case STEP_ALIAS:
-        text_line(text, "cells->data[%d] = cells->data[%d];", step->cell, step->source);
+        text_line(text, "cell_alias(cells, %d, %d);", step->cell, step->source);
         break;
     case STEP_SWAP:
         text_line(text, "cell_swap(cells, %d, %d);", step->cell, step->source);
@@ -165,7 +164,8 @@ static void print_dispatch(Text *text, const Program *program)
 {
     text_line(text, "void *data[%d];", program->cell_count + 1);
     text_line(text, "int32_t slots[%d];", program->cell_count + 1);
-    text_line(text, "const Cells cells = { services, data, slots };");
+    text_line(text, "int64_t rooms[%d];", program->cell_count + 1);
+    text_line(text, "const Cells cells = { services, data, slots, rooms };");
     text_line(text, "Om2Frame own = *frame;");
     text_line(text, "start_cells(&cells, %d, &own, %u);", program->cell_count,
               program->inputs->len);

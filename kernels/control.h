@@ -24,6 +24,7 @@ typedef struct Cells {
     const Om2Services *services;
     void **data;
     int32_t *slots;
+    int64_t *rooms; /* the bytes there that it may hand on; 0 if they are another's, or shared */
 } Cells;
 
 /* The frame then gives the sub-models every cell, as an input or as an output. */
@@ -32,6 +33,7 @@ static inline void start_cells(const Cells *cells, int32_t count, Om2Frame *fram
     for (int32_t cell = 0; cell < count; cell++) {
         cells->data[cell] = cell < inputs ? (void *)frame->inputs[cell] : 0;
         cells->slots[cell] = cell;
+        cells->rooms[cell] = 0;
     }
     frame->inputs = (const void *const *)cells->data;
     frame->outputs = cells->data;
@@ -41,6 +43,7 @@ static inline bool cell_reserve(const Cells *cells, int32_t cell, int64_t bytes,
 {
     cells->data[cell] =
         cells->services->reserve(cells->services->owner, cells->slots[cell], bytes, kept);
+    cells->rooms[cell] = bytes;
     return cells->data[cell] != 0;
 }
 
@@ -51,27 +54,35 @@ static inline bool cell_output(const Cells *cells, int32_t cell, int32_t output,
     return cells->data[cell] != 0;
 }
 
+static inline void cell_alias(const Cells *cells, int32_t cell, int32_t source)
+{
+    cells->data[cell] = cells->data[source];
+    cells->rooms[cell] = cells->rooms[source] = 0;
+}
+
 static inline void cell_swap(const Cells *cells, int32_t a, int32_t b)
 {
     void *data = cells->data[a];
     int32_t slot = cells->slots[a];
+    int64_t room = cells->rooms[a];
     cells->data[a] = cells->data[b];
     cells->slots[a] = cells->slots[b];
+    cells->rooms[a] = cells->rooms[b];
     cells->data[b] = data;
     cells->slots[b] = slot;
+    cells->rooms[b] = room;
 }
 
-/* For a value that starts with the one in `source`, whose own memory has `*room` bytes. The two
- * then share it if they can. If not, the room doubles, so that the copies add up to little. */
-static inline bool cell_extend(const Cells *cells, int32_t cell, int32_t source, int64_t bytes,
-                               int64_t *room)
+/* For a value that starts as the one in `source`. It takes over that memory if it can, and both
+ * then point there. With a `growth` of 2, the copies of a value that grows add up to little. */
+static inline bool cell_inherit(const Cells *cells, int32_t cell, int32_t source, int64_t bytes,
+                                int64_t growth)
 {
-    if (bytes > *room) {
-        *room = 2 * bytes;
-        return cell_reserve(cells, cell, *room, 0);
-    }
+    if (cells->rooms[source] < index_max(bytes, 1))
+        return cell_reserve(cells, cell, growth * bytes, 0);
     cell_swap(cells, cell, source);
     cells->data[source] = cells->data[cell];
+    cells->rooms[source] = 0;
     return true;
 }
 
