@@ -110,6 +110,16 @@ void stream_submit(Stream *stream, StreamWork *work)
     event_signal(&stream->submitted, count);
 }
 
+bool stream_run_if_idle(Stream *stream, StreamWork *work)
+{
+    pthread_mutex_lock(&stream->lock);
+    bool is_idle = event_has_reached(&stream->finished, stream->count);
+    if (is_idle)
+        work->run(work);
+    pthread_mutex_unlock(&stream->lock);
+    return is_idle;
+}
+
 static uint32_t submitted_count(Stream *stream)
 {
     pthread_mutex_lock(&stream->lock);

@@ -39,6 +39,9 @@ Stream *stream_new(void);
 void stream_free(Stream *stream);
 
 void stream_submit(Stream *stream, StreamWork *work);
+/* For work that is quicker than handing it over: if the stream has nothing to do, runs it on this
+ * thread, in its turn. It must not use the stream at all. False if it has not been run. */
+bool stream_run_if_idle(Stream *stream, StreamWork *work);
 /* These concern the work that was submitted before the call. */
 void stream_synchronize(Stream *stream);
 /* False if the time ran out first. */

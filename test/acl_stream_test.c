@@ -95,6 +95,45 @@ START_TEST(each_thread_has_a_current_context)
 }
 END_TEST
 
+START_TEST(the_default_context_lasts_until_each_set_has_its_reset)
+{
+    aclrtContext shared;
+    assert_ok(aclrtSetDevice(0));
+    assert_ok(aclrtGetCurrentContext(&shared));
+    assert_ok(aclrtSetDevice(0));
+    assert_ok(aclrtResetDevice(0));
+    assert_ok(aclrtSynchronizeStream(NULL));
+    assert_ok(aclrtSetCurrentContext(shared));
+    assert_ok(aclrtResetDevice(0));
+    assert_code(aclrtSetCurrentContext(shared), ACL_ERROR_RT_CONTEXT_NULL);
+    assert_ok(aclrtResetDevice(0));
+
+    assert_ok(aclInit(NULL));
+    assert_ok(aclrtSetDevice(0));
+    assert_ok(aclrtSetDevice(0));
+    assert_ok(aclFinalize());
+    assert_code(aclrtSynchronizeStream(NULL), ACL_ERROR_RT_CONTEXT_NULL);
+}
+END_TEST
+
+START_TEST(brief_work_is_done_at_once_unless_it_must_wait_its_turn)
+{
+    aclrtStream stream = new_stream();
+    aclrtEvent done = new_event();
+    char byte = 0;
+    assert_ok(aclrtMemsetAsync(&byte, 1, 1, 1, stream));
+    ck_assert_int_eq(byte, 1);
+    aclrtEvent gate = hold_up(stream);
+    assert_ok(aclrtMemsetAsync(&byte, 1, 2, 1, stream));
+    assert_ok(aclrtRecordEvent(done, stream));
+    ck_assert(byte == 1 && !is_complete(done));
+    assert_ok(aclrtDestroyEvent(gate));
+    assert_ok(aclrtDestroyStream(stream));
+    ck_assert(byte == 2 && is_complete(done));
+    assert_ok(aclrtDestroyEvent(done));
+}
+END_TEST
+
 START_TEST(memory_is_checked)
 {
     void *memory;
@@ -318,6 +357,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, initialising_reads_the_config_as_people_save_it);
     tcase_add_test(tests, each_thread_has_a_current_context);
+    tcase_add_test(tests, the_default_context_lasts_until_each_set_has_its_reset);
+    tcase_add_test(tests, brief_work_is_done_at_once_unless_it_must_wait_its_turn);
     tcase_add_test(tests, memory_is_checked);
     tcase_add_test(tests, an_event_orders_several_streams);
     tcase_add_test(tests, callbacks_run_on_the_subscribed_thread);

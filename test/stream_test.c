@@ -50,6 +50,24 @@ START_TEST(events_interleave_two_streams_whichever_is_filled_first)
 }
 END_TEST
 
+START_TEST(only_an_idle_stream_leaves_work_to_the_caller)
+{
+    int log[2], length = 0;
+    Event turn = { 0 };
+    Step held = { { take_step, NULL }, &turn, 1, log, &length };
+    Step brief = { { take_step, NULL }, NULL, 2, log, &length };
+    Stream *stream = stream_new();
+    stream_submit(stream, &held.work);
+    ck_assert(!stream_run_if_idle(stream, &brief.work));
+    event_signal(&turn, 1);
+    stream_synchronize(stream);
+    ck_assert_int_eq(length, 1);
+    ck_assert(stream_run_if_idle(stream, &brief.work));
+    ck_assert_int_eq(length, 2);
+    stream_free(stream);
+}
+END_TEST
+
 typedef struct Submitter {
     Stream *stream;
     Step steps[STEPS];
@@ -114,6 +132,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, events_interleave_two_streams_whichever_is_filled_first);
+    tcase_add_test(tests, only_an_idle_stream_leaves_work_to_the_caller);
     tcase_add_test(tests, each_threads_work_keeps_its_order_and_freeing_finishes_it);
     tcase_add_test(tests, an_event_never_goes_back_and_survives_wrapping);
     tcase_add_test(tests, the_child_of_a_fork_can_free_a_stream);

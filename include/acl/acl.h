@@ -22,7 +22,7 @@ extern "C" {
 
 /* `configPath` is NULL, empty, or a JSON file, whose settings all concern an NPU. */
 aclError aclInit(const char *configPath);
-/* Resets the device. What the program made can still be destroyed afterwards. */
+/* Resets the device, however often it was set. What the program made can still be destroyed. */
 aclError aclFinalize(void);
 
 aclError aclrtGetVersion(int32_t *major, int32_t *minor, int32_t *patch);

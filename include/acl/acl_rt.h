@@ -48,7 +48,8 @@ typedef void (*aclrtExceptionInfoCallback)(aclrtExceptionInfo *info);
 
 /* Makes the default context, if there is none, and makes it current. */
 aclError aclrtSetDevice(int32_t device);
-/* Waits for every stream, and destroys the default context, however often the device was set. */
+/* Waits for every stream, and the default context is then no longer the calling thread's. It is
+ * destroyed once each set has had its reset, or by aclFinalize(), so libraries can share it. */
 aclError aclrtResetDevice(int32_t device);
 aclError aclrtGetDevice(int32_t *device);
 aclError aclrtGetDeviceCount(uint32_t *count);
@@ -78,7 +79,8 @@ aclError aclrtMemsetAsync(void *to, size_t capacity, int32_t value, size_t count
 
 /* A stream does its work in order, on a thread of its own. NULL stands for the default stream of
  * the current context. Synchronising or destroying it waits for that work, and returns the first
- * failure that has not been reported yet. */
+ * failure that has not been reported yet. An idle stream leaves work of a few microseconds to the
+ * call that queues it. */
 aclError aclrtCreateStream(aclrtStream *stream);
 aclError aclrtDestroyStream(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);

@@ -146,7 +146,7 @@ aclError aclrtLaunchCallback(aclrtCallback callback, void *userData, aclrtCallba
     }
     *job->callback = (Callback){ .function = callback, .user_data = userData, .thread = thread };
     job->blocks = type == ACL_CALLBACK_BLOCK;
-    queue_submit(queue, &job->job, make_due);
+    queue_submit(queue, &job->job, make_due, job->blocks ? LENGTHY : BRIEF);
     return ACL_SUCCESS;
 }
 

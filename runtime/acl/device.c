@@ -3,7 +3,7 @@
 #include "runtime/acl/device.h"
 
 #include "runtime/acl/errors.h"
-#include "runtime/acl/objects.h"
+#include "runtime/acl/queues.h"
 
 typedef struct Context {
     Object object;
@@ -13,6 +13,7 @@ typedef struct Context {
 static Table contexts = EMPTY_TABLE;
 static pthread_mutex_t device_lock = PTHREAD_MUTEX_INITIALIZER; /* to set and reset it */
 static _Atomic(aclrtContext) default_context;
+static size_t device_users; /* the sets that no reset has answered yet */
 static _Thread_local aclrtContext current_context;
 
 static aclError check_device(int32_t device)
@@ -110,21 +111,31 @@ aclError aclrtSetDevice(int32_t device)
     if (!context)
         code = aclrtCreateContext(&context, device);
     default_context = current_context = context;
+    device_users += code == ACL_SUCCESS;
     pthread_mutex_unlock(&device_lock);
     return code;
+}
+
+aclError release_device(size_t users)
+{
+    await_all_queues();
+    pthread_mutex_lock(&device_lock);
+    if (current_context == default_context)
+        current_context = NULL;
+    device_users -= users < device_users ? users : device_users;
+    bool is_unused = device_users == 0;
+    aclrtContext context = is_unused ? atomic_exchange(&default_context, NULL) : NULL;
+    pthread_mutex_unlock(&device_lock);
+    /* Until then a failure may be another user's, who must hear of it. */
+    aclError code = is_unused ? aclrtSynchronizeDevice() : ACL_SUCCESS;
+    aclError later = context ? destroy_context(context) : ACL_SUCCESS;
+    return later != ACL_SUCCESS ? later : code;
 }
 
 aclError aclrtResetDevice(int32_t device)
 {
     aclError code = check_device(device);
-    if (code != ACL_SUCCESS)
-        return code;
-    code = aclrtSynchronizeDevice();
-    pthread_mutex_lock(&device_lock);
-    aclrtContext context = atomic_exchange(&default_context, NULL);
-    pthread_mutex_unlock(&device_lock);
-    aclError later = context ? destroy_context(context) : ACL_SUCCESS;
-    return later != ACL_SUCCESS ? later : code;
+    return code != ACL_SUCCESS ? code : release_device(1);
 }
 
 aclError aclrtGetDevice(int32_t *device)

@@ -1,4 +1,4 @@
-/* What the rest of the library needs of the process, the device and its contexts. */
+/* What the rest of the library needs of the device and its contexts. */
 #ifndef RUNTIME_ACL_DEVICE_H
 #define RUNTIME_ACL_DEVICE_H
 
@@ -6,5 +6,7 @@
 
 /* That of the thread's current context, or else of the default context. */
 aclError default_stream(aclrtStream *stream);
+/* Resets the device for that many of those who have set it, or for all if they are fewer. */
+aclError release_device(size_t users);
 
 #endif

@@ -140,8 +140,8 @@ static aclError take_record(aclrtEvent event, RecordChoice *choose, Record **rec
     return chosen ? ACL_SUCCESS : refuse_allocation();
 }
 
-static aclError submit(aclrtEvent event, aclrtStream stream, RecordChoice *choose,
-                       aclError (*run)(Job *job))
+static aclError submit(aclrtEvent event, aclrtStream stream, RecordChoice *choose, JobFunction *run,
+                       Duration duration)
 {
     HELD Queue *queue = NULL;
     aclError code = queue_find(stream, &queue);
@@ -150,7 +150,7 @@ static aclError submit(aclrtEvent event, aclrtStream stream, RecordChoice *choos
     RecordJob *job = malloc(sizeof *job);
     code = job ? take_record(event, choose, &job->record) : refuse_allocation();
     if (code == ACL_SUCCESS)
-        queue_submit(queue, &job->job, run);
+        queue_submit(queue, &job->job, run, duration);
     else
         free(job);
     return code;
@@ -158,17 +158,17 @@ static aclError submit(aclrtEvent event, aclrtStream stream, RecordChoice *choos
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 {
-    return submit(event, stream, choose_new, reach_record);
+    return submit(event, stream, choose_new, reach_record, BRIEF);
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
 {
-    return submit(event, stream, choose_latest, reset_record);
+    return submit(event, stream, choose_latest, reset_record, BRIEF);
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
 {
-    return submit(event, stream, choose_to_await, await_record);
+    return submit(event, stream, choose_to_await, await_record, LENGTHY);
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event)

@@ -5,6 +5,7 @@
 #include "runtime/acl/gears.h"
 #include "runtime/acl/models.h"
 #include "runtime/acl/queues.h"
+#include "runtime/threads.h"
 
 #include <stdlib.h>
 
@@ -169,9 +170,32 @@ aclError aclmdlExecute(uint32_t model, const aclmdlDataset *inputs, aclmdlDatase
 typedef struct RunJob {
     Job job;
     Model *model;
+    size_t input_elements;
     Entry **entries; /* of the outputs; they lie after the tensors */
     Om2Tensor tensors[];
 } RunJob;
+
+/* A sum that overflows is of inputs that the run will refuse. */
+static size_t count_elements(const Om2Tensor *tensors, size_t count)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t elements = 1;
+        for (int axis = 0; axis < tensors[i].rank; axis++)
+            elements *= (size_t)tensors[i].shape[axis];
+        sum += elements;
+    }
+    return sum;
+}
+
+static void note_duration(Model *model, size_t input_elements, int64_t ns)
+{
+    /* Half of what waking a stream's thread takes. */
+    enum { BRIEF_NS = 10 * 1000 };
+    bool is_brief = ns < BRIEF_NS;
+    if (is_brief != (input_elements < model->brief_below))
+        model->brief_below = input_elements + is_brief;
+}
 
 static aclError run_queued(Job *job)
 {
@@ -180,7 +204,10 @@ static aclError run_queued(Job *job)
     Runner *runner = model_borrow_runner(model);
     aclError code = ACL_ERROR_BAD_ALLOC;
     if (runner) {
+        int64_t start_ns = monotonic_ns();
         code = run(model, runner->context, queued->tensors, queued->entries);
+        if (code == ACL_SUCCESS)
+            note_duration(model, queued->input_elements, monotonic_ns() - start_ns);
         model_return_runner(model, runner);
     }
     for (size_t i = 0; i < model->interface->output_count; i++)
@@ -213,6 +240,8 @@ aclError aclmdlExecuteAsync(uint32_t model, const aclmdlDataset *inputs, aclmdlD
     job->entries = (Entry **)(job->tensors + ports);
     for (size_t i = 0; i < outputs->count; i++)
         job->entries[i] = object_hold(outputs->entries[i]);
-    queue_submit(queue, &job->job, run_queued);
+    job->input_elements = count_elements(job->tensors, found->interface->input_count);
+    queue_submit(queue, &job->job, run_queued,
+                 job->input_elements < found->brief_below ? BRIEF : LENGTHY);
     return ACL_SUCCESS;
 }

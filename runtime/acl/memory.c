@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, CLEARED_BYTES = 1024 };
+enum { HUGE_PAGE = 2 << 20, CLEARED_BYTES = 1024, BRIEFLY_WRITTEN_BYTES = 64 << 10 };
 
 /* Each object's handle is the address of a block. */
 static Table blocks = EMPTY_TABLE;
@@ -112,7 +112,8 @@ static aclError submit_write(const Write *write, aclrtStream stream)
     if (!copy)
         return refuse_allocation();
     *copy = *write;
-    queue_submit(queue, &copy->job, run_write);
+    queue_submit(queue, &copy->job, run_write,
+                 write->count <= BRIEFLY_WRITTEN_BYTES ? BRIEF : LENGTHY);
     return ACL_SUCCESS;
 }
 

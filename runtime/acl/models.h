@@ -18,6 +18,7 @@ typedef struct Model {
     int threads;
     pthread_mutex_t lock;
     Runner *idle;
+    atomic_size_t brief_below; /* queued runs on fewer input elements have been brief */
 } Model;
 
 /* The caller holds it. NULL, with a message, if there is none. */

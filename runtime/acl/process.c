@@ -1,5 +1,6 @@
 /* The calls that concern the whole process, and those for faults that only an NPU has. */
 #include "package/json.h"
+#include "runtime/acl/device.h"
 #include "runtime/acl/errors.h"
 
 #include <errno.h>
@@ -58,7 +59,7 @@ aclError aclFinalize(void)
 {
     Phase found = INITIALISED;
     if (atomic_compare_exchange_strong(&phase, &found, FINALISED))
-        return aclrtResetDevice(0);
+        return release_device(SIZE_MAX);
     if (found == FINALISED)
         return refuse(ACL_ERROR_REPEAT_FINALIZE, "aclFinalize has been called already");
     return refuse(ACL_ERROR_UNINITIALIZE, "aclFinalize was called before aclInit");

@@ -43,10 +43,11 @@ static void run_job(StreamWork *work)
     pthread_mutex_unlock(&queue->lock);
 }
 
-void queue_submit(Queue *queue, Job *job, aclError (*run)(Job *job))
+void queue_submit(Queue *queue, Job *job, JobFunction *run, Duration duration)
 {
     *job = (Job){ { run_job, NULL }, run, queue };
-    stream_submit(queue->stream, &job->work);
+    if (duration == LENGTHY || !stream_run_if_idle(queue->stream, &job->work))
+        stream_submit(queue->stream, &job->work);
 }
 
 KeptError queue_failure(Queue *queue)
@@ -122,17 +123,25 @@ aclError aclrtSynchronizeStream(aclrtStream stream)
     return aclrtSynchronizeStreamWithTimeout(stream, -1);
 }
 
+/* Lets go of `queue`, which is NULL to begin with, and holds the next. */
+static Queue *next_queue(Queue *queue)
+{
+    HELD Queue *previous = queue;
+    return table_next(&queues, previous ? previous->object.handle : 0);
+}
+
+void await_all_queues(void)
+{
+    for (Queue *queue = NULL; (queue = next_queue(queue));)
+        stream_synchronize(queue->stream);
+}
+
+/* One call reports one failure, and leaves any others with their streams. */
 aclError aclrtSynchronizeDevice(void)
 {
+    await_all_queues();
     aclError code = ACL_SUCCESS;
-    for (uintptr_t handle = 0;;) {
-        HELD Queue *queue = table_next(&queues, handle);
-        if (!queue)
-            return code;
-        handle = queue->object.handle;
-        /* One call reports one failure, and leaves any others with their streams. */
-        stream_synchronize(queue->stream);
-        if (code == ACL_SUCCESS)
-            code = report_failure(queue);
-    }
+    for (Queue *queue = NULL; (queue = next_queue(queue));)
+        code = code == ACL_SUCCESS ? report_failure(queue) : code;
+    return code;
 }

@@ -15,16 +15,21 @@ typedef struct Queue {
 
 /* The first member of a block from malloc(), which is freed once `run` has returned. */
 typedef struct Job Job;
+typedef aclError JobFunction(Job *job);
 struct Job {
     StreamWork work;
-    aclError (*run)(Job *job);
+    JobFunction *run;
     Queue *queue;
 };
 
 /* The caller holds `*queue`. A null `stream` is the default one. */
 aclError queue_find(aclrtStream stream, Queue **queue);
-void queue_submit(Queue *queue, Job *job, aclError (*run)(Job *job));
+/* A job that is brief, and waits for nothing, is done at once if the stream is idle. */
+typedef enum Duration { LENGTHY, BRIEF } Duration;
+void queue_submit(Queue *queue, Job *job, JobFunction *run, Duration duration);
 /* A copy, which leaves the failure to be reported again. */
 KeptError queue_failure(Queue *queue);
+/* Waits for the work of every stream, and leaves any failures with them. */
+void await_all_queues(void);
 
 #endif
