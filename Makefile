@@ -22,7 +22,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 PROTO_SOURCES := $(patsubst frontend/%.proto,$(BUILD)/gen/%.pb-c.c,$(wildcard frontend/*.proto))
 COMPILER_SOURCES := $(wildcard $(addsuffix /*.c,graph ops ops/* frontend passes backend emit package registry)) \
-	$(filter-out %/main.c,$(wildcard atc/*.c atc/runner/*.c))
+	$(filter-out %/main.c,$(wildcard atc/*.c atc/api/*.c atc/runner/*.c))
 COMPILER_OBJECTS := $(call objects,$(COMPILER_SOURCES)) $(PROTO_SOURCES:.c=.o)
 
 .PHONY: all clean

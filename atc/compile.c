@@ -1,5 +1,6 @@
 #include "atc/compile.h"
 
+#include "atc/job_targets.h"
 #include "atc/output_files.h"
 #include "atc/summary.h"
 #include "atc/variants.h"
@@ -66,8 +67,7 @@ static bool plan_builds(const Job *job, const Watcher *watcher, GArray *builds, 
         return false;
     g_autoptr(Weights) weights = weights_new();
     for (guint i = 0; i < job->machine_count; i++) {
-        PlanOptions options = { job->machines[i], job->weight_format,
-                                flags_is_on(job->flags, "enable_single_stream") };
+        PlanOptions options = plan_options(job, job->machines[i]);
         Program *program = plan_program(weights, source->inputs, (const Variant *)variants->data,
                                         variants->len, &options, error);
         if (!program)

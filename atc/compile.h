@@ -3,7 +3,7 @@
 #define ATC_COMPILE_H
 
 #include "atc.h"
-#include "atc/options.h"
+#include "atc/job.h"
 #include "atc/stores.h"
 
 typedef struct Watcher {

@@ -1,5 +1,6 @@
 #include "atc/flags.h"
 
+#include "frontend/files.h"
 #include "frontend/spelling.h"
 #include "frontend/typing_slips.h"
 
@@ -34,13 +35,23 @@ static char *unquoted(const Flag *flag, const char *text)
     return flag_is_path(flag) ? inner : g_strstrip(inner);
 }
 
+static char *expand_homes(const char *list, char separator)
+{
+    const char separators[] = { separator, '\0' };
+    g_auto(GStrv) paths = g_strsplit_set(list, separators, -1);
+    for (char **path = paths; *path; path++) {
+        g_autofree char *written = *path;
+        *path = expand_home(written);
+    }
+    return g_strjoinv(separators, paths);
+}
+
 static char *tidy_value(const Flag *flag, const char *value)
 {
     g_autofree char *stripped = g_strstrip(g_strdup(value));
     g_autofree char *text = unquoted(flag, stripped);
-    /* No shell expands the tilde in --model=~/a.onnx. */
-    if (flag_is_path(flag) && g_str_has_prefix(text, "~/"))
-        return g_strconcat(g_get_home_dir(), text + 1, NULL);
+    if (flag_is_path(flag))
+        return expand_homes(text, flag_separator(flag));
     bool is_word = flag_is_switch(flag) || strchr(flag->argument, '|');
     return is_word ? g_ascii_strdown(text, -1) : g_steal_pointer(&text);
 }

@@ -44,9 +44,8 @@ static bool check_open_dimensions(const GearOption *option, InputLayout layout, 
     for (guint i = 0; i < open->len; i++)
         fit &= number_for(option->kind, open, i) >= 0 &&
                (option->kind != GEARS_IMAGE || open_at(open, i)->axis != channel_axis);
-    return fit ||
-           compile_error(error, COMPILE_ERROR_OPTION, "--%s does not fit --input_shape\n  hint: %s",
-                         option->flag, rules[option->kind]);
+    return fit || flag_error(error, "--%s does not fit --input_shape\n  hint: %s", option->flag,
+                             rules[option->kind]);
 }
 
 static GArray *parse_gear(const GearOption *option, const char *text, const GArray *open,
@@ -124,18 +123,18 @@ bool apply_gear(Graph *graph, const GArray *open, const GArray *gear, GError **e
         if (!dim_is_static(current))
             replace_input_symbol(graph, current, size);
         else if (!dim_equal(current, size))
-            return compile_error(error, COMPILE_ERROR_OPTION,
-                                 "a gear gives dimension %d of input \"%s\" another size than one "
-                                 "that the model names alike\n"
-                                 "  hint: give both the same size",
-                                 dimension->axis, dimension->input->name);
+            return flag_error(error,
+                              "a gear gives dimension %d of input \"%s\" another size than one "
+                              "that the model names alike\n"
+                              "  hint: give both the same size",
+                              dimension->axis, dimension->input->name);
     }
     for (guint i = 0; i < graph->inputs->len; i++) {
         if (!shape_is_static(&graph_input(graph, i)->shape))
-            return compile_error(error, COMPILE_ERROR_OPTION,
-                                 "the gears leave a dimension of input \"%s\" open\n"
-                                 "  hint: give it a size or -1 in --input_shape",
-                                 graph_input(graph, i)->name);
+            return flag_error(error,
+                              "the gears leave a dimension of input \"%s\" open\n"
+                              "  hint: give it a size or -1 in --input_shape",
+                              graph_input(graph, i)->name);
     }
     return true;
 }

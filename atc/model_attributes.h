@@ -3,7 +3,7 @@
 #define ATC_MODEL_ATTRIBUTES_H
 
 #include "atc/aipp.h"
-#include "atc/options.h"
+#include "atc/job.h"
 
 /* Appends "name=value" strings. `source` has the interface that the flags gave it. */
 void add_model_attributes(GPtrArray *attributes, const Job *job, const Graph *source,

@@ -1,5 +1,6 @@
 #include "atc/modes.h"
 
+#include "atc/host_name.h"
 #include "atc/model_json.h"
 #include "atc/package_info.h"
 #include "atc/variants.h"

@@ -1,5 +1,7 @@
 #include "atc/output_files.h"
 
+#include "frontend/files.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <sys/stat.h>
@@ -22,28 +24,23 @@ json_t *json_error(const GError *error)
                      json_text(parts[0] ? parts[1] : NULL));
 }
 
-static bool write_error(const char *path, GError **error)
-{
-    return compile_error(error, COMPILE_ERROR_OPTION,
-                         "cannot write %s: %s\n  hint: choose another place", path,
-                         g_strerror(errno));
-}
-
 bool make_parent_folder(const char *path, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    return g_mkdir_with_parents(folder, 0777) == 0 || write_error(path, error);
+    return g_mkdir_with_parents(folder, 0777) == 0 ||
+           compile_error(error, COMPILE_ERROR_OPTION,
+                         "cannot write %s: %s\n  hint: choose another place", path,
+                         g_strerror(errno));
 }
 
 bool write_text(const char *path, const char *text, GError **error)
 {
     if (!make_parent_folder(path, error))
         return false;
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return write_error(path, error);
-    bool is_written = fputs(text, file) >= 0;
-    return (fclose(file) == 0 && is_written) || write_error(path, error);
+    if (replace_text_file(path, text, error))
+        return true;
+    g_prefix_error(error, "%s: ", path);
+    return false;
 }
 
 bool write_json(const char *path, const json_t *json, GError **error)

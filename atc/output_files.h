@@ -17,7 +17,7 @@ json_t *json_error(const GError *error);
 
 /* Creates the folders that are to hold `path`. */
 bool make_parent_folder(const char *path, GError **error);
-/* In place, so that `path` may be /dev/stdout. */
+/* These make the folder too, and a failure leaves an older file as it was. */
 bool write_text(const char *path, const char *text, GError **error);
 bool write_json(const char *path, const json_t *json, GError **error);
 

@@ -1,9 +1,8 @@
 #include "atc/plugin_files.h"
 
+#include "atc/flags.h"
 #include "frontend/files.h"
 #include "registry/elf_image.h"
-
-#define refuse(error, ...) compile_error(error, COMPILE_ERROR_OPTION, __VA_ARGS__)
 
 static Span span_of(GBytes *bytes)
 {
@@ -50,17 +49,18 @@ bool plugin_files_add(GArray *files, const char *path, GError **error)
     if (!bytes)
         return false;
     if (!is_source && !elf_is_library(span_of(bytes)))
-        return refuse(
+        return flag_error(
             error,
             "%s is neither a .c file nor a whole 64-bit shared library\n"
             "  hint: build other languages first, as in c++ -shared -fPIC op.cpp -o op.so",
             path);
     if (!is_source && !is_plugin(bytes))
-        return refuse(error,
-                      "%s does not export " OM2_OP_ENTRY_NAME "\n"
-                      "  hint: end its source with OM2_OP_PLUGIN(). Operators written for Ascend's "
-                      "C++ classes need porting: see docs/custom-operators.md",
-                      path);
+        return flag_error(
+            error,
+            "%s does not export " OM2_OP_ENTRY_NAME "\n"
+            "  hint: end its source with OM2_OP_PLUGIN(). Operators written for Ascend's "
+            "C++ classes need porting: see docs/custom-operators.md",
+            path);
     PluginFile file = { intern_text(path), is_source ? NULL : g_steal_pointer(&bytes), false };
     for (guint i = files->len; i-- > 0;) {
         if (file_at(files, i)->path == file.path)
@@ -70,23 +70,13 @@ bool plugin_files_add(GArray *files, const char *path, GError **error)
     return true;
 }
 
-static int by_name(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Such folders also hold libraries for other tools, which are passed over without being run. */
 static bool search_folder(GArray *files, const char *folder, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
-        if (g_str_has_suffix(name, ".so"))
-            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    }
-    g_ptr_array_sort(paths, by_name);
-    for (guint i = 0; i < paths->len; i++) {
-        if (!g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
+    g_autoptr(GPtrArray) paths = list_folder(folder, NULL);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        if (!g_str_has_suffix(paths->pdata[i], ".so") ||
+            !g_file_test(paths->pdata[i], G_FILE_TEST_IS_REGULAR))
             continue;
         g_autoptr(GBytes) bytes = read_file(paths->pdata[i], error);
         if (!bytes)
@@ -144,7 +134,7 @@ static bool open_host_build(PluginBuilds *builds, GBytes *library, GError **erro
 {
     Failure failure;
     builds->host = plugin_open(span_of(library), &failure);
-    return builds->host || refuse(error, "%s: %s", builds->path, failure.message);
+    return builds->host || flag_error(error, "%s: %s", builds->path, failure.message);
 }
 
 static GBytes *compile_for(const char *path, Target target, const Toolchain *toolchain,
@@ -159,15 +149,15 @@ static GBytes *compile_for(const char *path, Target target, const Toolchain *too
     if (is_plugin(library) && is_for(&(PluginFile){ .library = library }, target))
         return library;
     if (is_plugin(library))
-        (void)refuse(error,
-                     "\"%s\" built %s for %s, not for %s\n  hint: check $CC and $CC_FOR_BUILD",
-                     toolchain->command, path, elf_architecture(span_of(library)),
-                     target_architecture(target));
+        (void)flag_error(error,
+                         "\"%s\" built %s for %s, not for %s\n  hint: check $CC and $CC_FOR_BUILD",
+                         toolchain->command, path, elf_architecture(span_of(library)),
+                         target_architecture(target));
     else
-        (void)refuse(error,
-                     "%s does not define " OM2_OP_ENTRY_NAME "\n  hint: end it with "
-                     "OM2_OP_PLUGIN(operators)",
-                     path);
+        (void)flag_error(error,
+                         "%s does not define " OM2_OP_ENTRY_NAME "\n  hint: end it with "
+                         "OM2_OP_PLUGIN(operators)",
+                         path);
     g_bytes_unref(library);
     return NULL;
 }
@@ -193,15 +183,17 @@ static bool check_foreign(const GArray *files, const PluginFile *file, Target ta
 {
     const char *built_for = elf_architecture(span_of(file->library));
     if (!is_for(file, target))
-        return file->is_from_folder || refuse(error,
-                                              "%s is built for %s, but the package is for %s\n"
-                                              "  hint: build it for the target, or pass its C file",
-                                              file->path, built_for, target_architecture(target));
+        return file->is_from_folder ||
+               flag_error(error,
+                          "%s is built for %s, but the package is for %s\n"
+                          "  hint: build it for the target, or pass its C file",
+                          file->path, built_for, target_architecture(target));
     return find_twin(files, file, target_native()) ||
-           refuse(error,
-                  "%s is built for %s, and atc also has to call it on this %s machine\n"
-                  "  hint: also pass a host build, under the same file name; or pass the C file",
-                  file->path, built_for, target_architecture(target_native()));
+           flag_error(
+               error,
+               "%s is built for %s, and atc also has to call it on this %s machine\n"
+               "  hint: also pass a host build, under the same file name; or pass the C file",
+               file->path, built_for, target_architecture(target_native()));
 }
 
 static bool add_builds(GPtrArray *plugins, const GArray *files, const PluginFile *file,

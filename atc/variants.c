@@ -26,9 +26,8 @@ static bool dump_graph(const char *pass, const Graph *graph, void *context, GErr
     if (!folder)
         return true;
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return compile_error(error, COMPILE_ERROR_OPTION,
-                             "--dump_graph=%s: %s\n  hint: choose another folder", folder,
-                             g_strerror(errno));
+        return flag_error(error, "--dump_graph=%s: %s\n  hint: choose another folder", folder,
+                          g_strerror(errno));
     g_autofree char *path = g_strdup_printf("%s/%02d-%s.yaml", folder, optimiser->dumps++, pass);
     if (yaml_write(graph, path, error))
         return true;

@@ -2,7 +2,7 @@
 #ifndef ATC_VARIANTS_H
 #define ATC_VARIANTS_H
 
-#include "atc/options.h"
+#include "atc/job.h"
 #include "backend/backend.h"
 
 /* Applies --input_shape and --input_shape_range. `open` is as for apply_input_shapes(). */

@@ -5,18 +5,17 @@
 #include "atc/verify.h"
 
 #include "atc/compare.h"
+#include "atc/package_info.h"
 #include "atc/runner/reference.h"
 #include "atc/runner/tensor_file.h"
+#include "atc/runtime_status.h"
+#include "atc/temporary_package.h"
+#include "atc/test_folder.h"
 #include "atc/ties.h"
 #include "backend/backend.h"
 #include "emit/package.h"
-#include "package/reader.h"
 #include "passes/lower.h"
 #include "passes/pipeline.h"
-
-#include <glib/gstdio.h>
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Package, package_close)
 
 typedef struct Verifier {
     const Job *job;
@@ -60,8 +59,7 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
 {
     const Job *job = it->job;
     g_autoptr(Graph) graph = run_passes(part, NULL, NULL, it->error);
-    PlanOptions options = { job->machine, job->weight_format,
-                            flags_is_on(job->flags, "enable_single_stream") };
+    PlanOptions options = plan_options(job, job->machine);
     g_autoptr(Program) program =
         graph ? plan_graph(part->inputs, graph, &options, it->error) : NULL;
     if (!program)
@@ -75,7 +73,7 @@ static bool compile_part(const Verifier *it, const Graph *part, const char *path
 
 /* A package of its own for some graph, after a run on the same inputs. */
 typedef struct Trial {
-    char *folder, *path;
+    TemporaryPackage *path;
     Om2Model *model;
     Om2Context *context;
     Om2Tensor *outputs;
@@ -86,29 +84,19 @@ static void trial_clear(Trial *trial)
     g_free(trial->outputs);
     g_clear_pointer(&trial->context, om2_context_destroy);
     g_clear_pointer(&trial->model, om2_unload);
-    if (trial->folder) {
-        g_remove(trial->path);
-        g_rmdir(trial->folder);
-    }
-    g_free(trial->path);
-    g_free(trial->folder);
+    g_clear_pointer(&trial->path, temporary_package_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
 static bool trial_run(Trial *trial, const Verifier *it, const Graph *graph)
 {
-    trial->folder = g_dir_make_tmp("atc-verify-XXXXXX", it->error);
-    if (!trial->folder)
-        return false;
-    trial->path = g_build_filename(trial->folder, "part.om2", NULL);
+    trial->path = temporary_package_new(it->error);
     trial->outputs = g_new0(Om2Tensor, graph->outputs->len);
-    if (!compile_part(it, graph, trial->path))
-        return false;
-    return (om2_load_file(trial->path, &trial->model) == OM2_OK &&
-            om2_context_create(trial->model, 0, &trial->context) == OM2_OK &&
-            om2_run(trial->context, it->runner->inputs, trial->outputs) == OM2_OK) ||
-           compile_error(it->error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
+    return trial->path && compile_part(it, graph, trial->path) &&
+           check_status(om2_load_file(trial->path, &trial->model), it->error) &&
+           check_status(om2_context_create(trial->model, 0, &trial->context), it->error) &&
+           check_status(om2_run(trial->context, it->runner->inputs, trial->outputs), it->error);
 }
 
 /* What a package gave. */
@@ -155,9 +143,8 @@ static bool compare_with_evaluator(const Verifier *it, Graph *graph, const char 
                                    const Om2Tensor *outputs, Mismatch *mismatch)
 {
     g_auto(Package) package = { 0 };
-    Failure failure;
-    if (!package_open_file(path, &package, &failure))
-        return compile_error(it->error, COMPILE_ERROR_FILE, "%s", failure.message);
+    if (!open_package(path, &package, it->error))
+        return false;
     Results found = { graph, &package.meta, outputs };
     bool is_last = graph->broadcasts_either_way;
     g_autoptr(Graph) lowered = lower_operators(graph, it->error);
@@ -248,12 +235,6 @@ static bool report_divergence(const Verifier *it, Mismatch *mismatch)
                                "please report it as a fault of atc");
 }
 
-static char *numbered_file(const char *folder, const char *stem, size_t number)
-{
-    g_autofree char *path = g_strdup_printf("%s/%s_%zu.pb", folder, stem, number);
-    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
-}
-
 static bool compare_with_files(const Verifier *it, const char *folder, Mismatch *mismatch)
 {
     for (guint i = 0; i < it->source->outputs->len && !mismatch->value; i++) {
@@ -314,36 +295,6 @@ static bool verify_once(Verifier *it, const char *folder, GString *report)
                            first_output ? " and the expected outputs" : "",
                            folder ? folder : "random inputs");
     return true;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* The test_data_set folders in `folder`, or itself if it is one. */
-static GPtrArray *find_data_sets(const char *folder, GError **error)
-{
-    g_autoptr(GDir) directory = g_dir_open(folder, 0, error);
-    if (!directory)
-        return NULL;
-    g_autoptr(GPtrArray) sets = g_ptr_array_new_with_free_func(g_free);
-    bool has_files = false;
-    for (const char *name; (name = g_dir_read_name(directory));) {
-        has_files |= g_str_equal(name, "input_0.pb") || g_str_equal(name, "output_0.pb");
-        if (g_str_has_prefix(name, "test_data_set"))
-            g_ptr_array_add(sets, g_build_filename(folder, name, NULL));
-    }
-    if (has_files)
-        g_ptr_array_add(sets, g_strdup(folder));
-    g_ptr_array_sort(sets, compare_paths);
-    if (sets->len > 0)
-        return g_steal_pointer(&sets);
-    (void)flag_error(error,
-                     "%s has no input_0.pb and no test_data_set_0\n"
-                     "  hint: name an ONNX test folder, or none for random inputs",
-                     folder);
-    return NULL;
 }
 
 bool verify_package(const Job *job, Graph *source, GCancellable *cancellable, GString *report,

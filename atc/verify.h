@@ -2,7 +2,7 @@
 #ifndef ATC_VERIFY_H
 #define ATC_VERIFY_H
 
-#include "atc/options.h"
+#include "atc/job.h"
 
 bool wants_verification(const Job *job);
 

@@ -4,7 +4,6 @@
 #include "frontend/common.h"
 #include "frontend/spelling.h"
 #include "graph/intern.h"
-#include "graph/primitives.h"
 
 #include <inttypes.h>
 
@@ -253,11 +252,8 @@ static bool read_type(AirReader *reader, Node *node)
     node->domain = canonical_domain(parts[0]);
     node->opset = (int)opset;
     node->origin.op_type = intern_text(parts[2]);
-    /* Lowering would take it for the primitive of that name, which is not ONNX's. */
-    if (!*node->domain && primitive_exists(parts[2]))
-        return compile_error(
-            reader->error, COMPILE_ERROR_UNSUPPORTED,
-            "ONNX has no such operator\n  hint: its operators start with a capital");
+    if (!check_operator_name(node->domain, parts[2], reader->error))
+        return false;
     return check_opset(node->domain, opset, reader->error);
 }
 

@@ -1,5 +1,7 @@
 #include "frontend/common.h"
 
+#include "graph/primitives.h"
+
 #include <inttypes.h>
 
 const char *canonical_domain(const char *domain)
@@ -20,6 +22,13 @@ bool check_opset(const char *domain, int64_t version, GError **error)
                              "  hint: opsets count from 1",
                              version, *domain ? escaped_name(domain) : "ai.onnx");
     return true;
+}
+
+bool check_operator_name(const char *domain, const char *type, GError **error)
+{
+    return *domain || !primitive_exists(type) ||
+           compile_error(error, COMPILE_ERROR_UNSUPPORTED,
+                         "ONNX has no such operator\n  hint: its operators start with a capital");
 }
 
 Dim unnamed_dim(const char *input_name, int axis)

@@ -16,6 +16,8 @@ enum {
 /* Interned, and "" for both spellings of the default domain. */
 const char *canonical_domain(const char *domain);
 bool check_opset(const char *domain, int64_t version, GError **error);
+/* Fails if lowering would take an operator of ONNX for the primitive of that name. */
+bool check_operator_name(const char *domain, const char *type, GError **error);
 
 /* The symbol for a dimension of an input that has neither a size nor a name. */
 Dim unnamed_dim(const char *input_name, int axis);

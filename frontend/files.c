@@ -61,6 +61,29 @@ bool refuse_lfs_pointer(GBytes *contents, GError **error)
                          "  hint: install git-lfs and run `git lfs pull` in the repository");
 }
 
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *list_folder(const char *folder, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
+    if (!listing)
+        return NULL;
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));)
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+char *expand_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_strconcat(g_get_home_dir(), path + 1, NULL)
+                                        : g_strdup(path);
+}
+
 /* Closes `descriptor`. */
 static bool print_into(int descriptor, FilePrinter *print, const void *contents)
 {

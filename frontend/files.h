@@ -1,4 +1,4 @@
-/* Mapping a model's file and the side files that hold its weights, and replacing a file. */
+/* Finding, mapping and replacing files, and the side files that hold a model's weights. */
 #ifndef FRONTEND_FILES_H
 #define FRONTEND_FILES_H
 
@@ -13,6 +13,11 @@ GBytes *map_file(const char *path, GError **error);
 void record_mapped_files(GPtrArray *paths);
 /* Fails if `contents` is the pointer that Git LFS leaves in place of a file. */
 bool refuse_lfs_pointer(GBytes *contents, GError **error);
+
+/* The path of each entry of a folder, sorted. The error includes `folder`. */
+GPtrArray *list_folder(const char *folder, GError **error);
+/* For "~/file" after "--flag=", where no shell expands it. Any other path is just copied. */
+char *expand_home(const char *path);
 
 typedef void FilePrinter(FILE *stream, const void *contents);
 

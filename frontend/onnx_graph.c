@@ -1,7 +1,6 @@
 /* The inputs, initializers and nodes of an ONNX graph. */
 #include "frontend/onnx_input.h"
 #include "frontend/onnx_reader.h"
-#include "graph/primitives.h"
 
 Names *onnx_new_names(OnnxReader *reader, Names *outer)
 {
@@ -61,11 +60,8 @@ static bool read_operator(OnnxReader *reader, const OnnxScope *scope, const Onnx
     node->is_unnamed = proto->name.len == 0 && !scope->call;
     node->is_from_pytorch = g_str_equal(onnx_text(reader->model->producer_name), PYTORCH_PRODUCER);
     node->domain = canonical_domain(onnx_text(proto->domain));
-    /* Lowering would take it for the primitive of that name, which is not ONNX's. */
-    if (!*node->domain && primitive_exists(origin.op_type))
-        return compile_error(
-            reader->error, COMPILE_ERROR_UNSUPPORTED,
-            "ONNX has no such operator\n  hint: its operators start with a capital");
+    if (!check_operator_name(node->domain, origin.op_type, reader->error))
+        return false;
     for (int port = 0; port < node->output_count; port++) {
         const OnnxText *name = &proto->output[port];
         if (name->len > 0 &&

@@ -2,7 +2,7 @@
 # docs/extending.md describes it. `make test` replays test/fuzz/inputs without libFuzzer.
 FUZZ := $(BUILD)/fuzz
 FUZZ_OBJECTS := $(call objects,test/fuzz/targets.c test/fuzz/package.c \
-	$(addprefix atc/om2/,command.c inspect.c page.c)) $(BUILD)/gen/page_files.o
+	$(addprefix atc/om2/,command.c description.c inspect.c page.c)) $(BUILD)/gen/page_files.o
 FUZZ_RUNS := $(addprefix fuzz-,$(or $(TARGETS),$(notdir $(wildcard test/fuzz/inputs/*))))
 
 .PHONY: fuzz $(FUZZ_RUNS)

@@ -59,22 +59,17 @@ static bool run_observed(Runner *runner, Om2Observer *observer, void *context, G
 
 static bool count_work(Profile *profile, Runner *runner, const char *path, GError **error)
 {
-    Package package;
+    g_auto(Package) package = { 0 };
     Failure failure;
     if (package_open_file(path, &package, &failure))
         profile->debug = package_json(&package, true, &failure);
-    if (!profile->debug) {
-        package_close(&package);
+    if (!profile->debug)
         return compile_error(error, COMPILE_ERROR_FILE, "%s: %s", path, failure.message);
-    }
     profile->task_count = package.meta.task_count;
     profile->tasks = g_new0(TaskProfile, profile->task_count);
     for (size_t i = 0; i < profile->task_count; i++)
         profile->tasks[i].record = json_array_get(json_object_get(profile->debug, "tasks"), i);
-    bool succeeded =
-        run_observed(runner, count_call, &(Counter){ profile, &package.meta, NULL }, error);
-    package_close(&package);
-    return succeeded;
+    return run_observed(runner, count_call, &(Counter){ profile, &package.meta, NULL }, error);
 }
 
 static void time_call(void *calls, size_t task, G_GNUC_UNUSED const int64_t *sizes)

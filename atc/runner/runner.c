@@ -3,7 +3,7 @@
 #include "atc/runner/input_paths.h"
 #include "atc/runner/input_shapes.h"
 #include "atc/runner/tensor_file.h"
-#include "graph/error.h"
+#include "atc/runtime_status.h"
 #include "graph/types.h"
 #include "om2_abi.h"
 #include "package/dense.h"
@@ -45,11 +45,6 @@ GOptionEntry runner_threads_option(RunnerOptions *options)
                            .arg_data = &options->threads,
                            .description = "Threads to use (default: the available CPUs)",
                            .arg_description = "N" };
-}
-
-static bool check(Om2Status status, GError **error)
-{
-    return status == OM2_OK || compile_error(error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
 }
 
 Tensor *buffer_as_tensor(const Om2Tensor *buffer)
@@ -240,13 +235,14 @@ Runner *runner_new(const char *package, const RunnerOptions *options, GError **e
     g_autoptr(Runner) runner = g_new0(Runner, 1);
     runner->memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     runner->runs_once = options->runs_once;
-    if (!check(om2_load_file(package, &runner->model), error))
+    if (!check_status(om2_load_file(package, &runner->model), error))
         return NULL;
     runner->inputs = g_new0(Om2Tensor, om2_input_count(runner->model));
     runner->outputs = g_new0(Om2Tensor, om2_output_count(runner->model));
     runner->files_flag = options->files_flag ? options->files_flag : "--input";
     runner->threads = options->threads ? options->threads : om2_default_threads();
-    if (!check(om2_context_create(runner->model, runner->threads, &runner->context), error) ||
+    if (!check_status(om2_context_create(runner->model, runner->threads, &runner->context),
+                      error) ||
         !prepare_inputs(runner, options, error) || !prepare_outputs(runner, error))
         return NULL;
     return g_steal_pointer(&runner);
@@ -298,5 +294,5 @@ bool runner_run(Runner *runner, GError **error)
             "%s\n  hint: some sizes were guessed; correct them in --input_shape=\"%s\"",
             om2_last_error(), shapes);
     }
-    return check(status, error);
+    return check_status(status, error);
 }

@@ -1,5 +1,5 @@
 /* Setting a node's attributes. */
-#include "atc/graph.h"
+#include "atc/api/graph.h"
 
 static AirModel *model_of(const AtcNode *node)
 {

@@ -1,9 +1,11 @@
 /* What a session does with graphs in memory: reading, saving, compiling and running them. */
-#include "atc/graph.h"
-#include "atc/session.h"
+#include "atc/api/graph.h"
+#include "atc/api/session.h"
+#include "atc/job_paths.h"
+#include "atc/runtime_status.h"
+#include "atc/temporary_package.h"
 #include "frontend/files.h"
 
-#include <glib/gstdio.h>
 #include <stdlib.h>
 
 /* Of weights, for om2_load_memory() to use them in place. */
@@ -89,22 +91,9 @@ bool atc_compile_graph(AtcSession *session, AtcGraph *graph, const char *output)
     return SESSION_ENTER(session, graph && output) && compile_graph(session, graph, output, false);
 }
 
-/* The path of a package in a folder of its own. Freeing it removes both. */
-typedef char TemporaryPackage;
-
-static void remove_package(TemporaryPackage *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    (void)g_unlink(path);
-    (void)g_rmdir(folder);
-    g_free(path);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TemporaryPackage, remove_package)
-
 static TemporaryPackage *compile_temporary(AtcSession *session, const AtcGraph *graph)
 {
-    g_autofree char *folder = g_dir_make_tmp("atc-XXXXXX", &session->error);
-    g_autoptr(TemporaryPackage) path = folder ? g_build_filename(folder, "graph.om2", NULL) : NULL;
+    g_autoptr(TemporaryPackage) path = temporary_package_new(&session->error);
     if (!path || !compile_graph(session, graph, path, true))
         return NULL;
     GString *text = g_string_new(session->summary);
@@ -133,17 +122,12 @@ void *atc_compile_to_memory(AtcSession *session, AtcGraph *graph, size_t *size)
     return memcpy(package, data, *size);
 }
 
-static bool check_status(AtcSession *session, Om2Status status)
-{
-    return status == OM2_OK ||
-           compile_error(&session->error, COMPILE_ERROR_INVALID, "%s", om2_last_error());
-}
-
 static bool load_graph(AtcSession *session, const AtcGraph *graph)
 {
     g_autoptr(TemporaryPackage) path = compile_temporary(session, graph);
-    bool ok = path && check_status(session, om2_load_file(path, &session->model)) &&
-              check_status(session, om2_context_create(session->model, 0, &session->context));
+    bool ok =
+        path && check_status(om2_load_file(path, &session->model), &session->error) &&
+        check_status(om2_context_create(session->model, 0, &session->context), &session->error);
     session->revision = ok ? graph->document->revision : 0;
     return ok;
 }
@@ -173,7 +157,7 @@ bool atc_run(AtcSession *session, AtcGraph *graph, size_t input_count, const Om2
         ok = load_graph(session, graph);
     }
     ok = ok && check_counts(session, input_count, output_count) &&
-         check_status(session, om2_run(session->context, inputs, outputs));
+         check_status(om2_run(session->context, inputs, outputs), &session->error);
     om2_context_destroy(previous);
     return ok;
 }

@@ -1,11 +1,10 @@
 /* What the flags mean for one compilation. */
-#ifndef ATC_OPTIONS_H
-#define ATC_OPTIONS_H
+#ifndef ATC_JOB_H
+#define ATC_JOB_H
 
 #include "atc/flags.h"
 #include "atc/gears.h"
-#include "backend/machine.h"
-#include "backend/weight_format.h"
+#include "backend/backend.h"
 #include "emit/cc.h"
 #include "frontend/air.h"
 
@@ -40,11 +39,9 @@ typedef struct Job {
     CustomOps *custom_ops;
 } Job;
 
-/* Sets `read` for `model`. `framework` is that flag's value, or NULL. */
-bool choose_reader(Job *job, const char *framework, GError **error);
 /* Clear the job whether or not this succeeds. */
 bool job_from_flags(Job *job, const Flags *flags, GString *notes, GError **error);
-Toolchain toolchain_for(const Job *job, const Machine *machine);
+PlanOptions plan_options(const Job *job, const Machine *machine);
 /* "name=value" for each flag that the package depends on, but no path. */
 GStrv recorded_options(const Job *job);
 void job_clear(Job *job);

@@ -1,4 +1,4 @@
-#include "atc/run.h"
+#include "atc/invocation.h"
 
 #include "atc/depfile.h"
 #include "atc/job_file.h"

@@ -1,6 +1,6 @@
 /* The graphs of include/atc.h: handles on the messages of an AIR model. */
-#ifndef ATC_GRAPH_H
-#define ATC_GRAPH_H
+#ifndef ATC_API_GRAPH_H
+#define ATC_API_GRAPH_H
 
 #include "atc.h"
 #include "frontend/air_tensor.h"

@@ -1,7 +1,7 @@
 /* Sessions: their options, their errors, and compiling the model that the options name. */
-#include "atc/session.h"
+#include "atc/api/session.h"
 
-#include "atc/run.h"
+#include "atc/invocation.h"
 #include "ops/operators.h"
 
 AtcSession *atc_session_new(void)

@@ -1,5 +1,5 @@
 /* Building a graph: its nodes, edges and subgraphs. */
-#include "atc/graph.h"
+#include "atc/api/graph.h"
 
 #include "graph/types.h"
 

@@ -1,6 +1,6 @@
 /* The session behind include/atc.h. */
-#ifndef ATC_SESSION_H
-#define ATC_SESSION_H
+#ifndef ATC_API_SESSION_H
+#define ATC_API_SESSION_H
 
 #include "atc/compile.h"
 

@@ -1,6 +1,6 @@
 /* What one call of atc does, from its flags to the files that it leaves. */
-#ifndef ATC_RUN_H
-#define ATC_RUN_H
+#ifndef ATC_INVOCATION_H
+#define ATC_INVOCATION_H
 
 #include "atc/compile.h"
 
