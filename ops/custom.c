@@ -152,6 +152,25 @@ static void refuse_node(Builder *b, const GError *misfit)
                     : "\n  hint: make the node and the plugin's prototype agree");
 }
 
+/* Attributes go into the generated C as text. */
+static bool check_attr_sizes(Builder *b, const GPtrArray *attrs)
+{
+    enum { MAX_ATTRIBUTE_MIB = 16 };
+    for (guint i = 0; i < attrs->len; i++) {
+        const Attr *attr = attrs->pdata[i];
+        if (attr->kind != ATTR_TENSOR ||
+            tensor_elements(attr->tensor) * om2_type_size(attr->tensor->type) <= MAX_ATTRIBUTE_MIB
+                                                                                     << 20)
+            continue;
+        ir_fail(
+            b, COMPILE_ERROR_UNSUPPORTED,
+            "attribute %s is larger than %d MiB\n  hint: give the operator that tensor as an input",
+            escaped_name(attr->name), MAX_ATTRIBUTE_MIB);
+        return false;
+    }
+    return true;
+}
+
 void custom_lower(Builder *b, const Node *node, Value *const *in, Value **out, Inliner *inliner)
 {
     const CustomOps *ops = b->graph->custom_ops;
@@ -185,6 +204,8 @@ void custom_lower(Builder *b, const Node *node, Value *const *in, Value **out, I
         refuse_node(b, misfit);
         return;
     }
+    if (!check_attr_sizes(b, attrs))
+        return;
     infer_results(b, call, &usage);
     if (prefers_host(b, call, &usage))
         call->op = call->host;

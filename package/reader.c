@@ -171,7 +171,8 @@ static bool map_descriptor(int descriptor, Span *mapping, Failure *failure)
         return false;
     }
     if (!S_ISREG(status.st_mode))
-        return failed(failure, OM2_BAD_FILE, "not a regular file");
+        return failed(failure, OM2_BAD_FILE,
+                      "not a regular file\n  hint: name the package that atc wrote");
     if (status.st_size == 0)
         return failed_as_damaged(failure, "the file is empty");
 
@@ -200,6 +201,8 @@ bool package_open_file(const char *path, Package *package, Failure *failure)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
         failure_from_errno(failure, OM2_BAD_FILE, "cannot open the file");
+        if (failure->status == OM2_BAD_FILE)
+            failure_append(failure, "\n  hint: check its path; atc --output=NAME writes NAME.om");
         return false;
     }
     Span mapping = { 0 };

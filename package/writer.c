@@ -134,7 +134,8 @@ static bool write_error(const char *path, zip_error_t *cause, GError **error)
 {
     int code = zip_error_system_type(cause) == ZIP_ET_SYS ? zip_error_code_system(cause) : 0;
     g_set_error(error, G_IO_ERROR, code ? g_io_error_from_errno(code) : G_IO_ERROR_FAILED,
-                "cannot write %s: %s", path, code ? g_strerror(code) : zip_error_strerror(cause));
+                "cannot write %s: %s\n  hint: check that its folder may be written and has room",
+                path, code ? g_strerror(code) : zip_error_strerror(cause));
     return false;
 }
 
@@ -142,8 +143,10 @@ static zip_t *create_archive(const char *path, GError **error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                    "cannot write %s: it exists and is not a regular file", path);
+        g_set_error(
+            error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+            "cannot write %s: it exists and is not a regular file\n  hint: choose another name",
+            path);
         return NULL;
     }
     return archive_file_new(path);

@@ -95,6 +95,18 @@ START_TEST(attributes_reach_the_compiler_and_the_runtime_alike)
 }
 END_TEST
 
+START_TEST(an_attribute_too_large_for_the_code_is_refused)
+{
+    assert_contains(
+        refuse_graph(
+            "",
+            INPUT_X("[6]") "nodes: [{out: y, domain: test, op: Echo, in: [x], ints: [0],"
+                           " floats: [1.0], words: [], text: a,"
+                           " table: {type: f32, shape: [99999, 99999], data: 1}}]\noutputs: [y]"),
+        "attribute table is larger than 16 MiB");
+}
+END_TEST
+
 START_TEST(chains_of_constant_nodes_fold_and_leave_no_plugin)
 {
     compile_graph(
@@ -252,6 +264,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_failing_callback_fails_the_compilation_or_the_run_by_name, 0,
                         G_N_ELEMENTS(misdeeds));
     tcase_add_loop_test(tests, attributes_reach_the_compiler_and_the_runtime_alike, 0, 2);
+    tcase_add_test(tests, an_attribute_too_large_for_the_code_is_refused);
     tcase_add_test(tests, chains_of_constant_nodes_fold_and_leave_no_plugin);
     tcase_add_test(tests, an_impure_operator_is_neither_folded_nor_merged);
     tcase_add_test(tests, open_sizes_are_copied_computed_or_read_from_data);

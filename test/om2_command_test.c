@@ -119,6 +119,14 @@ START_TEST(run_writes_every_output_into_a_new_folder)
 }
 END_TEST
 
+START_TEST(flags_are_read_as_atc_reads_them)
+{
+    g_setenv("HOME", sample->folder, TRUE);
+    assert_gives_y("run sample.om2 --output_dir=~/out --input-shape=x:2,3 --input=x=~/x.npy"
+                   " --input=~/index.npy --input=nothing.npy");
+}
+END_TEST
+
 START_TEST(inputs_go_by_name_and_then_by_position)
 {
     assert_gives_y(RUN "--input=nothing=nothing.npy --input=x=\xff=index.npy --input=x=x.npy");
@@ -290,6 +298,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, run_writes_every_output_into_a_new_folder);
+    tcase_add_test(tests, flags_are_read_as_atc_reads_them);
     tcase_add_test(tests, inputs_go_by_name_and_then_by_position);
     tcase_add_test(tests, npy_files_are_read_as_people_save_them);
     tcase_add_test(tests, a_wrong_file_gets_what_was_given_and_what_is_wanted);

@@ -141,6 +141,24 @@ START_TEST(running_out_of_memory_is_said_plainly)
         "hint: raise `ulimit -v`");
 }
 END_TEST
+
+/* The command survives any allocation that fails, but libatc only those that name their node. */
+START_TEST(a_small_file_cannot_ask_for_an_unchecked_allocation)
+{
+    scratch_write(
+        folder, "m.yaml",
+        "inputs: {x: {type: f32, shape: [1, 4]}}\n"
+        "nodes: [{out: y, op: TreeEnsembleRegressor, domain: ai.onnx.ml, opset: 3, in: x,\n"
+        "  nodes_treeids: [0], nodes_nodeids: [0], nodes_featureids: [0], nodes_modes: [LEAF],\n"
+        "  nodes_truenodeids: [0], nodes_falsenodeids: [0], target_treeids: [0],\n"
+        "  target_nodeids: [0], target_ids: [0], target_weights: [1.0],\n"
+        "  nodes_values_as_tensor: {type: f32, shape: [200000000], data: 1}}]\n"
+        "outputs: [y]\n",
+        -1);
+    assert_contains(shell_fails(folder, "ulimit -v 500000; atc --model=m.yaml --output=m"),
+                    "not enough memory for attribute nodes_values_as_tensor");
+}
+END_TEST
 #endif
 
 void add_tests(TCase *tests)
@@ -154,5 +172,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, indices_reach_beyond_32_bits);
 #ifndef __SANITIZE_ADDRESS__
     tcase_add_test(tests, running_out_of_memory_is_said_plainly);
+    tcase_add_test(tests, a_small_file_cannot_ask_for_an_unchecked_allocation);
 #endif
 }

@@ -1,6 +1,32 @@
 #include "atc/om2/command.h"
 
-#include "graph/error.h"
+#include "frontend/files.h"
+
+/* As with atc, "-" and "_" are alike in an option's name. */
+static void respell(char *argument, const GOptionEntry *options)
+{
+    if (!g_str_has_prefix(argument, "--"))
+        return;
+    char *name = argument + 2;
+    size_t length = strcspn(name, "=");
+    g_autofree char *typed = g_strdelimit(g_strndup(name, length), "_", '-');
+    for (; options->long_name; options++) {
+        g_autofree char *known = g_strdelimit(g_strdup(options->long_name), "_", '-');
+        if (g_str_equal(typed, known))
+            memcpy(name, options->long_name, length);
+    }
+}
+
+static void expand_paths(const GOptionEntry *options)
+{
+    for (; options->long_name; options++) {
+        char **path = options->arg_data;
+        if (options->arg != G_OPTION_ARG_FILENAME || !*path)
+            continue;
+        g_autofree char *written = *path;
+        *path = expand_home(written);
+    }
+}
 
 char *parse_command_line(char **arguments, const Usage *usage, GError **error)
 {
@@ -19,8 +45,11 @@ char *parse_command_line(char **arguments, const Usage *usage, GError **error)
     g_option_context_add_main_entries(context, operand_entries, NULL);
 
     g_auto(GStrv) copy = g_strdupv(arguments);
+    for (char **argument = copy; *argument; argument++)
+        respell(*argument, usage->options);
     g_autoptr(GError) cause = NULL;
     if (g_option_context_parse_strv(context, &copy, &cause)) {
+        expand_paths(usage->options);
         if (operands && !operands[1])
             return g_strdup(operands[0]);
         if (operands)

@@ -12,8 +12,9 @@ static bool write_outputs(const Runner *runner, const char *folder, FileFormat w
                           GError **error)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return compile_error(error, COMPILE_ERROR_FILE, "cannot create the folder %s: %s", folder,
-                             g_strerror(errno));
+        return compile_error(error, COMPILE_ERROR_FILE,
+                             "cannot create the folder %s: %s\n  hint: choose another --output-dir",
+                             folder, g_strerror(errno));
 
     for (size_t i = 0; i < om2_output_count(runner->model); i++) {
         const Om2Port *port = om2_output(runner->model, i);

@@ -1,6 +1,6 @@
 #include "atc/runner/input_paths.h"
 
-#include "graph/error.h"
+#include "frontend/files.h"
 #include "package/text.h"
 
 /* A value split into the input that it names and its file. */
@@ -11,7 +11,8 @@ typedef struct Named {
 
 static bool exists(const char *path)
 {
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *expanded = expand_home(path);
+    return g_file_test(expanded, G_FILE_TEST_EXISTS);
 }
 
 /* Names and paths may both hold "=", so each one is tried. The longest name wins, unless only a

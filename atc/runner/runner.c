@@ -4,6 +4,7 @@
 #include "atc/runner/input_shapes.h"
 #include "atc/runner/tensor_file.h"
 #include "atc/runtime_status.h"
+#include "frontend/files.h"
 #include "graph/types.h"
 #include "om2_abi.h"
 #include "package/dense.h"
@@ -174,7 +175,8 @@ static bool read_files(Runner *runner, const char **paths, GError **error)
                 continue;
             if (raw)
                 share_input_sizes(runner->model, runner->inputs);
-            if (!fill_from_file(runner, i, paths[i], error))
+            g_autofree char *path = expand_home(paths[i]);
+            if (!fill_from_file(runner, i, path, error))
                 return false;
         }
     }

@@ -22,7 +22,12 @@ FloatList op_numbers(const Call *op, const char *name)
         return (FloatList){ 0 };
     }
     int count = (int)tensor_elements(attr->tensor);
-    double *items = op_new(op, double, count);
+    /* A broadcast or a sparse tensor can be far larger than its file. */
+    double *items = op_keep(op, g_try_new(double, (size_t)count + 1));
+    if (!items) {
+        op_unsupported(op, "there is not enough memory for attribute %s", attr->name);
+        return (FloatList){ 0 };
+    }
     for (int i = 0; i < count; i++)
         items[i] = tensor_get_float(attr->tensor, i);
     return (FloatList){ count, items };
