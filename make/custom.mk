@@ -7,7 +7,7 @@ CUSTOM_SAMPLES := args_refresh attached_streams constant_folding cpp_operator ho
 run-custom_samples_test: all
 	@$(call run_test,SAMPLE_CFLAGS='$(CFLAGS)' sh -ec 'for s in $(CUSTOM_SAMPLES); do samples/$$s/run.sh; done')
 
-thread-tests: $(addprefix $(BUILD)/test/,custom_device_test custom_plugins_test)
+thread-tests: $(addprefix $(BUILD)/test/,custom_device_test custom_streams_test custom_plugins_test)
 
 $(BUILD)/bench/custom-refresh: $(call objects,bench/custom_refresh.c) $(BUILD)/lib/libom2.so
 	@mkdir -p $(@D)

@@ -35,8 +35,8 @@ $(BUILD)/lib/runtime.a: $(RUNTIME_OBJECTS)
 
 $(patsubst test/%.c,$(BUILD)/test/%,$(wildcard test/*_test.c)): $(BUILD)/lib/runtime.a
 
-# This test counts the runtime's allocations.
-$(BUILD)/test/runtime_dynamic_test: private LDFLAGS += \
+# These tests count the runtime's allocations.
+$(addprefix $(BUILD)/test/runtime_,cache_test cancel_test dynamic_test): private LDFLAGS += \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=mmap
 
 # And this one makes each of these calls fail.
@@ -52,7 +52,7 @@ test-threads: all
 
 .PHONY: thread-tests
 thread-tests: $(addprefix $(BUILD)/test/,pool_test stream_test runtime_test runtime_dynamic_test \
-	sharing_test)
+	runtime_cache_test runtime_cancel_test sharing_test)
 	for test in $^; do env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CFLAGS -u BUILD G_SLICE=always-malloc \
 		TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1 $$test || exit; done
 

@@ -6,18 +6,15 @@
 
 START_TEST(a_node_runs_between_built_in_kernels_with_views_on_both_sides)
 {
-    compile_graph(
-        "",
-        INPUT_X("[2, 2]") "nodes:\n"
-                          "- {out: t, op: Transpose, in: [x]}\n"
-                          "- {out: r, op: Relu, in: [x]}\n"
-                          "- {out: s, " TEST_OP(
-                              "Sum") ", in: [t, ~, r], bias: 10}\n"
-                                     "- {out: all, " TEST_OP(
-                                         "SumAll") ", in: [s, x, x]}\n"
-                                                   "- {out: y, op: Concat, in: [s, all], axis: 0}\n"
-                                                   "- {out: z, op: Concat, in: [all, s], axis: 1}\n"
-                                                   "outputs: [y, z]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [2, 2]}}\n"
+                      "nodes:\n"
+                      "- {out: t, op: Transpose, in: [x]}\n"
+                      "- {out: r, op: Relu, in: [x]}\n"
+                      "- {out: s, domain: test, op: Sum, in: [t, ~, r], bias: 10}\n"
+                      "- {out: all, domain: test, op: SumAll, in: [s, x, x]}\n"
+                      "- {out: y, op: Concat, in: [s, all], axis: 0}\n"
+                      "- {out: z, op: Concat, in: [all, s], axis: 1}\n"
+                      "outputs: [y, z]");
     ck_assert_str_eq(run_once("1 -2 3 4"), "12 13 11 18 14 9 17 26; 14 9 12 13 17 26 11 18");
 }
 END_TEST
@@ -25,19 +22,20 @@ END_TEST
 static const struct {
     const char *node, *message;
 } misfits[] = {
-    { TEST_OP("Sum") ", in: [x, x, x, x]", "has 4 inputs, but its operator takes at most 3" },
-    { TEST_OP("Sum") ", in: [~, x]", "input 0 (a) is missing" },
-    { TEST_OP("Sum") ", in: [ints]", "input 0 (a) has type i64\n  hint: its operator takes f32" },
-    { TEST_OP("SumAll") ", in: [x, doubles]", "input 1 (parts) is f64, but input 0 is f32" },
-    { TEST_OP("Sum") ", in: [x], beta: 1", "its operator has no attribute \"beta\"" },
-    { TEST_OP("Sum") ", in: [x], bias: [1]", "attribute \"bias\" is not of the kind float" },
-    { TEST_OP("Misinfer") ", in: [x]", "attribute \"how\" is missing" },
-    { TEST_OP("Positives") ", in: [x]", "output 1 (count) is missing" },
-    { TEST_OP("Sum") ", in: [x, three]", "its inputs have the shapes [2] and [3]" },
-    { TEST_OP("WrongType") ", in: [x]", "output 0 would have type f32" },
-    { TEST_OP("Misinfer") ", in: [x], how: message", "infer failed: the moon is wrong" },
-    { TEST_OP("Misinfer") ", in: [x], how: quietly", "infer says nothing of output 0" },
-    { TEST_OP("Unwritable") ", in: [x]", "serialize failed: no kernel today" },
+    { "domain: test, op: Sum, in: [x, x, x, x]", "has 4 inputs, but its operator takes at most 3" },
+    { "domain: test, op: Sum, in: [~, x]", "input 0 (a) is missing" },
+    { "domain: test, op: Sum, in: [ints]",
+      "input 0 (a) has type i64\n  hint: its operator takes f32" },
+    { "domain: test, op: SumAll, in: [x, doubles]", "input 1 (parts) is f64, but input 0 is f32" },
+    { "domain: test, op: Sum, in: [x], beta: 1", "its operator has no attribute \"beta\"" },
+    { "domain: test, op: Sum, in: [x], bias: [1]", "attribute \"bias\" is not of the kind float" },
+    { "domain: test, op: Misinfer, in: [x]", "attribute \"how\" is missing" },
+    { "domain: test, op: Positives, in: [x]", "output 1 (count) is missing" },
+    { "domain: test, op: Sum, in: [x, three]", "its inputs have the shapes [2] and [3]" },
+    { "domain: test, op: WrongType, in: [x]", "output 0 would have type f32" },
+    { "domain: test, op: Misinfer, in: [x], how: message", "infer failed: the moon is wrong" },
+    { "domain: test, op: Misinfer, in: [x], how: quietly", "infer says nothing of output 0" },
+    { "domain: test, op: Unwritable, in: [x]", "serialize failed: no kernel today" },
     { "domain: other, op: Sum, in: [x]", "other.Sum: 1 use" },
 };
 
@@ -70,8 +68,9 @@ START_TEST(a_failing_callback_fails_the_compilation_or_the_run_by_name)
 {
     g_autofree char *message =
         g_strconcat("node \"culprit\" (Misbehave): ", misdeeds[_i].message, NULL);
-#define CULPRIT \
-    "nodes: [{out: y, name: culprit, " TEST_OP("Misbehave") ", in: [x], how: '%s'}]\noutputs: [y]"
+#define CULPRIT                                                                           \
+    "nodes: [{out: y, name: culprit, domain: test, op: Misbehave, in: [x], how: '%s'}]\n" \
+    "outputs: [y]"
     assert_contains(refuse_graph("", "constants: {x: [1., 2]}\n" CULPRIT, misdeeds[_i].how),
                     message);
     compile_graph("", INPUT_X("[2]") CULPRIT, misdeeds[_i].how);
@@ -83,14 +82,12 @@ START_TEST(attributes_reach_the_compiler_and_the_runtime_alike)
 {
     static const char *const sources[] = { INPUT_X("[6]"),
                                            "constants: {x: {type: f32, shape: [6], data: 0}}\n" };
-    compile_graph(
-        "",
-        "%snodes: [{out: y, name: 'a\"b', " TEST_OP(
-            "Echo") ", in: [x],"
-                    " ints: [0, 3298534883328], floats: [-.inf], words: [],"
-                    " text: \"\\\"*/\\\\ ?\?/\\n\303\251\", table: {data: [[1., 2], [3.5, 4]]}}]\n"
-                    "outputs: [y]",
-        sources[_i]);
+    compile_graph("",
+                  "%snodes: [{out: y, name: 'a\"b', domain: test, op: Echo, in: [x], ints: [0, "
+                  "3298534883328], floats: [-.inf], words: [], text: \"\\\"*/\\\\ "
+                  "?\?/\\n\303\251\", table: {data: [[1., 2], [3.5, 4]]}}]\n"
+                  "outputs: [y]",
+                  sources[_i]);
     ck_assert_str_eq(run_once("0 0 0 0 0 0"), "3 -inf 0 1 3.5 1");
 }
 END_TEST
@@ -109,25 +106,17 @@ END_TEST
 
 START_TEST(chains_of_constant_nodes_fold_and_leave_no_plugin)
 {
-    compile_graph(
-        "",
-        INPUT_X(
-            "[2]") "constants: {c: [1., -2, 3], big: {type: f32, shape: [5000], data: 1}}\n"
-                   "nodes:\n"
-                   "- {out: [kept, count], " TEST_OP(
-                       "Positives") ", in: [c]}\n"
-                                    "- {out: square, op: Mul, in: [kept, kept]}\n"
-                                    "- {out: sum, " TEST_OP(
-                                        "Sum") ", in: [square, kept]}\n"
-                                               "- {out: y, op: Mul, in: [x, sum]}\n"
-                                               "- {out: long, " TEST_OP(
-                                                   "Twice") ", in: [big]}\n"
-                                                            "- {out: more, " TEST_OP(
-                                                                "Sum") ", in: [long, long]}\n"
-                                                                       "- {out: total, op: "
-                                                                       "ReduceSum, in: [more]}\n"
-                                                                       "outputs: [y, count, "
-                                                                       "total]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [2]}}\n"
+                      "constants: {c: [1., -2, 3], big: {type: f32, shape: [5000], data: 1}}\n"
+                      "nodes:\n"
+                      "- {out: [kept, count], domain: test, op: Positives, in: [c]}\n"
+                      "- {out: square, op: Mul, in: [kept, kept]}\n"
+                      "- {out: sum, domain: test, op: Sum, in: [square, kept]}\n"
+                      "- {out: y, op: Mul, in: [x, sum]}\n"
+                      "- {out: long, domain: test, op: Twice, in: [big]}\n"
+                      "- {out: more, domain: test, op: Sum, in: [long, long]}\n"
+                      "- {out: total, op: ReduceSum, in: [more]}\n"
+                      "outputs: [y, count, total]");
     ck_assert_str_eq(run_once("1 2"), "2 24; 2; 20000");
     assert_lacks(shell_succeeds(folder, "unzip -l m.om"), "custom");
     shell_succeeds(folder,
@@ -137,9 +126,9 @@ END_TEST
 
 START_TEST(an_impure_operator_is_neither_folded_nor_merged)
 {
-    compile_graph(
-        "", "nodes: [{out: a, " TEST_OP("Count") "}, {out: b, " TEST_OP("Count") "}]\n"
-                                                                                 "outputs: [a, b]");
+    compile_graph("",
+                  "nodes: [{out: a, domain: test, op: Count}, {out: b, domain: test, op: Count}]\n"
+                  "outputs: [a, b]");
     g_auto(Running) running = start_package("m.om", 1);
     ck_assert_str_eq(run_numbers(&running, ""), "1; 2");
     ck_assert_str_eq(run_numbers(&running, ""), "3; 4");
@@ -151,16 +140,11 @@ START_TEST(open_sizes_are_copied_computed_or_read_from_data)
     compile_graph("--dump_graph=dump --input_shape=x:1~4,1~9",
                   "inputs: {x: {type: f32, shape: [m, n]}, w: {type: f32, shape: [k]}}\n"
                   "nodes:\n"
-                  "- {out: long, " TEST_OP(
-                      "Twice") ", in: [x]}\n"
-                               "- {out: y, " TEST_OP(
-                                   "Checked") ", in: [long, w]}\n"
-                                              "- {out: [kept, count], " TEST_OP(
-                                                  "Positives") ", in: [y]}\n"
-                                                               "- {out: z, " TEST_OP(
-                                                                   "Sum") ", in: [kept, ~, kept], "
-                                                                          "bias: 0.5}\n"
-                                                                          "outputs: [z, count]");
+                  "- {out: long, domain: test, op: Twice, in: [x]}\n"
+                  "- {out: y, domain: test, op: Checked, in: [long, w]}\n"
+                  "- {out: [kept, count], domain: test, op: Positives, in: [y]}\n"
+                  "- {out: z, domain: test, op: Sum, in: [kept, ~, kept], bias: 0.5}\n"
+                  "outputs: [z, count]");
     for (int from_dump = 0; from_dump < 2; from_dump++) {
         g_auto(Running) running = start_package("m.om", 1);
         ck_assert_str_eq(run_numbers(&running, "1 -2; 0 0 0 5"), "2.5 2.5 6.5; 3");
@@ -176,8 +160,9 @@ END_TEST
 
 START_TEST(a_copied_size_needs_no_second_sub_model)
 {
-    compile_graph(
-        "", INPUT_X("[n]") "nodes: [{out: y, " TEST_OP("Checked") ", in: [x, x]}]\noutputs: [y]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [n]}}\n"
+                      "nodes: [{out: y, domain: test, op: Checked, in: [x, x]}]\n"
+                      "outputs: [y]");
     assert_contains(inspect_package(), "y: f32[n]");
     ck_assert_str_eq(run_once("1 2 3"), "2 4 6");
 }
@@ -185,8 +170,9 @@ END_TEST
 
 START_TEST(a_size_that_inference_got_wrong_fails_the_run_before_the_kernel)
 {
-    compile_graph("", INPUT_X("[n]") "nodes: [{out: y, " TEST_OP(
-                          "Twice") ", in: [x], most: 4}]\noutputs: [y]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [n]}}\n"
+                      "nodes: [{out: y, domain: test, op: Twice, in: [x], most: 4}]\n"
+                      "outputs: [y]");
     g_auto(Running) running = start_package("m.om", 1);
     assert_contains(
         run_numbers(&running, "1 2 3"),
@@ -198,7 +184,8 @@ END_TEST
 START_TEST(an_elementwise_operator_never_gets_unequal_open_sizes)
 {
     compile_graph("", "inputs: {x: {type: f32, shape: [n]}, w: {type: f32, shape: [m]}}\n"
-                      "nodes: [{out: y, " TEST_OP("Sum") ", in: [x, w]}]\noutputs: [y]");
+                      "nodes: [{out: y, domain: test, op: Sum, in: [x, w]}]\n"
+                      "outputs: [y]");
     ck_assert_str_eq(run_once("1 2; 3 4"), "4 6");
     assert_contains(run_once("1 2; 3"), "node \"y\" (Sum): its inputs must have one shape");
 }
@@ -221,8 +208,8 @@ START_TEST(only_small_nodes_of_dynamic_graphs_go_to_the_host)
     compile_graph(
         schedules[_i].flags,
         "inputs: {x: {type: f32, shape: %s}, w: {type: f32, shape: %s}}\n"
-        "nodes: [{out: y, op: Add, in: [x, x]}, {out: z, " TEST_OP("Both") ", in: [x]}]\n"
-                                                                           "outputs: [y, z]",
+        "nodes: [{out: y, op: Add, in: [x, x]}, {out: z, domain: test, op: Both, in: [x]}]\n"
+        "outputs: [y, z]",
         schedules[_i].a_shape, schedules[_i].w_shape);
     ck_assert_str_eq(run_once("1 2; 0"), schedules[_i].result);
 }
@@ -230,27 +217,26 @@ END_TEST
 
 START_TEST(the_built_in_keeps_what_the_host_kernel_cannot_do)
 {
-    compile_graph(
-        "",
-        INPUT_X("[2]") "constants: {one: [1.]}\nnodes:\n"
-                       "- {out: spread, op: Add, in: [x, one]}\n"
-                       "- {out: i, op: Cast, in: [x], to: i32}\n"
-                       "- {out: ints, op: Add, in: [i, i]}\n"
-                       "- {out: taken, op: Add, in: [x, x]}\n"
-                       "- {out: folded, op: Add, in: [one, one]}\n"
-                       "- {out: [kept, count], " TEST_OP(
-                           "Positives") ", in: [x]}\n"
-                                        "- {out: overridden, op: Neg, in: [x]}\n"
-                                        "outputs: [spread, ints, taken, folded, kept, overridden]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [2]}}\n"
+                      "constants: {one: [1.]}\n"
+                      "nodes:\n"
+                      "- {out: spread, op: Add, in: [x, one]}\n"
+                      "- {out: i, op: Cast, in: [x], to: i32}\n"
+                      "- {out: ints, op: Add, in: [i, i]}\n"
+                      "- {out: taken, op: Add, in: [x, x]}\n"
+                      "- {out: folded, op: Add, in: [one, one]}\n"
+                      "- {out: [kept, count], domain: test, op: Positives, in: [x]}\n"
+                      "- {out: overridden, op: Neg, in: [x]}\n"
+                      "outputs: [spread, ints, taken, folded, kept, overridden]");
     ck_assert_str_eq(run_once("1 2"), "2 3; 2 4; 1002 1004; 1002; 1 2; 2 3");
 }
 END_TEST
 
 START_TEST(workspaces_beyond_32_bits_are_whole)
 {
-    compile_graph("", INPUT_X("[1]") "nodes: [{out: y, " TEST_OP(
-                          "Workspace") ", in: [x],"
-                                       " bytes: 4294967300}]\noutputs: [y]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [1]}}\n"
+                      "nodes: [{out: y, domain: test, op: Workspace, in: [x], bytes: 4294967300}]\n"
+                      "outputs: [y]");
     ck_assert_str_eq(run_once("5"), "7");
 }
 END_TEST

@@ -7,7 +7,8 @@
 
 #include <pthread.h>
 
-#define ONE_NODE(type) INPUT_X("[1]") "nodes: [{out: y, " TEST_OP(type) ", in: [x]}]\noutputs: [y]"
+#define ONE_NODE(type) \
+    INPUT_X("[1]") "nodes: [{out: y, domain: test, op: " type ", in: [x]}]\noutputs: [y]"
 #define REFUSED(command) "status=0; " command " || status=$?; test $status = 255"
 #define ATC "atc --model=m.yaml --output=m "
 #define CROSS_CC "aarch64-linux-gnu-gcc"
@@ -30,19 +31,14 @@ static const char *list_custom_entries(void)
 
 START_TEST(a_package_carries_the_plugins_and_kernels_that_it_uses)
 {
-    compile_graph(
-        "--soc_version=x86-64",
-        INPUT_X(
-            "[1]") "constants: {c: [0.]}\nnodes:\n"
-                   "- {out: a, " TEST_OP(
-                       "Portable") ", in: [x]}\n"
-                                   "- {out: b, " TEST_OP(
-                                       "Portable") ", in: [a]}\n"
-                                                   "- {out: folded, " TEST_OP(
-                                                       "Portable") ", in: [c]}\n"
-                                                                   "- {out: positive, op: Sign, "
-                                                                   "in: [folded]}\noutputs: [b, "
-                                                                   "positive]");
+    compile_graph("--soc_version=x86-64", "inputs: {x: {type: f32, shape: [1]}}\n"
+                                          "constants: {c: [0.]}\n"
+                                          "nodes:\n"
+                                          "- {out: a, domain: test, op: Portable, in: [x]}\n"
+                                          "- {out: b, domain: test, op: Portable, in: [a]}\n"
+                                          "- {out: folded, domain: test, op: Portable, in: [c]}\n"
+                                          "- {out: positive, op: Sign, in: [folded]}\n"
+                                          "outputs: [b, positive]");
     ck_assert_str_eq(list_custom_entries(), "shared_libs/host.so\nbinaries_x86-64/Portable.bin\n");
     ck_assert_str_eq(shell_succeeds(folder, "rm *.so; unzip -p m.om '*/Portable.bin'"), "x86-64");
     ck_assert_str_eq(run_once("1"), "13; 1");
@@ -68,9 +64,10 @@ END_TEST
 
 START_TEST(operators_that_are_not_portable_or_write_nothing_still_run)
 {
-    compile_graph("", INPUT_X("[1]") "nodes: [{out: a, " TEST_OP(
-                          "Hollow") ", in: [x]},"
-                                    " {out: y, " TEST_OP("Fixed") ", in: [a]}]\noutputs: [y]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [1]}}\n"
+                      "nodes: [{out: a, domain: test, op: Hollow, in: [x]}, {out: y, domain: test, "
+                      "op: Fixed, in: [a]}]\n"
+                      "outputs: [y]");
     ck_assert_str_eq(list_custom_entries(), "shared_libs/host.so\nshared_libs/device.so\n");
     ck_assert_str_eq(run_once("5"), "5");
 }
@@ -98,9 +95,10 @@ END_TEST
 
 START_TEST(folders_are_searched_in_order_and_other_libraries_passed_over)
 {
-    write_graph(INPUT_X("[1]") "nodes: [{out: a, " TEST_OP(
-        "Shift") ", in: [x]},"
-                 " {out: y, " TEST_OP("Fixed") ", in: [a]}]\noutputs: [y]");
+    write_graph("inputs: {x: {type: f32, shape: [1]}}\n"
+                "nodes: [{out: a, domain: test, op: Shift, in: [x]}, {out: y, domain: test, op: "
+                "Fixed, in: [a]}]\n"
+                "outputs: [y]");
     shell_succeeds(folder,
                    "deep=second/op_graph/lib/linux/$(uname -m); mkdir -p first $deep\n"
                    "for amount in 10 20; do c++ -shared -fPIC -I\"$ROOT/include\" -DAMOUNT=$amount "
@@ -244,16 +242,13 @@ END_TEST
 
 START_TEST(a_thousand_loads_with_streams_and_kernels_leak_nothing)
 {
-    compile_graph(
-        "--soc_version=x86-64",
-        INPUT_X("[1]") "nodes:\n"
-                       "- {out: a, " TEST_OP(
-                           "Portable") ", in: [x]}\n"
-                                       "- {out: b, " TEST_OP(
-                                           "Updated") ", in: [a], blocks: [9999]}\n"
-                                                      "- {out: y, " TEST_OP(
-                                                          "Attached") ", in: [b], keys: "
-                                                                      "[p]}\noutputs: [y]");
+    compile_graph("--soc_version=x86-64",
+                  "inputs: {x: {type: f32, shape: [1]}}\n"
+                  "nodes:\n"
+                  "- {out: a, domain: test, op: Portable, in: [x]}\n"
+                  "- {out: b, domain: test, op: Updated, in: [a], blocks: [9999]}\n"
+                  "- {out: y, domain: test, op: Attached, in: [b], keys: [p]}\n"
+                  "outputs: [y]");
     run_twin("m.om", "18");
     Footprint before = footprint();
     for (int i = 0; i < 1000; i++)
@@ -264,14 +259,12 @@ END_TEST
 
 START_TEST(a_load_that_fails_midway_leaks_nothing)
 {
-    compile_graph(
-        "", INPUT_X("[1]") "nodes:\n"
-                           "- {out: a, " TEST_OP(
-                               "Fixed") ", in: [x]}\n"
-                                        "- {out: b, " TEST_OP(
-                                            "Portable") ", in: [a]}\n"
-                                                        "- {out: y, " TEST_OP(
-                                                            "Stale") ", in: [b]}\noutputs: [y]");
+    compile_graph("", "inputs: {x: {type: f32, shape: [1]}}\n"
+                      "nodes:\n"
+                      "- {out: a, domain: test, op: Fixed, in: [x]}\n"
+                      "- {out: b, domain: test, op: Portable, in: [a]}\n"
+                      "- {out: y, domain: test, op: Stale, in: [b]}\n"
+                      "outputs: [y]");
     Footprint before = { 0 };
     for (int i = 0; i < 20; i++) {
         /* The first load may grow the heap. */

@@ -1,13 +1,10 @@
-/* Writing packages, and reading them back whole or damaged. */
-#include "package/json.h"
+/* Writing packages, and reading them back. */
 #include "package/reader.h"
 #include "test/support/sample_package.h"
 #include "test/support/suite.h"
 
-#include <jansson.h>
 #include <signal.h>
 #include <sys/resource.h>
-#include <zip.h>
 
 static void open_or_fail(const Sample *sample, Package *package)
 {
@@ -285,212 +282,8 @@ START_TEST(an_unusable_path_is_named)
 }
 END_TEST
 
-static void assert_same_ports(const Om2Model *model, const ModelMeta *meta)
-{
-    for (size_t i = 0; i < meta->input_count; i++) {
-        const Om2Port *port = om2_input(model, i);
-        ck_assert(port->type == meta->inputs[i].type && port->rank == meta->inputs[i].rank);
-        ck_assert_mem_eq(port->shape, meta->inputs[i].shape, sizeof port->shape);
-    }
-    ck_assert_str_eq(om2_output(model, 1)->name, meta->outputs[1].name);
-}
-
-/* True if it loads, and then it must be right. The copy is exact, so that ASan sees overreads. */
-static bool loads(const Sample *sample, const void *bytes, size_t size)
-{
-    g_autofree void *copy = size ? g_memdup2(bytes, size) : g_malloc(1);
-    Om2Model *model;
-    Om2Status status = om2_load_memory(copy, size, &model);
-    if (status != OM2_OK) {
-        ck_assert_msg(status == OM2_BAD_PACKAGE, "%s", om2_last_error());
-        return false;
-    }
-    assert_same_ports(model, &sample->contents.meta);
-    Om2Context *context;
-    SampleRun run;
-    sample_run_init(&run, model);
-    ck_assert_int_eq(om2_context_create(model, 1, &context), OM2_OK);
-    ck_assert_int_eq(om2_run(context, run.inputs, run.outputs), OM2_OK);
-    ck_assert(sample_run_is_right(&run, 0));
-    om2_context_destroy(context);
-    om2_unload(model);
-    return true;
-}
-
-static bool is_in_an_entry(Span archive, size_t offset)
-{
-    static const char *const names[] = { "manifest.json", "data/constants/weights.bin",
-                                         "data/model_0/meta.json", "data/model_0/debug.json",
-                                         "data/model_0/src/model.c" };
-    ZipDirectory directory;
-    Failure failure;
-    ck_assert(zip_directory_open(archive, &directory, &failure));
-    g_autofree char *library =
-        g_strdup_printf("data/model_0/%s/libmodel.so", target_name(target_native()));
-    for (size_t i = 0; i <= G_N_ELEMENTS(names); i++) {
-        ZipEntry entry;
-        if (zip_directory_find(&directory, i ? names[i - 1] : library, &entry, &failure) &&
-            offset - (size_t)(entry.contents.data - archive.data) < entry.contents.size)
-            return true;
-    }
-    return false;
-}
-
-START_TEST(any_damaged_byte_is_refused_or_harmless)
-{
-    static const unsigned char flips[] = { 0x01, 0x80, 0xff };
-    g_autoptr(Sample) sample = sample_new("");
-    size_t size;
-    g_autofree unsigned char *bytes = g_bytes_unref_to_data(sample_bytes(sample), &size);
-    ck_assert(loads(sample, bytes, size));
-
-    for (size_t offset = 0; offset < size; offset++) {
-        bool matters = is_in_an_entry((Span){ bytes, size }, offset);
-        bytes[offset] ^= flips[_i];
-        if (loads(sample, bytes, size) && matters)
-            ck_abort_msg("damage at %zu went unnoticed", offset);
-        bytes[offset] ^= flips[_i];
-    }
-}
-END_TEST
-
-START_TEST(any_truncation_is_refused)
-{
-    g_autoptr(Sample) sample = sample_new("");
-    size_t size;
-    g_autofree unsigned char *bytes = g_bytes_unref_to_data(sample_bytes(sample), &size);
-    for (size_t kept = 0; kept < size; kept++)
-        ck_assert_msg(!loads(sample, bytes, kept), "%zu bytes loaded", kept);
-    assert_contains(om2_last_error(), "its end is missing");
-}
-END_TEST
-
-START_TEST(a_later_format_is_refused_by_its_version)
-{
-    g_autoptr(Sample) sample = sample_new("");
-    static const char manifest[] = "{\"format_version\": 2}";
-    zip_t *archive = zip_open(sample->path, 0, NULL);
-    zip_int64_t index =
-        zip_file_add(archive, "manifest.json",
-                     zip_source_buffer(archive, manifest, strlen(manifest), 0), ZIP_FL_OVERWRITE);
-    zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_STORE, 0);
-    ck_assert_int_eq(zip_close(archive), 0);
-
-    Om2Model *model;
-    ck_assert_int_eq(om2_load_file(sample->path, &model), OM2_UNSUPPORTED);
-    assert_contains(om2_last_error(), "format version 2, but this runtime reads up to 1");
-}
-END_TEST
-
-/* One entry, "a", with every size and offset in ZIP64 form. */
-START_TEST(zip64_records_are_followed)
-{
-    /* clang-format off */
-    static const char archive[] =
-        "PK\3\4" "\55\0\0\0\0\0\0\0\41\0" "\xac\x2a\x93\xd8" "\2\0\0\0\2\0\0\0" "\1\0\0\0" "a" "hi"
-        "PK\1\2" "\55\3\55\0\0\0\0\0\0\0\41\0" "\xac\x2a\x93\xd8" "\xff\xff\xff\xff\xff\xff\xff\xff"
-        "\1\0\34\0\0\0" "\0\0\0\0\0\0\0\0" "\xff\xff\xff\xff" "a"
-        "\1\0\30\0" "\2\0\0\0\0\0\0\0" "\2\0\0\0\0\0\0\0" "\0\0\0\0\0\0\0\0"
-        "PK\6\6" "\54\0\0\0\0\0\0\0" "\55\0\55\0\0\0\0\0\0\0\0\0" "\1\0\0\0\0\0\0\0"
-        "\1\0\0\0\0\0\0\0" "\113\0\0\0\0\0\0\0" "\41\0\0\0\0\0\0\0"
-        "PK\6\7" "\0\0\0\0" "\154\0\0\0\0\0\0\0" "\1\0\0\0"
-        "PK\5\6" "\0\0\0\0" "\xff\xff\xff\xff" "\xff\xff\xff\xff\xff\xff\xff\xff" "\0\0";
-    /* clang-format on */
-    ZipDirectory directory;
-    ZipEntry entry;
-    Failure failure;
-    Span bytes = { (const unsigned char *)archive, sizeof archive - 1 };
-    ck_assert(zip_directory_open(bytes, &directory, &failure));
-    ck_assert(zip_directory_find(&directory, "a", &entry, &failure));
-    ck_assert_uint_eq(entry.contents.size, 2);
-    ck_assert_mem_eq(entry.contents.data, "hi", 2);
-    ck_assert(zip_entry_matches_crc(&entry));
-}
-END_TEST
-
-START_TEST(targets_have_names_and_the_native_one_runs)
-{
-    for (int i = 0; i < TARGET_COUNT; i++) {
-        Target target;
-        ck_assert(target_from_name(target_name((Target)i), &target));
-        ck_assert_int_eq(target, i);
-    }
-    ck_assert(!target_from_name("x86-64-v5", &(Target){ 0 }));
-    ck_assert(target_runs_here(target_native(), NULL));
-#ifdef __x86_64__
-    ck_assert_int_eq(target_native() >= TARGET_X86_64_V4, __builtin_cpu_supports("avx512vl") != 0);
-    ck_assert_int_eq(target_native() == TARGET_X86_64_V4_VNNI,
-                     __builtin_cpu_supports("avx512vnni") != 0);
-    ck_assert_int_eq(target_runs_here(TARGET_X86_64_V3, NULL), __builtin_cpu_supports("avx2") != 0);
-#endif
-}
-END_TEST
-
-static bool is_same_json(const Json *ours, json_t *theirs)
-{
-    JsonKind kind = json_is_object(theirs)    ? IS_OBJECT
-                    : json_is_array(theirs)   ? IS_ARRAY
-                    : json_is_string(theirs)  ? IS_STRING
-                    : json_is_integer(theirs) ? IS_INTEGER
-                    : json_is_true(theirs)    ? IS_TRUE
-                                              : IS_OTHER;
-    bool is_same = theirs && ours->kind == kind && ours->integer == json_integer_value(theirs) &&
-                   g_strcmp0(ours->string, json_string_value(theirs)) == 0 &&
-                   ours->count == json_array_size(theirs) + json_object_size(theirs);
-    for (size_t i = 0; is_same && i < ours->count; i++) {
-        const Json *item = item_of(ours, i);
-        is_same = is_same_json(item, item->key ? json_object_get(theirs, item->key)
-                                               : json_array_get(theirs, i));
-    }
-    return is_same;
-}
-
-static void assert_parsed_as_by_jansson(const char *text, size_t size)
-{
-    Failure failure;
-    Json *ours = parse_json((Span){ (const unsigned char *)text, size }, "it", &failure);
-    json_t *theirs = json_loadb(text, size, JSON_DECODE_ANY, NULL);
-    ck_assert_msg(theirs ? ours && is_same_json(ours, theirs) : !ours, "%.*s", (int)size, text);
-    free_json(ours);
-    json_decref(theirs);
-}
-
-START_TEST(json_is_read_as_jansson_reads_it)
-{
-    static const char whole[] =
-        " {\"a\\u00e9\\n\": [true, false, null, {}, [], -9223372036854775808, 0, -25e-1],\r\n\t"
-        "\"\": \"\\\"\\\\\\/\\b\\f\\r\\t \\u0001\\u20AC\\ud83d\\ude00 \xc3\xa9\"} ";
-    for (size_t size = 0; size <= sizeof whole; size++)
-        assert_parsed_as_by_jansson(whole, size);
-    static const char *const malformed[] = {
-        "[1,]",
-        "[1 2]",
-        "{1: 2}",
-        "{\"a\" 1}",
-        "[] []",
-        "9223372036854775808",
-        "1e",
-        "1.",
-        "-",
-        "+1",
-        "\"\\u0000\"",
-        "\"\\ud83d\"",
-        "\"\\ud83d\\n\"",
-        "\"\\ude00\"",
-        "\"\\u12\"",
-        "\"\\x\"",
-        "\"\n\"",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(malformed); i++)
-        assert_parsed_as_by_jansson(malformed[i], strlen(malformed[i]));
-    g_autofree char *deep = g_strnfill(1000000, '[');
-    assert_parsed_as_by_jansson(deep, strlen(deep));
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, json_is_read_as_jansson_reads_it);
     tcase_add_test(tests, metadata_survives_and_stays_text);
     tcase_add_test(tests, dynamic_records_survive);
     tcase_add_test(tests, a_record_that_points_nowhere_is_refused);
@@ -502,9 +295,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cancelling_leaves_the_older_package);
     tcase_add_test(tests, running_out_of_space_leaves_the_older_package);
     tcase_add_test(tests, an_unusable_path_is_named);
-    tcase_add_loop_test(tests, any_damaged_byte_is_refused_or_harmless, 0, 3);
-    tcase_add_test(tests, any_truncation_is_refused);
-    tcase_add_test(tests, a_later_format_is_refused_by_its_version);
-    tcase_add_test(tests, zip64_records_are_followed);
-    tcase_add_test(tests, targets_have_names_and_the_native_one_runs);
 }

@@ -9,8 +9,7 @@
 extern ScratchFolder *folder;
 void add_plugin_fixtures(TCase *tests);
 
-/* The start of a node, and of a graph with one input. */
-#define TEST_OP(type) "domain: test, op: " type
+/* The start of a graph with one input. */
 #define INPUT_X(shape) "inputs: {x: {type: f32, shape: " shape "}}\n"
 
 /* These write the graph to m.yaml, compile it to m.om with both plugins, and return what atc

@@ -1,0 +1,3 @@
+#include "test/support/probes.h"
+
+Probe probes[2];
