@@ -1,5 +1,7 @@
 #include "ops/compose.h"
 
+#include <math.h>
+
 Dim size_of(const Value *x, int axis)
 {
     axis += axis < 0 ? x->shape.rank : 0;
@@ -165,6 +167,12 @@ Value *is_nan(Builder *b, Value *x)
     return ir_unary(b, FN_NOT, ir_equal(b, x, x));
 }
 
+Value *is_finite(Builder *b, Value *x)
+{
+    Value *magnitude = ir_unary(b, FN_ABS, x);
+    return ir_less(b, magnitude, like(b, x, INFINITY));
+}
+
 Value *clamp(Builder *b, Value *x, Value *low, Value *high)
 {
     return ir_min(b, ir_max(b, x, low), high);
@@ -212,8 +220,14 @@ static Value *reduce_all(Builder *b, Function function, Value *x)
 
 Value *checked_index(Builder *b, Value *index, Dim size)
 {
+    index = ir_cast(b, index, OM2_I64);
     Value *end = ir_dim(b, size);
     return ir_binary(b, FN_WRAP_INDEX, ir_where(b, is_negative(b, index), end, index), end);
+}
+
+Value *checked_length(Builder *b, Value *length, Dim size)
+{
+    return checked_index(b, length, dim_add(size, dim_of(1)));
 }
 
 Value *total(Builder *b, Value *x)

@@ -56,6 +56,7 @@ Value *plus(Builder *b, Value *x, double term);
 Value *times(Builder *b, Value *x, double factor);
 Value *is_negative(Builder *b, Value *x);
 Value *is_nan(Builder *b, Value *x);
+Value *is_finite(Builder *b, Value *x);
 Value *clamp(Builder *b, Value *x, Value *low, Value *high);
 Value *reciprocal(Builder *b, Value *x);
 Value *power(Builder *b, Value *x, double exponent);
@@ -67,8 +68,10 @@ Value *is_within(Builder *b, Value *x, Value *low, Value *high);
 /* The i64 index of a position on an axis of `size`. Clamps as integers, so that not even a NaN
  * leaves the axis. */
 Value *clamped_index(Builder *b, Value *position, Dim size);
-/* The i64 `index` itself, which is a fault unless it lies in [0, size). */
+/* `index` as i64. It is a fault unless it lies in [0, size): none counts from the end. */
 Value *checked_index(Builder *b, Value *index, Dim size);
+/* The same for a length, which may equal `size`. */
+Value *checked_length(Builder *b, Value *length, Dim size);
 
 /* Over all elements, with rank 0. */
 Value *total(Builder *b, Value *x);

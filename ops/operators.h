@@ -50,7 +50,7 @@ extern const OpDef activation_ops[], attention_ops[], cast_ops[], constant_ops[]
     unpool_ops[], feature_ops[], linear_model_ops[], tree_ensemble_ops[], fused_attention_ops[],
     fused_layer_ops[], fused_product_ops[], grouped_attention_ops[], label_ops[], ngram_ops[],
     text_ops[], tokenizer_ops[], murmur_ops[], distance_ops[], packed_weight_ops[],
-    quantized_layer_ops[];
+    quantized_layer_ops[], quantized_recurrent_ops[];
 
 typedef struct Domain {
     const char *name; /* "" for ONNX's own */

@@ -108,6 +108,17 @@ static const Example faults[] = {
     { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[2]" }, { "index" } },
     { "RNN", { "[[[1.0]]]", "[[[1.0]]]", "[[[1.0]]]", "~", "[-1]" }, { "index" } },
     { "ArrayFeatureExtractor, domain: ai.onnx.ml", { "[[1.0, 2]]", "[-1]" }, { "index" } },
+    { "Range", { "0.0", ".nan", "1.0" }, { "must be finite" } },
+    /* These do not count from the end. */
+    { "ReverseSequence", { "[[1], [2]]", "[-1]" }, { "index" } },
+    { "TensorScatter", { "[[[1], [2]]]", "[[[3]]]", "[-1]" }, { "index" } },
+    { "MaxUnpool, kernel_shape: [2]", { "[[[1.0]]]", "[[[-1]]]" }, { "index" } },
+    { "RoiAlign", { "[[[[1.0]]]]", "[[0.0, 0, 1, 1]]", "[-1]" }, { "index" } },
+    { "NegativeLogLikelihoodLoss", { "[[1.0, 2]]", "[-1]" }, { "index" } },
+    { "RotaryEmbedding", { "[[[[1.0, 2]]]]", "[[1.0]]", "[[0.0]]", "[[-1]]" }, { "index" } },
+    { "Attention",
+      { "[[[[1.0]]]]", "[[[[1.0]]]]", "[[[[1.0]]]]", "~", "~", "~", "[2]" },
+      { "index" } },
     { "STFT", { "[[[1.0]]]", "1", "~", "2" }, { "as long as a frame" } },
     { "- {out: s, op: SequenceConstruct, in: [a, a]}\n"
       "- {out: y0, op: SequenceAt, in: [s, b]}",
@@ -125,6 +136,18 @@ START_TEST(bad_operands_fail_the_run)
     g_autoptr(GPtrArray) outputs = run_example(&faults[_i], ALL_FED, &error);
     ck_assert_ptr_null(outputs);
     ck_assert_msg(strstr(error->message, faults[_i].outputs[0]), "%s", error->message);
+}
+END_TEST
+
+/* Row 1 of the first matrix would be a valid position in the flattened data. */
+START_TEST(indices_must_fit_an_open_size)
+{
+    static const Example example = { "GatherElements, axis: 2",
+                                     { "[[[1]], [[2]]]", "[[[0], [0]]]" },
+                                     { NULL } };
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(run_example(&example, FIRST_SYMBOLIC, &error));
+    ck_assert_msg(strstr(error->message, "larger than the data"), "%s", error->message);
 }
 END_TEST
 
@@ -184,5 +207,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, unusual_sizes_take_the_general_variant, 0, G_N_ELEMENTS(unusual));
     tcase_add_loop_test(tests, bad_operands_fail_the_run, 0, G_N_ELEMENTS(faults));
     tcase_add_test(tests, random_numbers_have_their_moments_and_are_uncorrelated);
+    tcase_add_test(tests, indices_must_fit_an_open_size);
     tcase_add_test(tests, a_lowered_loop_can_be_lowered_again);
 }

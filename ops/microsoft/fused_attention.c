@@ -119,7 +119,8 @@ static Value *lower_attention(Builder *b, const Call *op)
 static Value *lower_quantized_attention(Builder *b, const Call *op)
 {
     (void)b;
-    Value *projected = op_add_bias(op, op_scaled_matmul(op, &op->in[0], &op->in[3], &op->in[6]), 2);
+    Quantized x = { op->in[0], op->in[3], op->in[6] }, y = { op->in[1], op->in[4], op->in[7] };
+    Value *projected = op_add_bias(op, op_scaled_matmul(op, x, y), 2);
     return attend_to_self(op, projected, (Attention){ .mask = 5, .bias = -1 }, op->in[8]);
 }
 

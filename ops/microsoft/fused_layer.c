@@ -70,7 +70,7 @@ static Value *as_real(const Call *op, int position, Value *part)
 static Value *embed(const Call *op, int table, Value *ids)
 {
     op_require_shape(op, table, SHAPE(size_of(op->in[table], 0), size_of(op->in[IN_WORDS], 1)));
-    ids = checked_index(op->b, ir_cast(op->b, ids, OM2_I64), size_of(op->in[table], 0));
+    ids = checked_index(op->b, ids, size_of(op->in[table], 0));
     return as_real(op, table, ir_gather(op->b, op->in[table], ids, 0));
 }
 

@@ -21,29 +21,18 @@ static Value *lower_fused_matmul(Builder *b, const Call *op)
     return times(b, op_matmul(op, x, y), op_float(op, "alpha", 1));
 }
 
-Value *op_scaled_matmul(const Call *op, Value *const operands[2], Value *const scales[2],
-                        Value *const zero_points[2])
-{
-    Builder *b = op->b;
-    Value *sums = AS_ONNX(op, "MatMulInteger", NULL, operands[0], operands[1], zero_points[0],
-                          zero_points[1]);
-    return ir_mul(b, ir_cast(b, sums, OM2_F32), ir_mul(b, scales[0], scales[1]));
-}
-
 static Value *lower_matmul_integer_to_float(Builder *b, const Call *op)
 {
     (void)b;
-    return op_add_bias(op, op_scaled_matmul(op, &op->in[0], &op->in[2], &op->in[4]), 6);
+    Quantized x = { op->in[0], op->in[2], op->in[4] }, y = { op->in[1], op->in[3], op->in[5] };
+    return op_add_bias(op, op_scaled_matmul(op, x, y), 6);
 }
 
 static Value *lower_dynamic_quantize_matmul(Builder *b, const Call *op)
 {
     (void)b;
-    Value *x[3];
-    as_onnx_into(op, "DynamicQuantizeLinear", NULL, 1, op->in, 3, x);
-    Value *y = op_scaled_matmul(op, (Value *[]){ x[0], op->in[1] }, (Value *[]){ x[1], op->in[2] },
-                                (Value *[]){ x[2], op->in[3] });
-    return op_add_bias(op, y, 4);
+    Quantized weights = { op->in[1], op->in[2], op->in[3] };
+    return op_add_bias(op, op_dynamic_matmul(op, op->in[0], weights), 4);
 }
 
 /* The attribute "activation", which may be absent, with its parameters. */

@@ -137,7 +137,7 @@ static Value *token_positions(const Call *op, const Lengths *lengths)
     Builder *b = op->b;
     if (!op->in[IN_POSITIONS])
         return count_from(b, lengths->past, lengths->tokens);
-    Value *given = ir_cast(b, op->in[IN_POSITIONS], OM2_I64);
+    Value *given = checked_index(b, op->in[IN_POSITIONS], size_of(op->in[IN_COSINES], 0));
     op_require_broadcast(op, IN_POSITIONS, given, SHAPE(size_of(op->in[IN_Q], 0), lengths->tokens));
     Value *first = pick(b, merge_axes(b, given, 0, 2), 0, dim_of(0));
     return ir_where(b, lengths->is_prompt, count_from(b, first, lengths->tokens), given);

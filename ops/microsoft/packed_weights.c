@@ -50,7 +50,7 @@ static Value *per_weight(const Call *op, Value *x, Dim depth, Dim block)
 {
     Builder *b = op->b;
     if (op_require_shape(op, IN_BLOCKS, SHAPE(depth)) && op->in[IN_BLOCKS])
-        return ir_gather(b, x, ir_cast(b, op->in[IN_BLOCKS], OM2_I64), 1);
+        return ir_gather(b, x, checked_index(b, op->in[IN_BLOCKS], size_of(x, 1)), 1);
     x = ir_broadcast(b, insert_axis(b, x, 2), SHAPE(size_of(x, 0), size_of(x, 1), block));
     return slice_of(b, merge_axes(b, x, 1, 3), 1, dim_of(0), depth);
 }

@@ -1,6 +1,7 @@
 /* Attention and rotary position embedding. Inside, tensors are [batch, heads, sequence, size]. */
 #include "ops/body.h"
 #include "ops/compose.h"
+#include "ops/onnx/cast.h"
 #include "ops/onnx/heads.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static Value *like_first_input(const Call *op, Value *x)
 
 static Value *after_past(const Call *op, int past, Value *x)
 {
-    return op->in[past] ? ir_concat(op->b, 2, (Value *[]){ op->in[past], x }, 2) : x;
+    return op->in[past] ? join(op->b, op->in[past], x, 2) : x;
 }
 
 static Value *apply_mask(const Call *op, Value *scores)
@@ -45,22 +46,33 @@ static Value *apply_mask(const Call *op, Value *scores)
     return is_bool ? keep_where(b, scores, mask) : ir_add(b, scores, mask);
 }
 
+/* With lengths, the keys are a whole cache, and the queries belong to the last of those that count.
+ */
 static Value *mask_scores(const Call *op, Value *scores)
 {
     Builder *b = op->b;
-    Value *keys = positions_along(b, &scores->shape, 3);
+    Value *first = ir_dim(b, op->in[IN_PAST_KEY] ? size_of(op->in[IN_PAST_KEY], 2) : dim_of(0));
     if (op->in[IN_MASK])
         scores = apply_mask(op, scores);
-    if (op_flag(op, "is_causal", false)) {
-        Value *past = ir_dim(b, op->in[IN_PAST_KEY] ? size_of(op->in[IN_PAST_KEY], 2) : dim_of(0));
-        scores = keep_causal(b, scores, past);
-    }
     if (op->in[IN_LENGTHS]) {
         op_require_shape(op, IN_LENGTHS, SHAPE(size_of(scores, 0)));
-        Value *lengths = align_at(b, ir_cast(b, op->in[IN_LENGTHS], OM2_I64), 0, 4);
-        scores = keep_where(b, scores, ir_less(b, keys, lengths));
+        Value *lengths =
+            align_at(b, checked_length(b, op->in[IN_LENGTHS], size_of(scores, 3)), 0, 4);
+        scores = keep_where(b, scores, ir_less(b, positions_along(b, &scores->shape, 3), lengths));
+        first = ir_sub(b, lengths, ir_dim(b, size_of(scores, 2)));
     }
-    return scores;
+    return op_flag(op, "is_causal", false) ? keep_causal(b, scores, first) : scores;
+}
+
+/* A query that may see no key, as one of padding, gets zeros. A NaN would reach every token in the
+ * next layer. Any other row sums to at least 1. */
+static Value *masked_softmax(Builder *b, Value *scores)
+{
+    Value *top = ir_reduce(b, FN_MAX, scores, AXIS_BIT(3));
+    top = ir_max(b, top, like(b, top, -largest_finite(top->type)));
+    Value *e = ir_unary(b, FN_EXP, ir_sub(b, scores, top));
+    Value *sum = ir_reduce(b, FN_ADD, e, AXIS_BIT(3));
+    return ir_mul(b, e, reciprocal(b, ir_max(b, sum, like(b, sum, 1))));
 }
 
 static Value *lower_attention(Builder *b, const Call *op)
@@ -70,6 +82,8 @@ static Value *lower_attention(Builder *b, const Call *op)
     Value *v = op->out[2] = after_past(op, IN_PAST_VALUE, split_heads(op, IN_V, "kv_num_heads"));
     if (!op->in[IN_PAST_KEY] != !op->in[IN_PAST_VALUE])
         op_invalid(op, "past_key and past_value must be given together");
+    if (op_float(op, "scale", 1) == 0)
+        op_invalid(op, "attribute scale cannot be 0\n  hint: leave it out to get the default");
     op_check_heads(op, q, k, v);
     int64_t shown = op_int(op, "qk_matmul_output_mode", 0);
     if (shown < 0 || shown > 3)
@@ -81,7 +95,9 @@ static Value *lower_attention(Builder *b, const Call *op)
     stages[2] = mask_scores(op, stages[1]);
     bool precise = op_element_type(op, "softmax_precision", OM2_F32, FLOATS) == OM2_F64;
     Value *logits = precise ? ir_cast(b, stages[2], OM2_F64) : stages[2];
-    stages[3] = ir_cast(b, softmax(b, logits, AXIS_BIT(3)), q->type);
+    bool may_hide_all = op->in[IN_MASK] || op->in[IN_LENGTHS];
+    stages[3] = ir_cast(
+        b, may_hide_all ? masked_softmax(b, logits) : softmax(b, logits, AXIS_BIT(3)), q->type);
     op->out[3] = stages[shown];
     return like_first_input(op, op_grouped_product(op, stages[3], v));
 }
@@ -118,7 +134,7 @@ static Value *rotation_table(const Call *op, int cache, const Value *x, Dim pair
         return op_mismatch(op, "input %s must have rank %d and a last dimension of %s",
                            op_input_text(op, cache), positions ? 2 : 3, op_dim_text(op, pairs));
     if (positions)
-        table = ir_gather(b, table, ir_cast(b, positions, OM2_I64), 0);
+        table = ir_gather(b, table, checked_index(b, positions, size_of(table, 0)), 0);
     op_require_broadcast(op, positions ? 3 : cache, table,
                          SHAPE(size_of(x, 0), size_of(x, 2), pairs));
     return insert_axis(b, table, 1);

@@ -88,13 +88,15 @@ static Dim range_length(const Call *op)
     Value *start = ir_cast(b, op_scalar_input(op, 0), type);
     Value *span = ir_sub(b, ir_cast(b, op_scalar_input(op, 1), type), start);
     Value *delta = ir_cast(b, op_scalar_input(op, 2), type);
-    op_require(op, ir_cast(b, delta, OM2_BOOL), "if delta is 0, the range never ends");
     if (type == OM2_I64) {
+        op_require(op, ir_cast(b, delta, OM2_BOOL), "if delta is 0, the range never ends");
         span = ir_where(b, is_negative(b, delta), ir_unary(b, FN_NEG, span), span);
         Dim stride = ir_measure(b, ir_unary(b, FN_ABS, delta), (Interval){ 1, INT64_MAX });
         return dim_ceil_div(measure_excess(b, span), stride);
     }
     Value *steps = ir_div(b, ir_cast(b, span, OM2_F64), ir_cast(b, delta, OM2_F64));
+    op_require(op, is_finite(b, steps),
+               "the range must be finite, and if delta is 0 it never ends");
     return measure_excess(b, ir_cast(b, ir_unary(b, FN_CEIL, steps), OM2_I64));
 }
 

@@ -116,7 +116,7 @@ static Value *lower_is_inf(Builder *b, const Call *op)
 static Value *clip_at(const Call *op, Value *x, Function function, const char *name, int position)
 {
     Value *bound = op_scalar_input(op, position);
-    if (!bound && !type_in(x->type, FLOATS))
+    if (!op_has(op, name) && !type_in(x->type, FLOATS))
         return x;
     double limit = function == FN_MAX ? -largest_finite(op->type) : largest_finite(op->type);
     return ir_binary(op->b, function, x, bound ? bound : like(op->b, x, op_float(op, name, limit)));
@@ -165,8 +165,8 @@ const OpDef elementwise_ops[] = {
     { "Sqrt", 1, FLOATS, "X", lower_unary, .function = FN_SQRT },
     { "Tan", 7, FLOATS, "X", lower_unary, .function = FN_TAN },
     { "Tanh", 1, FLOATS, "X", lower_unary, .function = FN_TANH },
-    { "IsInf", 10, FLOATS, "X", lower_is_inf, .attrs = "detect_negative? detect_positive?" },
-    { "IsNaN", 9, FLOATS, "X", .lower = lower_is_nan },
+    { "IsInf", 10, ANY_FLOATS, "X", lower_is_inf, .attrs = "detect_negative? detect_positive?" },
+    { "IsNaN", 9, ANY_FLOATS, "X", .lower = lower_is_nan },
     { "Reciprocal", 1, FLOATS, "X", .lower = lower_reciprocal },
     { "Sign", 9, NUMBERS, "X", .lower = lower_sign },
 

@@ -8,10 +8,9 @@ static Dim half_spectrum(Dim n)
     return dim_add(dim_div(n, dim_of(2)), dim_of(1));
 }
 
-/* Input 0, always with both parts if only the run knows how many it has. */
-static Value *read_signal(const Call *op)
+/* `x`, always with both parts if only the run knows how many it has. */
+static Value *read_signal(const Call *op, Value *x)
 {
-    Value *x = op->in[0];
     Dim parts = size_of(x, -1);
     const char *reason = "the last dimension must be 1 for real numbers or 2 for complex ones";
     op_require_at_least(op, parts, dim_of(1), reason);
@@ -19,9 +18,9 @@ static Value *read_signal(const Call *op)
     return dim_is_static(parts) ? x : fit_axis(op->b, x, x->shape.rank - 1, dim_of(2));
 }
 
-static void require_real(const Call *op)
+static void require_real(const Call *op, const Value *signal)
 {
-    op_require_at_least(op, dim_of(1), size_of(op->in[0], -1),
+    op_require_at_least(op, dim_of(1), size_of(signal, -1),
                         "a one-sided transform needs a real input");
 }
 
@@ -57,7 +56,7 @@ static Value *transform_axis(const Call *op, Value *x, int axis)
     if (is_inverse) {
         x = ir_div(b, x, dim_as(b, n, x->type));
     } else if (is_onesided) {
-        require_real(op);
+        require_real(op, op->in[0]);
         x = slice_of(b, x, 2, dim_of(0), half_spectrum(n));
     }
     shape.dims[last - 1] = size_of(x, 1);
@@ -67,7 +66,7 @@ static Value *transform_axis(const Call *op, Value *x, int axis)
 
 static Value *lower_dft(Builder *b, const Call *op)
 {
-    Value *x = read_signal(op);
+    Value *x = read_signal(op, op->in[0]);
     if (b->error)
         return NULL;
     int rank = x->shape.rank;
@@ -91,7 +90,9 @@ static Value *lower_dft(Builder *b, const Call *op)
 
 static Value *lower_stft(Builder *b, const Call *op)
 {
-    Value *x = read_signal(op), *window = op->in[2];
+    /* PyTorch exports a real signal without the last axis. */
+    Value *signal = op->in[0]->shape.rank == 2 ? insert_axis(b, op->in[0], 2) : op->in[0];
+    Value *x = read_signal(op, signal), *window = op->in[2];
     Dim samples = size_of(x, 1), step = op_size(op, "frame_step"), one = dim_of(1);
     Dim n = window ? size_of(window, 0) : op->in[3] ? op_size(op, "frame_length") : samples;
     if (window && op->in[3])
@@ -106,7 +107,7 @@ static Value *lower_stft(Builder *b, const Call *op)
     frames = move_axis(b, merge_axes(b, frames, 0, 2), 2, 1);
     Value *y = op_fft(op, window ? ir_mul(b, frames, window) : frames, false);
     if (op_flag(op, "onesided", true)) {
-        require_real(op);
+        require_real(op, signal);
         y = slice_of(b, y, 2, dim_of(0), half_spectrum(n));
     }
     return split_axis(b, move_axis(b, y, 1, 2), 0, size_of(x, 0), grid.dims[0]);
@@ -115,7 +116,7 @@ static Value *lower_stft(Builder *b, const Call *op)
 const OpDef fourier_ops[] = {
     { "DFT", 17, FLOATS, "input[2..] dft_length?:index axis?:index@20..", lower_dft,
       .attrs = "axis?@..19 inverse? onesided?" },
-    { "STFT", 17, FLOATS, "signal[3] frame_step:index window?[1] frame_length?:index", lower_stft,
-      .attrs = "onesided?" },
+    { "STFT", 17, FLOATS, "signal[2..3] frame_step:index window?[1] frame_length?:index",
+      lower_stft, .attrs = "onesided?" },
     { 0 },
 };

@@ -19,7 +19,8 @@ static int elements_axis(const Call *op)
         op_mismatch(op, "the indices have rank %d, but the data has rank %d", indices->rank,
                     data->rank);
     for (int i = 0; i < data->rank && !op->b->error; i++) {
-        if (i != axis && dim_range(dim_sub(data->dims[i], indices->dims[i])).high < 0)
+        if (i != axis && !ir_guard_at_least(op->b, data->dims[i], indices->dims[i],
+                                            "the indices must not be larger than the data"))
             op_mismatch(op, "the indices are larger than the data along axis %d", i);
     }
     return axis;
@@ -120,7 +121,8 @@ static Value *lower_reverse_sequence(Builder *b, const Call *op)
         return op_invalid(op, "batch_axis and time_axis are both %d", time_axis);
     op_require_shape(op, 1, SHAPE(size_of(x, batch_axis)));
     Shape steps = *SHAPE(size_of(x, 0), size_of(x, 1));
-    Value *lengths = align_at(b, ir_cast(b, op->in[1], OM2_I64), batch_axis, 2);
+    Value *lengths = checked_length(b, op->in[1], size_of(x, time_axis));
+    lengths = align_at(b, lengths, batch_axis, 2);
     Value *time = positions_along(b, &steps, time_axis);
     Value *mirrored = ir_sub(b, ir_sub(b, lengths, like(b, time, 1)), time);
     Value *source = ir_where(b, ir_less(b, time, lengths), mirrored, time);
@@ -141,8 +143,9 @@ static Value *lower_tensor_scatter(Builder *b, const Call *op)
     Value *places = positions_along(b, &shape, axis);
     if (op->in[2])
         places = ir_add(b, places, align_at(b, ir_cast(b, op->in[2], OM2_I64), 0, shape.rank));
-    if (op_choice(op, "mode", "linear circular"))
-        places = floor_mod(b, places, ir_dim(b, size_of(cache, axis)));
+    places = op_choice(op, "mode", "linear circular")
+                 ? floor_mod(b, places, ir_dim(b, size_of(cache, axis)))
+                 : checked_index(b, places, size_of(cache, axis));
     Shape leading = cache->shape;
     leading.rank = shape.rank;
     Value *rows = element_positions(b, &leading, ir_broadcast(b, places, &shape), axis);

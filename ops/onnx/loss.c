@@ -15,7 +15,7 @@ static Value *negative_likelihood(const Call *op, Value *scores)
     Value *labels = ir_cast(b, op->in[1], OM2_I64), *zero = like(b, scores, 0);
     Value *ignored = ir_equal(b, labels, ir_int_scalar(b, OM2_I64, op_int(op, "ignore_index", 0)));
     ignored = op_has(op, "ignore_index") ? ignored : filled(b, OM2_BOOL, 0, &shape);
-    labels = ir_where(b, ignored, like(b, labels, 0), labels);
+    labels = checked_index(b, ir_where(b, ignored, like(b, labels, 0), labels), given->dims[1]);
     Value *weights = op->in[2] ? ir_gather(b, op->in[2], labels, 0) : like(b, scores, 1);
     Value *chosen =
         drop_axes(b, gather_elements(b, scores, insert_axis(b, labels, 1), 1), AXIS_BIT(1));

@@ -1,5 +1,6 @@
 /* Matrix products. */
 #include "ops/compose.h"
+#include "ops/delegate.h"
 #include "ops/onnx/products.h"
 
 #include <math.h>
@@ -22,6 +23,20 @@ Value *op_matmul(const Call *op, Value *x, Value *y)
     int last = product->shape.rank - 1;
     return drop_axes(b, product,
                      (left_vector ? AXIS_BIT(last - 1) : 0) | (right_vector ? AXIS_BIT(last) : 0));
+}
+
+Value *op_scaled_matmul(const Call *op, Quantized x, Quantized y)
+{
+    Builder *b = op->b;
+    Value *sums = AS_ONNX(op, "MatMulInteger", NULL, x.bytes, y.bytes, x.zero_point, y.zero_point);
+    return ir_mul(b, ir_cast(b, sums, OM2_F32), ir_mul(b, x.scale, y.scale));
+}
+
+Value *op_dynamic_matmul(const Call *op, Value *x, Quantized y)
+{
+    Value *parts[3];
+    as_onnx_into(op, "DynamicQuantizeLinear", NULL, 1, &x, 3, parts);
+    return op_scaled_matmul(op, (Quantized){ parts[0], parts[1], parts[2] }, y);
 }
 
 static Value *lower_matmul(Builder *b, const Call *op)

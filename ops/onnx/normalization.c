@@ -56,10 +56,9 @@ static Value *scale_channels(const Call *op, Value *x)
 }
 
 /* Replaces the recorded mean and variance by the batch's own, and gives out their updates. */
-static void train_statistics(const Call *op, Value **statistics)
+static void train_statistics(const Call *op, Value *x, Value **statistics)
 {
     Builder *b = op->b;
-    Value *x = op->in[0];
     AxisSet axes = AXIS_BIT(0) | axis_range(1 + statistics[0]->shape.rank, x->shape.rank);
     Value *center = mean(b, x, axes), *d = ir_sub(b, x, center);
     Value *own[] = { center, mean(b, ir_mul(b, d, d), axes) };
@@ -74,7 +73,9 @@ static void train_statistics(const Call *op, Value **statistics)
 
 static Value *lower_batch_norm(Builder *b, const Call *op)
 {
-    Value *x = op->in[0], *in[5] = { x };
+    /* A vector is a batch with one channel. */
+    Value *x = op->in[0]->shape.rank == 1 ? insert_axis(b, op->in[0], 1) : op->in[0];
+    Value *in[5] = { x };
     bool gives_statistics = false;
     for (int i = 1; i < op->output_count; i++)
         gives_statistics |= op_wants(op, i);
@@ -90,11 +91,12 @@ static Value *lower_batch_norm(Builder *b, const Call *op)
         in[i] = ir_cast(b, op->in[i], x->type);
     }
     if (trains)
-        train_statistics(op, &in[3]);
+        train_statistics(op, x, &in[3]);
     Value *factor = ir_mul(b, in[1], inverse_deviation(op, in[4], usual_epsilon));
     Value *offset = ir_sub(b, in[2], ir_mul(b, in[3], factor));
     Value *scaled = ir_mul(b, x, align_at(b, factor, 1, x->shape.rank));
-    return ir_add(b, scaled, align_at(b, offset, 1, x->shape.rank));
+    return ir_reshape(b, ir_add(b, scaled, align_at(b, offset, 1, x->shape.rank)),
+                      &op->in[0]->shape);
 }
 
 static Value *lower_instance_norm(Builder *b, const Call *op)
@@ -219,7 +221,7 @@ static Value *lower_hardmax(Builder *b, const Call *op)
 }
 
 const OpDef normalization_ops[] = {
-    { "BatchNormalization", 1, FLOATS, "X[2..] scale:float B:float mean:float var:float",
+    { "BatchNormalization", 1, FLOATS, "X[1..] scale:float B:float mean:float var:float",
       lower_batch_norm, "epsilon? momentum? is_test?@..6 spatial?@..8 training_mode?@14..",
       .outputs = "Y mean?:float var?:float saved_mean?@..13 saved_var?@..13" },
     { "GroupNormalization", 18, FLOATS, "X[2..] scale bias", lower_group_norm,

@@ -15,9 +15,15 @@ Value *op_matmul(const Call *op, Value *x, Value *y);
 Value *op_convolve(const Call *op, Value *x, Value *weights, int bias);
 /* Adds input `bias`, if it is present, along the last axis. */
 Value *op_add_bias(const Call *op, Value *y, int bias);
-/* (x - its zero point) times (y - its zero point), times both scales, in f32. The operands are
- * bytes; a zero point may be NULL. */
-Value *op_scaled_matmul(const Call *op, Value *const operands[2], Value *const scales[2],
-                        Value *const zero_points[2]);
+
+typedef struct Quantized {
+    Value *bytes, *scale;
+    Value *zero_point; /* or NULL */
+} Quantized;
+
+/* Summed in integers, and then scaled to f32. */
+Value *op_scaled_matmul(const Call *op, Quantized x, Quantized y);
+/* The same after quantising `x` by its own range. */
+Value *op_dynamic_matmul(const Call *op, Value *x, Quantized y);
 
 #endif

@@ -127,7 +127,7 @@ static Value *lower_dropout(Builder *b, const Call *op)
 
 const OpDef random_ops[] = {
     { "Bernoulli", 15, FLOATS, "input", lower_bernoulli, "dtype? seed?", .keeps_halves = true },
-    { "Dropout", 1, FLOATS, "data ratio?:float@12.. training_mode?:bool@12..", lower_dropout,
+    { "Dropout", 1, ANY_FLOATS, "data ratio?:float@12.. training_mode?:bool@12..", lower_dropout,
       "is_test?@..6 ratio?@..11 seed?@12..", "output mask?", .keeps_halves = true },
     { "Multinomial", 7, FLOATS, "input[2]", lower_multinomial,
       .attrs = "dtype? sample_size? seed?" },

@@ -1,4 +1,4 @@
-/* RNN, GRU and LSTM.
+/* RNN, GRU and LSTM, and ONNX Runtime's LSTM with quantised weights (com.microsoft).
  *
  * Each direction is one recurrence. The inputs' share of every gate, with the biases, is one matrix
  * product before the loop, so that a step only multiplies the state by the recurrent weights.
@@ -7,9 +7,12 @@
 #include "ops/call.h"
 #include "ops/compose.h"
 #include "ops/onnx/activation.h"
+#include "ops/onnx/products.h"
 
 enum { IN_X, IN_W, IN_R, IN_B, IN_LENGTHS, IN_INITIAL_STATES, IN_PEEPHOLES = 7 };
-enum { MAX_STATES = 2, MAX_ACTIVATIONS = 3, MAX_OPERANDS = 8 };
+/* Each scale is followed by its zero point. */
+enum { IN_W_SCALE = 8, IN_R_SCALE = 10 };
+enum { MAX_STATES = 2, MAX_ACTIVATIONS = 3, MAX_OPERANDS = 10 };
 
 /* One direction's loop body, while it is being built. */
 typedef struct Step {
@@ -63,6 +66,33 @@ static Value *recurrent_weights(Step *step, int first, int count)
     return pass_in(step, gate_range(step->outer, step, all, first, count), false);
 }
 
+/* Quantised weights are saved transposed. */
+static bool is_quantized(const Call *op)
+{
+    return type_in(op->in[IN_W]->type, BYTES);
+}
+
+static Quantized quantized_weights(const Step *step, int input)
+{
+    int scale = input == IN_W ? IN_W_SCALE : IN_R_SCALE;
+    Value *bytes = of_direction(step, input), *scales = of_direction(step, scale);
+    return (Quantized){ bytes, scales, of_direction(step, scale + 1) };
+}
+
+/* The state's share of all the gates. */
+static Value *state_share(Step *step, int gates)
+{
+    if (!is_quantized(step->op))
+        return ir_matmul(&step->body, step->states[0], recurrent_weights(step, 0, gates));
+    Quantized weights = quantized_weights(step, IN_R);
+    weights.bytes = pass_in(step, weights.bytes, false);
+    weights.scale = pass_in(step, weights.scale, false);
+    weights.zero_point = pass_in(step, weights.zero_point, false);
+    Call inside = *step->op;
+    inside.b = &step->body;
+    return op_dynamic_matmul(&inside, step->states[0], weights);
+}
+
 static Value *activate(Step *step, int which, Value *x)
 {
     return step->activations[which].apply(&step->body, x, &step->activations[which]);
@@ -79,15 +109,9 @@ static Value *activate_gate(Step *step, int which, Value *x)
     return activate(step, which, x);
 }
 
-static Value *add_product(Builder *b, Value *addend, Value *x, Value *weights)
-{
-    return ir_add(b, ir_matmul(b, x, weights), addend);
-}
-
 static void advance_rnn(Step *step)
 {
-    Value *sum =
-        add_product(&step->body, step->gates, step->states[0], recurrent_weights(step, 0, 1));
+    Value *sum = ir_add(&step->body, state_share(step, 1), step->gates);
     step->states[0] = activate_gate(step, 0, sum);
 }
 
@@ -101,7 +125,7 @@ static void advance_gru(Step *step)
     Builder *b = &step->body;
     Value *h = step->states[0], *share = NULL;
     bool resets_after = resets_after_product(step->op);
-    Value *product = ir_matmul(b, h, recurrent_weights(step, 0, resets_after ? 3 : 2));
+    Value *product = state_share(step, resets_after ? 3 : 2);
     Value *gates[2];
     for (int i = 0; i < 2; i++) {
         Value *recurrent = gate(step, product, i);
@@ -139,7 +163,7 @@ static void advance_lstm(Step *step)
     enum { INPUT, OUTPUT, FORGET, CANDIDATE };
     Builder *b = &step->body;
     Value *cell = step->states[1], *peepholes = NULL;
-    Value *sums = add_product(b, step->gates, step->states[0], recurrent_weights(step, 0, 4));
+    Value *sums = ir_add(b, state_share(step, 4), step->gates);
     if (step->op->in[IN_PEEPHOLES])
         peepholes = pass_in(step, of_direction(step, IN_PEEPHOLES), false);
 
@@ -195,13 +219,28 @@ static void read_activations(Layer *layer)
     }
 }
 
+static void check_weights(const Layer *layer, int input, Dim depth, Dim width)
+{
+    const Call *op = layer->op;
+    Dim directions = dim_of(layer->directions);
+    if (!is_quantized(op)) {
+        op_require_shape(op, input, SHAPE(directions, width, depth));
+        return;
+    }
+    int scale = input == IN_W ? IN_W_SCALE : IN_R_SCALE;
+    op_require_shape(op, input, SHAPE(directions, depth, width));
+    for (int i = scale; i <= scale + 1; i++)
+        op_require_shape(op, i,
+                         op->in[i]->shape.rank == 1 ? SHAPE(directions) : SHAPE(directions, width));
+}
+
 static void check_shapes(const Layer *layer)
 {
     const Call *op = layer->op;
     Dim directions = dim_of(layer->directions), batch = size_of(layer->x, 1);
     Dim hidden = layer->hidden, width = dim_mul(hidden, dim_of(layer->cell->gates));
-    op_require_shape(op, IN_W, SHAPE(directions, width, size_of(layer->x, 2)));
-    op_require_shape(op, IN_R, SHAPE(directions, width, hidden));
+    check_weights(layer, IN_W, size_of(layer->x, 2), width);
+    check_weights(layer, IN_R, hidden, width);
     op_require_shape(op, IN_B, SHAPE(directions, dim_add(width, width)));
     op_require_shape(op, IN_LENGTHS, SHAPE(batch));
     op_require_shape(op, IN_PEEPHOLES, SHAPE(directions, dim_mul(hidden, dim_of(3))));
@@ -217,8 +256,7 @@ static void check_shapes(const Layer *layer)
 static Value *sequence_lengths(const Layer *layer)
 {
     Builder *b = layer->op->b;
-    Value *lengths = ir_cast(b, layer->op->in[IN_LENGTHS], OM2_I64);
-    return insert_axis(b, checked_index(b, lengths, dim_add(size_of(layer->x, 0), dim_of(1))), 1);
+    return insert_axis(b, checked_length(b, layer->op->in[IN_LENGTHS], size_of(layer->x, 0)), 1);
 }
 
 static Value *active_steps(const Layer *layer)
@@ -237,7 +275,10 @@ static Value *input_share(const Layer *layer, const Step *step)
 {
     Builder *b = step->outer;
     int gates = layer->cell->gates;
-    Value *share = ir_matmul(b, layer->x, ir_transpose(b, of_direction(step, IN_W), PERM(1, 0)));
+    Value *share =
+        is_quantized(layer->op)
+            ? op_dynamic_matmul(layer->op, layer->x, quantized_weights(step, IN_W))
+            : ir_matmul(b, layer->x, ir_transpose(b, of_direction(step, IN_W), PERM(1, 0)));
     if (!layer->op->in[IN_B])
         return share;
     /* The recurrent bias of GRU's last gate may have to wait for the reset. */
@@ -313,7 +354,8 @@ static Value *lower_layer(Builder *b, const Call *op, const Cell *cell)
     int direction = op_choice(op, "direction", "forward reverse bidirectional");
     Layer layer = { op, cell, op_flag(op, "layout", false),
                     .directions = direction == BIDIRECTIONAL ? 2 : 1 };
-    layer.hidden = op_dim(op, "hidden_size", op_static(op, size_of(op->in[IN_R], 2)));
+    layer.hidden =
+        op_dim(op, "hidden_size", op_static(op, size_of(op->in[IN_R], is_quantized(op) ? 1 : 2)));
     layer.x = move_axis(b, op->in[IN_X], layer.batch_first, 0);
     read_activations(&layer);
     check_shapes(&layer);
@@ -361,9 +403,8 @@ static Value *lower_lstm(Builder *b, const Call *op)
 }
 
 #define LAYER_INPUTS "X[3] W R[3] B? sequence_lens?:index initial_h?"
-#define LAYER_ATTRS                                                                               \
-    "activation_alpha? activation_beta? activations? clip? direction? hidden_size? layout?@14.. " \
-    "output_sequence?@..6"
+#define CELL_ATTRS "activation_alpha? activation_beta? activations? clip? direction? hidden_size? "
+#define LAYER_ATTRS CELL_ATTRS "layout?@14.. output_sequence?@..6"
 
 const OpDef recurrent_ops[] = {
     { "GRU", 1, FLOATS, LAYER_INPUTS, lower_gru, LAYER_ATTRS " linear_before_reset?",
@@ -371,5 +412,13 @@ const OpDef recurrent_ops[] = {
     { "LSTM", 1, FLOATS, LAYER_INPUTS " initial_c? P?", lower_lstm, LAYER_ATTRS " input_forget?",
       .outputs = "Y? Y_h? Y_c?" },
     { "RNN", 1, FLOATS, LAYER_INPUTS, lower_rnn, LAYER_ATTRS, .outputs = "Y? Y_h?" },
+    { 0 },
+};
+
+const OpDef quantized_recurrent_ops[] = {
+    { "DynamicQuantizeLSTM", 1, TYPE_BIT(OM2_F32),
+      "X[3] W:byte R:byte[3] B? sequence_lens?:index initial_h? initial_c? P? W_scale "
+      "W_zero_point:byte R_scale R_zero_point:byte",
+      lower_lstm, CELL_ATTRS "input_forget?", .outputs = "Y? Y_h? Y_c?" },
     { 0 },
 };

@@ -2,8 +2,6 @@
 #include "ops/compose.h"
 #include "ops/operands.h"
 
-#include <math.h>
-
 typedef Value *Reduction(Builder *b, Value *x, AxisSet axes);
 
 static Value *keep_or_drop(const Call *op, Value *reduced, AxisSet axes)
@@ -64,6 +62,13 @@ FOLD(product, FN_MUL)
 FOLD(largest, FN_MAX)
 FOLD(smallest, FN_MIN)
 
+/* A mean fits its type even where the sum does not. */
+static Value *wide_mean(Builder *b, Value *x, AxisSet axes)
+{
+    Om2Type wide = x->type == OM2_I32 || x->type == OM2_U32 ? OM2_I64 : x->type;
+    return ir_cast(b, mean(b, ir_cast(b, x, wide), axes), x->type);
+}
+
 static Value *sum_of_magnitudes(Builder *b, Value *x, AxisSet axes)
 {
     return lp_norm(b, x, axes, 1);
@@ -88,9 +93,8 @@ static Value *log_sum(Builder *b, Value *x, AxisSet axes)
 static Value *log_sum_exp(Builder *b, Value *x, AxisSet axes)
 {
     Value *top = ir_reduce(b, FN_MAX, x, axes);
-    Value *magnitude = ir_unary(b, FN_ABS, top);
-    Value *is_finite = ir_less(b, magnitude, like(b, x, INFINITY));
-    Value *shift = ir_where(b, is_finite, top, like(b, x, 0));
+    Value *can_shift = is_finite(b, top);
+    Value *shift = ir_where(b, can_shift, top, like(b, x, 0));
     return ir_add(b, log_sum(b, ir_unary(b, FN_EXP, ir_sub(b, x, shift)), axes), shift);
 }
 
@@ -108,7 +112,7 @@ REDUCTION(max, reduce_with, largest)
 REDUCTION(min, reduce_with, smallest)
 REDUCTION(product, reduce_with, product)
 REDUCTION(sum, reduce_with, sum)
-REDUCTION(mean, reduce_with, mean)
+REDUCTION(mean, reduce_with, wide_mean)
 REDUCTION(sum_square, reduce_with, sum_of_squares)
 
 static Value *lower_arg_extreme(Builder *b, const Call *op)

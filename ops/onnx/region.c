@@ -41,9 +41,7 @@ static Value *fold_taps(const Call *op, Function function, Value *images, const 
 {
     Builder *b = op->b;
     Value *x = op->in[0], *weights = NULL;
-    Value *pixel =
-        ir_binary(b, FN_WRAP_INDEX, ir_cast(b, images, OM2_I64), ir_dim(b, size_of(x, 0)));
-    pixel = align_at(b, pixel, 2, 5);
+    Value *pixel = align_at(b, checked_index(b, images, size_of(x, 0)), 2, 5);
     for (int axis = 0; axis < 2; axis++) {
         pixel = ir_mul(b, pixel, ir_dim(b, size_of(x, 2 + axis)));
         pixel = ir_add(b, pixel, spread(b, taps[axis].indices, axis));

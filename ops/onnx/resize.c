@@ -137,8 +137,8 @@ static void apply_scale(const Call *op, AxisResize *r, Value *scale, double bias
         return;
     if (bias == 0) {
         Value *is_positive = ir_less(b, like(b, scale, 0), scale);
-        Value *is_finite = ir_less(b, scale, like(b, scale, INFINITY));
-        op_require(op, ir_binary(b, FN_AND, is_positive, is_finite),
+        Value *is_bounded = ir_less(b, scale, like(b, scale, INFINITY));
+        op_require(op, ir_binary(b, FN_AND, is_positive, is_bounded),
                    "a scale must be a positive number");
     }
     r->to = ir_measure(b, ir_cast(b, plus(b, r->extent, bias), OM2_I64), ANY_SIZE);

@@ -73,13 +73,15 @@ static Value *sort_rows(const Call *op, Value *rows)
     return order;
 }
 
-/* Which rows differ from the one before. The first does. */
+/* Which rows differ from the one before. The first does. As in NumPy, all NaNs are alike. */
 static Value *starts_of_runs(Builder *b, Value *rows)
 {
     Value *positions = ir_iota(b, size_of(rows, 0)), *zero = like(b, positions, 0);
     Value *previous = ir_gather(b, rows, ir_max(b, plus(b, positions, -1), zero), 0);
-    Value *same = ir_reduce(b, FN_MIN, ir_equal(b, rows, previous), AXIS_BIT(1));
-    Value *differs = ir_unary(b, FN_NOT, merge_axes(b, same, 0, 2));
+    Value *same = ir_equal(b, rows, previous);
+    if (type_in(rows->type, FLOATS))
+        same = ir_where(b, is_nan(b, previous), is_nan(b, rows), same);
+    Value *differs = ir_unary(b, FN_NOT, fold_axis(b, FN_MIN, same, 1));
     return ir_binary(b, FN_OR, differs, ir_equal(b, positions, zero));
 }
 

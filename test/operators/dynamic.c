@@ -3,6 +3,7 @@
 
 const Example dynamic_examples[] = {
     /* Sizes that depend on data. */
+    { "Unique", { "[.nan, 1, .nan]" }, { "[1, .nan]", "[1, 0]", "[1, 0, 1]" } },
     { "NonZero", { "[[0, 5], [7, 0]]" }, { "[[0, 1], [1, 0]]" } },
     { "NonZero", { "[0.0, 0]" }, { "{type: i64, shape: [1, 0], data: []}" } },
     { "Compress, axis: 1", { "[[1, 2, 3], [4, 5, 6]]", BOOL(0, 1) }, { "[[2], [5]]" } },

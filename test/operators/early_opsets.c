@@ -22,5 +22,6 @@ const Example early_opset_examples[] = {
     { "Resize, opset: 18, mode: linear, coordinate_transformation_mode: align_corners",
       { "[0.0, 6]", "~", "[2.25]" },
       { "[0.0, 2, 4, 6]" } },
+    { "Clip, opset: 6, min: -1", { "[-5, 5]" }, { "[-1, 5]" } },
     { 0 },
 };

@@ -3,6 +3,9 @@
 
 const Example elementwise_examples[] = {
     /* Elementwise. */
+    { "- {op: Cast, in: [a], out: r, to: f8e5m2}\n- {op: IsNaN, in: [r], out: y0}",
+      { "[1, .nan]" },
+      { BOOL(0, 1) } },
     { "BitCast, to: i32", { "[1.0, -0.0]" }, { "{type: i32, data: [1065353216, -2147483648]}" } },
     { "Abs", { "[-2, 3]" }, { "[2, 3]" } },
     { "Acos", { "[0.5]" }, { "[1.0472]" } },

@@ -3,6 +3,9 @@
 
 const Example sum_examples[] = {
     /* Reductions. */
+    { "ReduceMean",
+      { "{type: i32, data: [2000000000, 2000000002]}" },
+      { "{type: i32, data: [2000000001]}" } },
     { "ReduceSum", { "[[1, 2], [3, 4]]", "[-1]" }, { "[[3], [7]]" } },
     { "ReduceSum, opset: 11, axes: [0], keepdims: 0", { "[[1, 2], [3, 4]]" }, { "[4, 6]" } },
     { "ReduceSumSquare, noop_with_empty_axes: 1", { "[2, 3]" }, { "[4, 9]" } },
@@ -22,6 +25,9 @@ const Example sum_examples[] = {
     { "TopK, opset: 9, k: 1, axis: 0", { "[[1, 7], [2, 3]]" }, { "[[2, 7]]", "[[1, 0]]" } },
 
     /* Normalisations. */
+    { "BatchNormalization, epsilon: 0",
+      { "[3.0, 5]", "[2.0]", "[1.0]", "[1.0]", "[4.0]" },
+      { "[3.0, 5]" } },
     { "Softmax", { "[0.0, 1.09861, -.inf]" }, { "[0.25, 0.75, 0]" } },
     { "Softmax, opset: 11", { "[[[1.0, 1], [1, 1]]]" }, { "[[[0.25, 0.25], [0.25, 0.25]]]" } },
     { "LogSoftmax", { "[500.0, 500]" }, { "[-0.69315, -0.69315]" } },
