@@ -91,18 +91,20 @@ Program *plan_program(Weights *weights, const GPtrArray *inputs, const Variant *
     program->name = variants[0].graph->name;
     if (!describe_ports(program, inputs, variants, count, error))
         return NULL;
-    program->is_dynamic = count > 1 || program->symbols->len > 0 || is_dynamic(variants[0].graph);
+    program->is_dynamic =
+        count > 1 || dim_set_count(program->symbols) > 0 || is_dynamic(variants[0].graph);
     program->cell_count = (int)(program->inputs->len + program->outputs->len);
     find_caches(program, variants, count);
 
     g_autoptr(GArray) typical_sizes = g_array_new(FALSE, FALSE, sizeof(Definition));
     for (guint i = 0; i < program->inputs->len; i++)
         guess_sizes(&port_at(program->inputs, i)->shape, typical_sizes);
-    Control control = { .program = program, .weights = weights, .typical_sizes = typical_sizes };
-    guint known_symbols = program->symbols->len;
+    g_autoptr(DimSet) bound = dim_set_new();
+    dim_set_add_all(bound, program->symbols->dims);
+    guint known_symbols = dim_set_count(bound);
+    Control control = { program, weights, typical_sizes, .bound = bound };
     for (guint i = 0; i < count; i++) {
-        control.bound = program_array(program, sizeof(Dim));
-        g_array_append_vals(control.bound, program->symbols->data, known_symbols);
+        dim_set_truncate(bound, known_symbols);
         if (!plan_variant(&control, &variants[i], error))
             return NULL;
     }

@@ -9,16 +9,9 @@ static void define_dims(GArray *definitions, const GArray *symbols, const Shape 
 {
     for (int axis = first; axis < shape->rank; axis++) {
         Definition definition = { shape->dims[axis], from ? from->dims[axis - first] : dim_of(0) };
-        if (find_symbol(symbols, definition.symbol) >= 0)
+        if (dim_list_has(symbols, definition.symbol))
             g_array_append_val(definitions, definition);
     }
-}
-
-static GArray *add_assignment(Control *control)
-{
-    GArray *definitions = program_array(control->program, sizeof(Definition));
-    add_step(control, (Step){ STEP_ASSIGN, .definitions = definitions });
-    return definitions;
 }
 
 static void bind_all(Control *control, const GArray *symbols)
@@ -27,13 +20,10 @@ static void bind_all(Control *control, const GArray *symbols)
         bind_symbol(control, g_array_index(symbols, Dim, i));
 }
 
-/* What a block learns is forgotten when it ends. */
 static Control enter_block(const Control *outer, GPtrArray **block)
 {
     Control inner = *outer;
     inner.steps = *block = program_list(outer->program);
-    inner.bound = program_array(outer->program, sizeof(Dim));
-    g_array_append_vals(inner.bound, outer->bound->data, outer->bound->len);
     return inner;
 }
 

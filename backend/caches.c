@@ -60,6 +60,7 @@ void find_caches(Program *program, const Variant *variants, guint count)
                         room_symbol(program_text(program, "room of input %d", input)),
                         room_symbol(program_text(program, "room of output %u", output)) };
         g_array_append_val(program->caches, cache);
-        dim_collect_symbols(dim_add(cache.input_room, cache.output_room), program->symbols);
+        dim_set_add(program->symbols, cache.input_room);
+        dim_set_add(program->symbols, cache.output_room);
     }
 }

@@ -22,10 +22,17 @@ Step *add_step(Control *control, Step step)
     return copy;
 }
 
+GArray *add_assignment(Control *control)
+{
+    GArray *definitions = program_array(control->program, sizeof(Definition));
+    add_step(control, (Step){ STEP_ASSIGN, .definitions = definitions });
+    return definitions;
+}
+
 void bind_symbol(Control *control, Dim symbol)
 {
-    dim_collect_symbols(symbol, control->bound);
-    dim_collect_symbols(symbol, control->program->symbols);
+    dim_set_add(control->bound, symbol);
+    dim_set_add(control->program->symbols, symbol);
 }
 
 Dim value_bytes(const Value *value)
@@ -47,13 +54,22 @@ void add_guard(Control *control, const Guard *guard)
 
 static bool is_known(const Control *control, Dim dim)
 {
-    g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(Dim));
-    dim_collect_symbols(dim, symbols);
+    g_autoptr(GArray) symbols = dim_symbols(dim);
     for (guint i = 0; i < symbols->len; i++) {
-        if (find_symbol(control->bound, g_array_index(symbols, Dim, i)) < 0)
+        if (!dim_set_has(control->bound, dim_list_at(symbols, i)))
             return false;
     }
     return true;
+}
+
+static void name_sizes(Control *control, const GPtrArray *measures)
+{
+    for (guint i = 0; i < measures->len; i++) {
+        const Node *node = measures->pdata[i];
+        Definition definition = { node->params.symbol, node->in[0]->elements->dims[0] };
+        g_array_append_val(add_assignment(control), definition);
+        bind_symbol(control, definition.symbol);
+    }
 }
 
 static void place_guards(Scope *scope)
@@ -80,12 +96,11 @@ static void report_shapes(Scope *scope)
     add_step(scope->control, (Step){ STEP_SHAPES, .shapes = shapes });
 }
 
-static void limit_size(Control *control, const Value *value, GArray *seen)
+static void limit_size(Control *control, const Value *value, DimSet *seen)
 {
     Dim elements = shape_elements(&value->shape);
-    if (dim_is_static(elements) || find_symbol(seen, elements) >= 0)
+    if (dim_is_static(elements) || !dim_set_add(seen, elements))
         return;
-    g_array_append_val(seen, elements);
     Guard guard = { elements, value->node->origin, "its result would be too large to address",
                     false };
     add_step(control, (Step){ STEP_LIMIT, .number = register_guard(control, &guard),
@@ -95,7 +110,7 @@ static void limit_size(Control *control, const Value *value, GArray *seen)
 /* Addresses are worked out in 64 bits, so sizes must be known to stay well within that. */
 static void limit_sizes(Control *control, const Graph *segment)
 {
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(Dim));
+    g_autoptr(DimSet) seen = dim_set_new();
     for (guint i = 0; i < segment->nodes->len; i++) {
         const Node *node = graph_node(segment, i);
         for (int port = 0; port < node->output_count; port++)
@@ -338,6 +353,7 @@ static bool plan_scope(Scope scope, const Port *inputs, GError **error)
 
     for (; scope.level < levels->len; scope.level++) {
         const Level *level = &g_array_index(levels, Level, scope.level);
+        name_sizes(scope.control, level->names);
         place_guards(&scope);
         if (scope.level == 0 && scope.is_root)
             report_shapes(&scope);
@@ -360,5 +376,8 @@ bool plan_root(Control *control, const Graph *graph, const Port *inputs, const P
 bool plan_body(Control *control, const Graph *body, const char *name, const Port *inputs,
                const Port *outputs, GError **error)
 {
-    return plan_scope((Scope){ control, body, name, false, .outputs = outputs }, inputs, error);
+    guint known = dim_set_count(control->bound);
+    bool ok = plan_scope((Scope){ control, body, name, false, .outputs = outputs }, inputs, error);
+    dim_set_truncate(control->bound, known);
+    return ok;
 }

@@ -11,7 +11,7 @@ typedef struct Control {
     const GArray *typical_sizes;
     const char *variant;
     GPtrArray *steps; /* the block being written */
-    GArray *bound;    /* the symbols that have a value at its end */
+    DimSet *bound;    /* the symbols that have a value at its end */
     bool is_in_loop;
 } Control;
 
@@ -22,7 +22,8 @@ void add_guard(Control *control, const Guard *guard);
 
 /* The rest is shared with branches.c. */
 
-/* The same for a body, which may overwrite the inputs that are disposable. */
+/* The same for a body, which may overwrite the inputs that are disposable. The symbols that it
+ * binds are forgotten when it ends. */
 bool plan_body(Control *control, const Graph *body, const char *name, const Port *inputs,
                const Port *outputs, GError **error);
 /* These plan a node whose operands are in `operands` and whose results go to `results`. */
@@ -32,6 +33,8 @@ bool plan_while(Control *control, const Node *node, const char *name, const Port
                 const Port *results, GError **error);
 
 Step *add_step(Control *control, Step step);
+/* Returns the step's list of Definition, to be filled. */
+GArray *add_assignment(Control *control);
 void bind_symbol(Control *control, Dim symbol);
 Dim value_bytes(const Value *value);
 

@@ -9,6 +9,7 @@
 #include "backend/feeding.h"
 #include "backend/stage.h"
 #include "backend/units.h"
+#include "graph/guard_list.h"
 
 enum {
     MAX_KERNEL_STAGES = 24,
@@ -312,7 +313,7 @@ static void finish_kernel(Former *former, const Draft *draft)
 void form_kernels(Planner *planner)
 {
     /* The rewrites so far hold by construction, whatever the builder could not prove of them. */
-    g_array_set_size(planner->graph->guards, 0);
+    graph_truncate_guards(planner->graph, 0);
     g_autoptr(GPtrArray) drafts = g_ptr_array_new();
     g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
     Former former = { planner, drafts, readers };

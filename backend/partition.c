@@ -2,18 +2,29 @@
 
 #include "backend/program.h"
 #include "graph/builder.h"
+#include "graph/guard_list.h"
 #include "graph/symbols.h"
+
+bool names_size(const Node *node)
+{
+    if (node->op != IR_MEASURE || !node->in[0]->elements)
+        return false;
+    Interval known = dim_range(node->in[0]->elements->dims[0]);
+    Interval allowed = dim_range(node->params.symbol);
+    return known.low >= allowed.low && known.high <= allowed.high;
+}
 
 /* These cost nothing to make again, and more to pass on through memory. */
 static bool is_remade(const Node *node)
 {
     return node->out[0]->is_constant || op_is_view(node->op) || node->op == IR_DIMS ||
-           node->op == IR_IOTA;
+           node->op == IR_IOTA || names_size(node);
 }
 
 static void clear_level(gpointer pointer)
 {
     Level *level = pointer;
+    g_ptr_array_unref(level->names);
     g_ptr_array_unref(level->nodes);
     g_ptr_array_unref(level->results);
     g_ptr_array_unref(level->cuts);
@@ -22,7 +33,8 @@ static void clear_level(gpointer pointer)
 static Level *level_at(GArray *levels, int number)
 {
     while (levels->len <= (guint)number) {
-        Level level = { g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new() };
+        Level level = { g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                        g_ptr_array_new() };
         g_array_append_val(levels, level);
     }
     return &g_array_index(levels, Level, number);
@@ -32,7 +44,7 @@ static Level *level_at(GArray *levels, int number)
 static int *earliest_levels(const Graph *graph)
 {
     int *earliest = g_new0(int, graph->value_count + 1);
-    g_autoptr(GArray) defined = g_array_new(FALSE, FALSE, sizeof(Dim));
+    g_autoptr(DimSet) defined = dim_set_new();
     g_autoptr(GArray) known_from = g_array_new(FALSE, FALSE, sizeof(int));
     for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph_node(graph, i);
@@ -42,16 +54,18 @@ static int *earliest_levels(const Graph *graph)
             if (producer)
                 level = MAX(level, earliest[producer->out[0]->id] + cuts_graph(producer));
         }
-        g_autoptr(GArray) needed = g_array_new(FALSE, FALSE, sizeof(Dim));
-        if (defined->len > 0)
-            node_collect_symbols(node, needed);
-        for (guint j = 0; j < needed->len; j++) {
-            int position = find_symbol(defined, g_array_index(needed, Dim, j));
+        g_autoptr(GArray) symbols = dim_list_new();
+        if (dim_set_count(defined) > 0)
+            node_collect_symbols(node, symbols);
+        for (guint j = 0; j < symbols->len; j++) {
+            int position = dim_set_find(defined, dim_list_at(symbols, j));
             level = MAX(level, position < 0 ? 0 : g_array_index(known_from, int, position));
         }
-        earliest[node->out[0]->id] = level++;
-        node_defined_symbols(node, defined);
-        while (known_from->len < defined->len)
+        earliest[node->out[0]->id] = level;
+        level += cuts_graph(node);
+        node_defined_symbols(node, g_array_set_size(symbols, 0));
+        dim_set_add_all(defined, symbols);
+        while (known_from->len < dim_set_count(defined))
             g_array_append_val(known_from, level);
     }
     return earliest;
@@ -102,6 +116,8 @@ static Need assign_node(GArray *levels, Node *node, int earliest, const Need *ne
         g_ptr_array_add(level_at(levels, earliest)->cuts, node);
         return (Need){ true, earliest, earliest };
     }
+    if (names_size(node))
+        g_ptr_array_add(level_at(levels, earliest)->names, node);
     if (!need.exists)
         return need;
 
@@ -152,6 +168,7 @@ GArray *partition_graph(const Graph *graph, int *last_reads)
         }
     }
     for (guint i = 0; i < levels->len; i++) {
+        reverse(level_at(levels, (int)i)->names);
         reverse(level_at(levels, (int)i)->nodes);
         reverse(level_at(levels, (int)i)->cuts);
     }
@@ -171,6 +188,10 @@ static void copy_node(Extraction *extraction, const Node *node)
     g_autofree Value **in = g_new(Value *, node->input_count);
     for (int i = 0; i < node->input_count; i++)
         in[i] = g_hash_table_lookup(extraction->copies, node->in[i]);
+    if (names_size(node)) {
+        g_hash_table_insert(extraction->copies, node->out[0], in[0]);
+        return;
+    }
     extraction->builder.origin = node->origin;
     Node *copy = ir_node(&extraction->builder, node->op, &node->params, node->input_count, in);
     for (int i = 0; copy && i < node->output_count; i++)
@@ -206,7 +227,7 @@ static void bring_in(Extraction *extraction, Value *value)
 Graph *extract_segment(const Graph *graph, const Level *level, const GPtrArray *results,
                        GPtrArray *sources, GError **error)
 {
-    g_autoptr(Graph) segment = graph_new_like(graph);
+    g_autoptr(Graph) segment = graph_new_within(graph, graph->name);
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     Extraction extraction = { { .graph = segment }, copies, sources };
     for (guint i = 0; i < level->nodes->len; i++) {
@@ -223,7 +244,7 @@ Graph *extract_segment(const Graph *graph, const Level *level, const GPtrArray *
                          g_hash_table_lookup(copies, result));
     }
     /* The whole graph's guards have these among them. */
-    g_array_set_size(segment->guards, 0);
+    graph_truncate_guards(segment, 0);
     return builder_finish(&extraction.builder, error) && graph_sort(segment, error)
                ? g_steal_pointer(&segment)
                : NULL;

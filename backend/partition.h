@@ -10,14 +10,19 @@
 #include "graph/graph.h"
 
 typedef struct Level {
+    GPtrArray *names;   /* the nodes that name a size, which come before all else */
     GPtrArray *nodes;   /* in order, without those that any segment can make for itself */
     GPtrArray *results; /* the values that it must leave in memory */
     GPtrArray *cuts;
 } Level;
 
+/* Whether it is a measure that needs neither data nor a check, as those of ir_name_size() do not.
+ */
+bool names_size(const Node *node);
+
 static inline bool cuts_graph(const Node *node)
 {
-    return node->op == IR_MEASURE || node->op == IR_IF || node->op == IR_WHILE;
+    return op_defines_symbols(node->op) && !names_size(node);
 }
 
 /* An array of Level. Each of the graph's outputs is among the results of one. `last_reads`

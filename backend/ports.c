@@ -7,7 +7,7 @@ static void describe_inputs(Program *program, const GPtrArray *inputs)
         ModelPort port = { input->name, input->type, .shape = input->shape };
         g_array_append_val(program->inputs, port);
         for (int axis = 0; axis < input->shape.rank; axis++)
-            dim_collect_symbols(input->shape.dims[axis], program->symbols);
+            dim_set_add_symbols(program->symbols, input->shape.dims[axis]);
     }
 }
 

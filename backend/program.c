@@ -12,7 +12,7 @@ Program *program_new(const Machine *machine)
     program->outputs = program_array(program, sizeof(ModelPort));
     program->gears = program_array(program, sizeof(Shape));
     program->caches = program_array(program, sizeof(Cache));
-    program->symbols = program_array(program, sizeof(Dim));
+    program->symbols = dim_set_new();
     program->guards = program_array(program, sizeof(Guard));
     program->variants = program_list(program);
     program->submodels = program_list(program);
@@ -24,6 +24,7 @@ Program *program_new(const Machine *machine)
 
 void program_free(Program *program)
 {
+    dim_set_free(program->symbols);
     g_ptr_array_unref(program->arrays);
     g_ptr_array_unref(program->lists);
     g_ptr_array_unref(program->memory);
@@ -60,15 +61,6 @@ const char *program_text(Program *program, const char *format, ...)
     va_end(arguments);
     g_ptr_array_add(program->memory, text);
     return text;
-}
-
-int find_symbol(const GArray *symbols, Dim symbol)
-{
-    for (guint i = 0; i < symbols->len; i++) {
-        if (dim_equal(g_array_index(symbols, Dim, i), symbol))
-            return (int)i;
-    }
-    return -1;
 }
 
 Dim submodel_arena_bytes(const Submodel *submodel)

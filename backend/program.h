@@ -86,7 +86,7 @@ typedef struct Program {
     GArray *inputs, *outputs; /* ModelPort */
     GArray *gears;            /* Shape: one for each input, gear after gear */
     GArray *caches;
-    GArray *symbols; /* Dim, in the order in which a run holds them */
+    DimSet *symbols; /* in the order in which a run holds them */
     GArray *guards;
     int cell_count;
     GPtrArray *variants; /* each a list of Step */
@@ -112,8 +112,6 @@ GPtrArray *program_list(Program *program);
 GArray *program_array(Program *program, size_t element_size);
 const char *program_text(Program *program, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The position of `symbol` in an array of Dim, or -1. */
-int find_symbol(const GArray *symbols, Dim symbol);
 /* The sub-model's arena in terms of the model's symbols alone. */
 Dim submodel_arena_bytes(const Submodel *submodel);
 /* One past the last task that repeats together with task `first`. */

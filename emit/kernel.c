@@ -86,7 +86,7 @@ static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls
 static void print_sizes(Text *text)
 {
     g_autoptr(GString) sizes = g_string_new(NULL);
-    for (guint i = 0; i < text->symbols->len; i++)
+    for (guint i = 0; i < dim_set_count(text->symbols); i++)
         g_string_append_printf(sizes, "%scall_size(call, %u)", i ? ", " : "", i);
     if (sizes->len > 0)
         text_line(text, "const int64_t sizes[] = { %s };", sizes->str);

@@ -110,8 +110,8 @@ static void add_task(const Recorder *it, const Kernel *kernel)
 
 static bool is_symbol_name(const Program *program, const char *name)
 {
-    for (guint i = 0; i < program->symbols->len; i++) {
-        if (g_str_equal(dim_symbol_name(g_array_index(program->symbols, Dim, i)), name))
+    for (guint i = 0; i < dim_set_count(program->symbols); i++) {
+        if (g_str_equal(dim_symbol_name(dim_set_at(program->symbols, i)), name))
             return true;
     }
     return false;

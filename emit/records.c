@@ -27,7 +27,7 @@ static Om2Port *port_records(Program *program, const GArray *ports)
             if (!dim_is_static(size))
                 records[i].open[axis] =
                     (Om2Dimension){ .label = dim_label(program, size),
-                                    .symbol = find_symbol(program->symbols, size) };
+                                    .symbol = dim_set_find(program->symbols, size) };
         }
     }
     return records;
@@ -152,11 +152,10 @@ static const GuardRecord *guard_records(Program *program)
     GuardRecord *records = NEW_RECORDS(program, GuardRecord, program->guards->len);
     for (guint i = 0; i < program->guards->len; i++) {
         const Guard *guard = &g_array_index(program->guards, Guard, i);
-        g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(Dim));
-        dim_collect_symbols(guard->zero, symbols);
+        g_autoptr(GArray) symbols = dim_symbols(guard->zero);
         int *numbers = NEW_RECORDS(program, int, symbols->len);
         for (guint j = 0; j < symbols->len; j++)
-            numbers[j] = find_symbol(program->symbols, g_array_index(symbols, Dim, j));
+            numbers[j] = dim_set_find(program->symbols, g_array_index(symbols, Dim, j));
         records[i] = (GuardRecord){ { guard->origin.name, guard->origin.op_type },
                                     guard->reason,
                                     NULL,
@@ -190,9 +189,9 @@ static const SubModelRecord *submodel_records(Program *program)
 
 static void add_dynamic_records(Program *program, PackageContents *contents)
 {
-    SymbolRecord *symbols = NEW_RECORDS(program, SymbolRecord, program->symbols->len);
-    for (guint i = 0; i < program->symbols->len; i++) {
-        Dim symbol = g_array_index(program->symbols, Dim, i);
+    SymbolRecord *symbols = NEW_RECORDS(program, SymbolRecord, dim_set_count(program->symbols));
+    for (guint i = 0; i < dim_set_count(program->symbols); i++) {
+        Dim symbol = dim_set_at(program->symbols, i);
         symbols[i] = (SymbolRecord){ dim_symbol_name(symbol), dim_range(symbol).low,
                                      dim_range(symbol).high };
     }
@@ -203,13 +202,13 @@ static void add_dynamic_records(Program *program, PackageContents *contents)
     for (guint i = 0; i < program->caches->len; i++) {
         const Cache *cache = &g_array_index(program->caches, Cache, i);
         caches[i] = (CacheRecord){ { cache->input, cache->output, cache->axis },
-                                   find_symbol(program->symbols, cache->input_room) };
+                                   dim_set_find(program->symbols, cache->input_room) };
     }
 
     ModelMeta *meta = &contents->meta;
     meta->is_dynamic = true;
     meta->symbols = symbols;
-    meta->symbol_count = program->symbols->len;
+    meta->symbol_count = dim_set_count(program->symbols);
     meta->slot_count = program->cell_count;
     meta->gears = gears;
     meta->gear_count = program->gears->len / MAX(program->inputs->len, 1);

@@ -31,7 +31,7 @@ static void print_guard(Text *text, const Program *program, const Step *step, co
     const Guard *guard = &g_array_index(program->guards, Guard, step->number);
     text_line(text, "/* %s: %s. */", comment_from(text, guard->origin.name),
               comment_from(text, guard->reason));
-    fail_unless(text, condition ? condition : piece(text, "(%s == 0)", c_dim(text, guard->zero)),
+    fail_unless(text, condition ? condition : c_is_zero(text, guard->zero),
                 guard->is_assumption ? "FAULT_ASSUMPTION" : "OM2_FAULT_GUARD", step->number);
 }
 
@@ -49,7 +49,11 @@ static void print_shapes(Text *text, const Program *program, const GArray *shape
 
 static void print_assignment(Text *text, const GArray *definitions)
 {
-    if (definitions->len == 0)
+    if (definitions->len == 1) {
+        const Definition *only = &g_array_index(definitions, Definition, 0);
+        text_line(text, "%s = %s;", c_dim(text, only->symbol), c_dim(text, only->value));
+    }
+    if (definitions->len <= 1)
         return;
     text_line(text, "{");
     text->depth++;

@@ -27,7 +27,7 @@ static void add_file(Sources *sources, const char *name, const char *text)
 static void print_task(Sources *sources, const Program *program, const Kernel *kernel,
                        GPtrArray *texts, GHashTable *names)
 {
-    GArray *symbols = g_array_new(FALSE, FALSE, sizeof(Dim));
+    DimSet *symbols = dim_set_new();
     g_ptr_array_add(sources->task_symbols, symbols);
     if (kernel_custom_task(kernel)) {
         g_ptr_array_add(sources->task_kernels, CUSTOM_KERNEL_NAME);
@@ -116,7 +116,7 @@ Sources *generate_sources(const Program *program)
                             program->machine->cc_flag),
         .link_flags = "-shared -o " LIBRARY_NAME " -lm",
         .task_kernels = g_ptr_array_new(),
-        .task_symbols = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .task_symbols = g_ptr_array_new_with_free_func((GDestroyNotify)dim_set_free),
         .names = g_string_chunk_new(1024),
     };
     add_code(sources, program);

@@ -12,7 +12,7 @@ typedef struct Sources {
     char *compile_flags;     /* for each .c file, separated by spaces */
     const char *link_flags;  /* after the objects */
     GPtrArray *task_kernels; /* the function that each task calls */
-    GPtrArray *task_symbols; /* for each task, an array of the Dim that its kernel calls `sizes` */
+    GPtrArray *task_symbols; /* for each task, the DimSet that its kernel calls `sizes` */
     guint kernel_count;
     GStringChunk *names;
     /* If this is a plugin's C: its path, for messages, and where its own headers are. */

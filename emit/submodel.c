@@ -36,7 +36,8 @@ static guint print_operands(Entries *entries, const Submodel *submodel)
 
 static const GArray *task_symbols(const Sources *sources, const Submodel *submodel, guint task)
 {
-    return sources->task_symbols->pdata[submodel->first_task + task];
+    const DimSet *symbols = sources->task_symbols->pdata[submodel->first_task + task];
+    return symbols->dims;
 }
 
 static void print_symbols(Text *text, const Submodel *submodel, const Sources *sources)
@@ -47,7 +48,7 @@ static void print_symbols(Text *text, const Submodel *submodel, const Sources *s
         g_autoptr(GString) line = g_string_new("   ");
         for (guint j = 0; j < symbols->len; j++)
             g_string_append_printf(line, " %d,",
-                                   find_symbol(text->symbols, g_array_index(symbols, Dim, j)));
+                                   dim_set_find(text->symbols, dim_list_at(symbols, j)));
         if (symbols->len > 0)
             text_line(text, "%s", line->str);
     }

@@ -1,5 +1,6 @@
 #include "emit/text.h"
 
+#include "graph/dim_condition.h"
 #include "graph/types.h"
 
 #include <inttypes.h>
@@ -7,14 +8,14 @@
 
 enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200, BYTES_PER_LINE = 256 };
 
-Text *text_new(GArray *symbols)
+Text *text_new(DimSet *symbols)
 {
     Text *text = g_new(Text, 1);
     *text = (Text){ g_string_new(NULL), 0, symbols, false, NULL, g_string_chunk_new(1024) };
     return text;
 }
 
-Text *text_new_for_kernel(GArray *symbols)
+Text *text_new_for_kernel(DimSet *symbols)
 {
     Text *text = text_new(symbols);
     text->adds_symbols = true;
@@ -78,11 +79,11 @@ static Dim c_symbol(Dim symbol, void *context)
 {
     Text *text = context;
     if (text->adds_symbols)
-        dim_collect_symbols(symbol, text->symbols);
-    int number = find_symbol(text->symbols, symbol);
+        dim_set_add(text->symbols, symbol);
+    int number = dim_set_find(text->symbols, symbol);
     g_assert(number >= 0);
     if (text->locals)
-        dim_collect_symbols(symbol, text->locals);
+        dim_list_add(text->locals, symbol);
     return dim_bounded_symbol(piece(text, text->locals ? "s%d" : "sizes[%d]", number),
                               dim_range(symbol));
 }
@@ -91,6 +92,12 @@ const char *c_dim(Text *text, Dim dim)
 {
     g_autofree char *expression = dim_to_c(dim_map_symbols(dim, c_symbol, text));
     return piece(text, "%s", expression);
+}
+
+const char *c_is_zero(Text *text, Dim dim)
+{
+    g_autofree char *condition = dim_condition_to_c(dim_map_symbols(dim, c_symbol, text));
+    return piece(text, "(%s)", condition);
 }
 
 static const char *float_literal(Text *text, double value, bool is_f32)

@@ -7,16 +7,16 @@
 typedef struct Text {
     GString *string;
     int depth;
-    GArray *symbols;      /* number N is sizes[N] */
+    DimSet *symbols;      /* number N is sizes[N] */
     bool adds_symbols;    /* as it meets them */
     GArray *locals;       /* if set, it is the local sN instead, and is added here */
     GStringChunk *pieces; /* holds what the functions below return */
 } Text;
 
-Text *text_new(GArray *symbols);
+Text *text_new(DimSet *symbols);
 /* A kernel numbers its own symbols, so that one which does the same with others prints alike. They
  * are added to `symbols`. */
-Text *text_new_for_kernel(GArray *symbols);
+Text *text_new_for_kernel(DimSet *symbols);
 void text_free(Text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Text, text_free)
 
@@ -30,6 +30,8 @@ void text_close_to(Text *text, int depth);
 /* These return fragments that last as long as the text. */
 const char *piece(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *c_dim(Text *text, Dim dim);
+/* In parentheses. */
+const char *c_is_zero(Text *text, Dim dim);
 const char *c_literal(Text *text, const Tensor *scalar);
 /* String literals. A null `string` is empty. */
 const char *c_bytes(Text *text, const void *bytes, size_t size);

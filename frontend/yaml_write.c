@@ -253,11 +253,10 @@ static void write_guards(const Writer *writer, const Graph *graph)
 }
 
 /* Only inputs and measures bring symbols with ranges of their own. */
-static void collect_ranges(const Graph *graph, GArray *symbols)
+static void collect_ranges(const Graph *graph, DimSet *symbols)
 {
-    for (guint i = 0; i < graph->inputs->len; i++)
-        shape_collect_symbols(&graph_input(graph, i)->shape, symbols);
-    graph_defined_symbols(graph, symbols);
+    graph_input_symbols(graph, symbols);
+    dim_set_add_all(symbols, graph->late_symbols->dims);
     for (guint i = 0; i < graph->nodes->len; i++) {
         Graph *bodies[MAX_BODIES];
         for (int j = node_bodies(graph_node(graph, i), bodies); j-- > 0;)
@@ -275,13 +274,12 @@ static void write_bound(const Writer *writer, int64_t bound)
 
 static void write_symbols(const Writer *writer, const Graph *graph)
 {
-    g_autoptr(GArray) symbols = dim_list_new();
+    g_autoptr(DimSet) symbols = dim_set_new();
     collect_ranges(graph, symbols);
-    const GArray *declared = symbol_source_declared(graph->symbol_source);
-    g_array_append_vals(symbols, declared->data, declared->len);
+    dim_set_add_all(symbols, symbol_source_declared(graph->symbol_source));
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < symbols->len; i++) {
-        Dim symbol = g_array_index(symbols, Dim, i);
+    for (guint i = 0; i < dim_set_count(symbols); i++) {
+        Dim symbol = dim_set_at(symbols, i);
         const char *name = dim_symbol_name(symbol);
         if (dim_equal(symbol, dim_symbol(name)) || !g_hash_table_add(written, (void *)name))
             continue;

@@ -2,7 +2,7 @@
 
 #include "graph/dim_prove.h"
 #include "graph/guards.h"
-#include "graph/symbol_source.h"
+#include "graph/joins.h"
 
 /* The dimension that lines up with `axis` of a shape of `rank` axes. */
 static Dim aligned_dim(const Shape *shape, int rank, int axis)
@@ -70,7 +70,7 @@ static Dim meet(Builder *b, Dim x, Dim y)
         ir_assume_equal(b, is_less ? x : y, dim_of(1));
         return is_less ? y : x;
     }
-    return symbol_source_join(b->graph->symbol_source, x, y);
+    return join_sizes(b, x, y);
 }
 
 bool broadcast_shapes(Builder *b, const Shape *x, const Shape *y, Shape *both)

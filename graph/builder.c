@@ -4,6 +4,7 @@
 #include "graph/custom.h"
 #include "graph/evaluate.h"
 #include "graph/shape_rules.h"
+#include "graph/symbols.h"
 
 static Value *placeholder(Builder *b)
 {
@@ -63,6 +64,11 @@ Node *ir_node(Builder *b, Op op, const Params *params, int input_count, Value *c
         result->shape = it.shape;
     }
     node_update_facts(b->graph, node);
+    if (op_defines_symbols(op)) {
+        g_autoptr(GArray) defined = dim_list_new();
+        node_defined_symbols(node, defined);
+        dim_set_add_all(b->graph->late_symbols, defined);
+    }
     return node;
 }
 
@@ -255,11 +261,47 @@ Value *ir_pad(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after
                 (Value *[]){ x, fill });
 }
 
-Value *ir_concat(Builder *b, int count, Value *const *parts, int axis)
+static Value *concat_whole(Builder *b, int count, Value *const *parts, int axis)
 {
     if (count == 1 && has_axis(parts[0], axis))
         return unchanged(b, parts[0]);
     return make(b, IR_CONCAT, &(Params){ .axis = axis }, count, parts);
+}
+
+/* Joins each run of parts whose lengths have too many symbols between them, and names its length.
+ * No part's offset is then a long sum, of which there would be one for each. */
+static void join_long_runs(Builder *b, GPtrArray *parts, int axis)
+{
+    g_autoptr(GArray) symbols = dim_list_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_copy(parts, NULL, NULL);
+    g_ptr_array_set_size(parts, 0);
+    for (guint i = 0, first = 0; i < all->len; i++) {
+        Value *part = all->pdata[i];
+        g_ptr_array_add(parts, part);
+        if (has_axis(part, axis))
+            dim_collect_symbols(part->shape.dims[axis], symbols);
+        if (symbols->len <= MAX_SYMBOLS_IN_SIZE || b->error)
+            continue;
+        Value *run =
+            concat_whole(b, (int)(parts->len - first), (Value **)parts->pdata + first, axis);
+        Shape named = run->shape;
+        named.dims[axis] = ir_name_size(b, named.dims[axis]);
+        parts->pdata[first++] = ir_reshape(b, run, &named);
+        g_ptr_array_set_size(parts, (int)first);
+        g_array_set_size(symbols, 0);
+    }
+}
+
+Value *ir_concat(Builder *b, int count, Value *const *parts, int axis)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    for (int i = 0; i < count; i++)
+        g_ptr_array_add(runs, parts[i]);
+    for (guint before = 0; b->graph->may_name_sizes && runs->len != before;) {
+        before = runs->len;
+        join_long_runs(b, runs, axis);
+    }
+    return concat_whole(b, (int)runs->len, (Value **)runs->pdata, axis);
 }
 
 Value *ir_gather(Builder *b, Value *x, Value *indices, int axis)

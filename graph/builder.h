@@ -160,6 +160,12 @@ Value *ir_forest(Builder *b, Function function, Value *x, Value *nodes, Value *r
  * fresh symbol that an IR_MEASURE node defines (its one result is `x` again). The run fails if the
  * value is outside `range`, which for a fresh symbol is that symbol's own range. */
 Dim ir_measure(Builder *b, Value *x, Interval range);
+/* A fresh symbol that stands for `size`, to keep an expression over many inputs from being spelled
+ * out at each use. It is a measure of what is known, which the backend turns into an assignment.
+ * Gives `size` itself unless the graph may_name_sizes. */
+Dim ir_name_size(Builder *b, Dim size);
+/* A concat names a length that has more. */
+enum { MAX_SYMBOLS_IN_SIZE = 8 };
 /* A size, for a loop body's changing input. */
 Dim ir_fresh_symbol(Builder *b);
 

@@ -35,15 +35,18 @@ Dim ir_measure(Builder *b, Value *x, Interval range)
     return b->error ? dim_of(CLAMP(1, range.low, range.high)) : dim;
 }
 
+Dim ir_name_size(Builder *b, Dim size)
+{
+    if (!b->graph->may_name_sizes || b->error)
+        return size;
+    Dim symbol = symbol_source_fresh(b->graph->symbol_source, dim_range(size));
+    ir_node(b, IR_MEASURE, &(Params){ .symbol = symbol }, 1, (Value *[]){ ir_dim(b, size) });
+    return symbol;
+}
+
 Graph *ir_new_body(Builder *b, const char *name)
 {
-    Graph *body = graph_new(name);
-    body->broadcasts_either_way = b->graph->broadcasts_either_way;
-    body->custom_ops = b->graph->custom_ops;
-    body->schedules_on_host = b->graph->schedules_on_host;
-    symbol_source_unref(body->symbol_source);
-    body->symbol_source = symbol_source_ref(b->graph->symbol_source);
-    return body;
+    return graph_new_within(b->graph, name);
 }
 
 /* Copies the node of `value`, or else pushes the operands that have to be copied first. */
@@ -101,6 +104,7 @@ Value *ir_import(Builder *b, const Value *value)
 
 static bool finish_body(Builder *b, Graph *body)
 {
+    body->may_name_sizes = false;
     return !b->error && graph_sort(body, &b->error);
 }
 

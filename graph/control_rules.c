@@ -119,13 +119,12 @@ bool infer_if(Inference *it)
                       it->port, om2_type_name(x->type), shown_shape(&x->shape),
                       om2_type_name(y->type), shown_shape(&y->shape));
 
-    g_autoptr(GArray) inner = dim_list_new();
-    graph_defined_symbols(branches[0], inner);
     it->type = x->type;
     it->shape = x->shape;
     for (int axis = 0; axis < x->shape.rank; axis++) {
         Dim *dim = &it->shape.dims[axis];
-        if (!dim_equal(*dim, y->shape.dims[axis]) || dim_mentions_any(*dim, inner))
+        if (!dim_equal(*dim, y->shape.dims[axis]) ||
+            dim_mentions_any(*dim, branches[0]->late_symbols))
             *dim = result_symbol(it->params, it->port, axis);
     }
     return true;
@@ -185,9 +184,11 @@ bool infer_while(Inference *it)
         return false;
     }
 
-    g_autoptr(GArray) inner = dim_list_new();
-    graph_defined_symbols(body, inner);
-    loop_changing_symbols(it->params, it->in, inner);
+    g_autoptr(DimSet) inner = dim_set_new();
+    g_autoptr(GArray) changing = dim_list_new();
+    dim_set_add_all(inner, body->late_symbols->dims);
+    loop_changing_symbols(it->params, it->in, changing);
+    dim_set_add_all(inner, changing);
     for (int axis = 0; axis < it->shape.rank; axis++) {
         if (dim_mentions_any(it->shape.dims[axis], inner))
             it->shape.dims[axis] = result_symbol(it->params, it->port, axis);

@@ -217,6 +217,11 @@ Dim dim_sub(Dim a, Dim b)
     return add_scaled(a, b, -1);
 }
 
+Dim dim_negate(Dim dim)
+{
+    return dim_sub(dim_of(0), dim);
+}
+
 static const Atom *first_factor(const Atom *atom)
 {
     return atom->kind == ATOM_PRODUCT ? atom_of(atom->left) : atom;
@@ -353,30 +358,6 @@ static Dim replace_symbol(Dim leaf, void *context)
 Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context)
 {
     return map_atoms(dim, replace_symbol, &(Mapping){ map, context });
-}
-
-static void collect_symbol(const Atom *atom, GArray *symbols)
-{
-    Dim symbol = lone(atom);
-    for (guint i = 0; i < symbols->len; i++) {
-        if (dim_equal(g_array_index(symbols, Dim, i), symbol))
-            return;
-    }
-    g_array_append_val(symbols, symbol);
-}
-
-/* Not through map_atoms(), which would build every partial sum on the way. */
-void dim_collect_symbols(Dim dim, GArray *symbols)
-{
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        const Atom *atom = dim.sum->terms[i].atom;
-        if (atom->kind == ATOM_SYMBOL) {
-            collect_symbol(atom, symbols);
-        } else if (!atom->name) {
-            dim_collect_symbols(atom->left, symbols);
-            dim_collect_symbols(atom->right, symbols);
-        }
-    }
 }
 
 bool dim_stride(Dim dim, Dim symbol, Dim *stride)

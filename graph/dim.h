@@ -63,14 +63,13 @@ Dim dim_index(const char *name, Dim extent);
 bool dim_is_symbol(Dim dim);
 /* Of a dim_is_symbol(). */
 const char *dim_symbol_name(Dim symbol);
-/* Appends to `symbols`, an array of Dim, those in `dim` that it lacks, but no loop variable. */
-void dim_collect_symbols(Dim dim, GArray *symbols);
 /* Replaces every symbol at once, but no loop variable, by what `map` gives for it. */
 typedef Dim SymbolMap(Dim symbol, void *context);
 Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context);
 
 Dim dim_add(Dim a, Dim b);
 Dim dim_sub(Dim a, Dim b);
+Dim dim_negate(Dim dim);
 Dim dim_mul(Dim a, Dim b);
 /* Rounds toward minus infinity. Dividing by the constant 0 gives 0, and by a symbol that turns out
  * to be 0, any value. */
@@ -94,6 +93,25 @@ Dim dim_at_loop_start(Dim dim);
 bool dim_stride(Dim dim, Dim symbol, Dim *stride);
 /* How many quotients, minima and maxima evaluating `dim` takes. */
 int dim_cost(Dim dim);
+
+/* An order by structure alone, so that it is the same in every process. */
+int dim_compare(Dim a, Dim b);
+
+/* A list is a GArray of distinct Dims, and is searched from its start. See also graph/dim_set.h. */
+GArray *dim_list_new(void);
+bool dim_list_has(const GArray *list, Dim dim);
+void dim_list_add(GArray *list, Dim dim);
+/* Adds the symbols that `dim` mentions, but no loop variable. */
+void dim_collect_symbols(Dim dim, GArray *symbols);
+/* The same, as a new list. */
+GArray *dim_symbols(Dim dim);
+/* A new list of all that dim_substitute() could replace in it. */
+GArray *dim_variables(Dim dim);
+
+static inline Dim dim_list_at(const GArray *list, guint position)
+{
+    return g_array_index(list, Dim, position);
+}
 
 /* For people and for dim_parse(): "2*batch + (n - 1)/4", min(a, b), max(a, b). A name that is no
  * identifier goes in single quotes. */

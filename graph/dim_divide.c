@@ -73,7 +73,7 @@ static Dim divide_rest(Dim dim, int64_t divisor)
     /* -x / c = -((x + c - 1) / c), so that rounding up has one form. */
     Interval range = dim_range(dim);
     if (range.low == INT64_MIN && range.high < INT32_MAX && divisor < INT32_MAX)
-        return dim_sub(dim_of(0), dim_div(dim_sub(dim_of(divisor - 1), dim), dim_of(divisor)));
+        return dim_negate(dim_div(dim_sub(dim_of(divisor - 1), dim), dim_of(divisor)));
     /* (x/a + y) / c = (x + a*y) / (a*c) */
     for (int i = 0; i < dim_term_count(dim); i++) {
         Term term = dim.sum->terms[i];
@@ -154,7 +154,7 @@ Dim dim_div(Dim a, Dim b)
     if (b.constant == 0)
         return b;
     if (b.constant < 0)
-        return dim_div(dim_sub(dim_of(0), a), dim_sub(dim_of(0), b));
+        return dim_div(dim_negate(a), dim_negate(b));
 
     Split parts = split(a, b.constant);
     if (divide_by_range(parts, b.constant, &quotient))

@@ -103,5 +103,5 @@ bool dim_surely_equal(Dim x, Dim y)
 
 Dim dim_abs(Dim dim)
 {
-    return dim_surely_at_least(dim, dim_of(0)) ? dim : dim_max(dim, dim_sub(dim_of(0), dim));
+    return dim_surely_at_least(dim, dim_of(0)) ? dim : dim_max(dim, dim_negate(dim));
 }

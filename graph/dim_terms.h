@@ -47,7 +47,6 @@ Dim dim_from_term(Term term);
 Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range);
 /* `term` divided by `divisor`, if that leaves no remainder. */
 bool term_divide(Term term, Term divisor, Dim *quotient);
-int dim_compare(Dim a, Dim b);
 int64_t greatest_divisor(int64_t a, int64_t b);
 
 #endif

@@ -187,7 +187,7 @@ static Dim parse_factor(Parser *parser)
 {
     parser->failed |= ++parser->factors > MAX_FACTORS;
     if (accept(parser, '-'))
-        return dim_sub(dim_of(0), parse_factor(parser));
+        return dim_negate(parse_factor(parser));
     if (accept(parser, '('))
         return parse_sum_until(parser, ')');
     if (accept(parser, '\''))

@@ -60,6 +60,8 @@ Graph *graph_new(const char *name)
         .detached_types = g_ptr_array_new(),
         .properties = g_ptr_array_new_with_free_func(g_free),
         .guards = g_array_new(FALSE, FALSE, sizeof(Guard)),
+        .guards_by_symbol = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .late_symbols = dim_set_new(),
         .symbol_source = symbol_source_new(),
         .owned_nodes = g_ptr_array_new_with_free_func(node_free),
         .owned_values = g_ptr_array_new_with_free_func(value_free),
@@ -76,6 +78,17 @@ Graph *graph_new_like(const Graph *source)
     const GArray *declared = symbol_source_declared(source->symbol_source);
     for (guint i = 0; i < declared->len; i++)
         symbol_source_declare(graph->symbol_source, g_array_index(declared, Dim, i));
+    return graph;
+}
+
+Graph *graph_new_within(const Graph *outer, const char *name)
+{
+    Graph *graph = graph_new(name);
+    graph->broadcasts_either_way = outer->broadcasts_either_way;
+    graph->custom_ops = outer->custom_ops;
+    graph->schedules_on_host = outer->schedules_on_host;
+    symbol_source_unref(graph->symbol_source);
+    graph->symbol_source = symbol_source_ref(outer->symbol_source);
     return graph;
 }
 
@@ -97,6 +110,8 @@ static void graph_clear(void *pointer)
     g_clear_pointer(&graph->input_forms, g_array_unref);
     g_clear_pointer(&graph->output_forms, g_array_unref);
     g_array_unref(graph->guards);
+    g_hash_table_unref(graph->guards_by_symbol);
+    dim_set_free(graph->late_symbols);
     symbol_source_unref(graph->symbol_source);
     g_ptr_array_unref(graph->owned_nodes);
     g_ptr_array_unref(graph->owned_values);

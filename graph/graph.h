@@ -8,6 +8,7 @@
 #define GRAPH_GRAPH_H
 
 #include "graph/attr.h"
+#include "graph/dim_set.h"
 #include "graph/error.h"
 #include "graph/functions.h"
 
@@ -190,9 +191,12 @@ struct Graph {
     /* Form, for each of the model's own inputs and outputs; NULL if they are all plain tensors.
      * Otherwise the lists above hold their parts, as ops/boundary.h says. */
     GArray *input_forms, *output_forms;
-    GArray *guards; /* Guard */
+    GArray *guards;               /* Guard; changed only through graph/guard_list.h */
+    GHashTable *guards_by_symbol; /* private to that */
+    DimSet *late_symbols; /* those that its primitives define, even ones that were dropped */
     /* Whether a symbolic dimension may turn out to be a 1 that repeats. See graph/builder.h. */
     bool broadcasts_either_way;
+    bool may_name_sizes;         /* see ir_name_size(); only while it is being lowered */
     bool is_body;                /* a primitive holds it */
     const CustomOps *custom_ops; /* for lowering; may be NULL */
     bool schedules_on_host;      /* whether small nodes go to HostCPU kernels */
@@ -206,6 +210,8 @@ Graph *graph_new(const char *name);
 /* An empty graph to lower `source` into: with its name and options, and with fresh symbols that
  * differ from all of its own. */
 Graph *graph_new_like(const Graph *source);
+/* An empty graph with the options of `outer`, and the same source of fresh symbols. */
+Graph *graph_new_within(const Graph *outer, const char *name);
 Graph *graph_ref(Graph *graph);
 void graph_unref(Graph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_unref)
@@ -252,6 +258,11 @@ static inline Value *graph_input(const Graph *graph, guint position)
 static inline Value *graph_output(const Graph *graph, guint position)
 {
     return g_ptr_array_index(graph->outputs, position);
+}
+
+static inline const Guard *graph_guard(const Graph *graph, guint position)
+{
+    return &g_array_index(graph->guards, Guard, position);
 }
 
 /* False for a value of an enclosing graph. */

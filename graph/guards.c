@@ -3,37 +3,29 @@
 
 #include "graph/dim_prove.h"
 #include "graph/dim_solve.h"
+#include "graph/guard_list.h"
 #include "graph/narrow.h"
 #include "graph/symbols.h"
 
 /* Whether `zero` is a multiple of what a guard says is 0. */
 static bool has_guard(const Graph *graph, Dim zero)
 {
-    for (guint i = 0; i < graph->guards->len; i++) {
-        if (dim_is_multiple(zero, g_array_index(graph->guards, Guard, i).zero))
+    g_autoptr(GArray) known = graph_zeros_within(graph, zero);
+    for (guint i = 0; i < known->len; i++) {
+        if (dim_is_multiple(zero, dim_list_at(known, i)))
             return true;
     }
     return false;
 }
 
-/* A guard with other symbols might be checked too late. */
-static bool has_symbols_of(Dim dim, Dim other)
-{
-    g_autoptr(GArray) symbols = dim_list_new();
-    dim_collect_symbols(dim, symbols);
-    guint own = symbols->len;
-    dim_collect_symbols(other, symbols);
-    return symbols->len == own;
-}
-
-/* Proofs take time, so only the latest guards are tried. */
+/* A guard with other symbols might be checked too late. Proofs take time, so few are tried. */
 static bool guards_show_natural(const Graph *graph, Dim margin)
 {
     enum { MAX_TRIED = 32 };
-    for (guint i = 0; i < MIN(graph->guards->len, MAX_TRIED); i++) {
-        Dim zero = g_array_index(graph->guards, Guard, graph->guards->len - 1 - i).zero;
-        if (has_symbols_of(margin, zero) && (dim_surely_at_least(margin, zero) ||
-                                             dim_surely_at_least(margin, dim_sub(dim_of(0), zero))))
+    g_autoptr(GArray) known = graph_zeros_within(graph, margin);
+    for (guint i = 0; i < MIN(known->len, MAX_TRIED); i++) {
+        Dim zero = dim_list_at(known, known->len - 1 - i);
+        if (dim_surely_at_least(margin, zero) || dim_surely_at_least(margin, dim_negate(zero)))
             return true;
     }
     return false;
@@ -42,16 +34,10 @@ static bool guards_show_natural(const Graph *graph, Dim margin)
 /* Whether one of the first `count` guards has to wait for a node of the graph. */
 static bool has_late_guard(const Graph *graph, guint count, bool must_be_assumption)
 {
-    g_autoptr(GArray) late = NULL;
-    for (guint i = 0; i < count; i++) {
-        const Guard *guard = &g_array_index(graph->guards, Guard, i);
-        if (must_be_assumption && !guard->is_assumption)
-            continue;
-        if (!late) {
-            late = dim_list_new();
-            graph_defined_symbols(graph, late);
-        }
-        if (dim_mentions_any(guard->zero, late))
+    for (guint i = 0; i < count && dim_set_count(graph->late_symbols) > 0; i++) {
+        const Guard *guard = graph_guard(graph, i);
+        if ((guard->is_assumption || !must_be_assumption) &&
+            dim_mentions_any(guard->zero, graph->late_symbols))
             return true;
     }
     return false;
@@ -60,11 +46,8 @@ static bool has_late_guard(const Graph *graph, guint count, bool must_be_assumpt
 void graph_add_guard(Graph *graph, Guard guard)
 {
     /* It may be checked first, and fail only because that assumption will. */
-    guard.is_assumption |= has_late_guard(graph, graph->guards->len, true);
-    guard.reason = intern_text(guard.reason);
-    guard.origin.name = intern_text(guard.origin.name);
-    guard.origin.op_type = intern_text(guard.origin.op_type);
-    g_array_append_val(graph->guards, guard);
+    guard.is_assumption = guard.is_assumption || has_late_guard(graph, graph->guards->len, true);
+    graph_append_guard(graph, guard);
 }
 
 bool graph_knows_equal(const Graph *graph, Dim x, Dim y)
@@ -140,5 +123,5 @@ bool ir_guard_repeats(Builder *b, Dim dim, Dim target)
 void graph_settle_guards(Graph *graph, guint first_new)
 {
     if (graph->guards->len > first_new && !has_late_guard(graph, first_new, false))
-        g_array_set_size(graph->guards, first_new);
+        graph_truncate_guards(graph, first_new);
 }

@@ -4,7 +4,7 @@
 
 #include "graph/builder.h"
 
-/* Proves nothing first, and interns the texts. */
+/* Proves nothing first. */
 void graph_add_guard(Graph *graph, Guard guard);
 
 /* Whether it holds in every run that passes the graph's guards. False proves nothing. */

@@ -3,7 +3,7 @@
 
 #include "graph/dim_prove.h"
 #include "graph/dim_solve.h"
-#include "graph/symbols.h"
+#include "graph/guard_list.h"
 
 typedef struct Narrowing {
     const Graph *graph;
@@ -13,10 +13,10 @@ typedef struct Narrowing {
 static Dim tighten(Dim symbol, void *context)
 {
     Narrowing *narrowing = context;
-    const GArray *guards = narrowing->graph->guards;
+    g_autoptr(GArray) zeros = graph_zeros_within(narrowing->graph, symbol);
     Interval range = dim_range(symbol);
-    for (guint i = 0; i < guards->len; i++) {
-        Interval allowed = dim_zeros(g_array_index(guards, Guard, i).zero, symbol);
+    for (guint i = 0; i < zeros->len; i++) {
+        Interval allowed = dim_zeros(dim_list_at(zeros, i), symbol);
         range = (Interval){ MAX(range.low, allowed.low), MIN(range.high, allowed.high) };
     }
     if (range.low >= range.high)
@@ -31,8 +31,8 @@ static Dim widen(Dim symbol, void *context)
 {
     const Narrowing *narrowing = context;
     for (guint i = 0; i < narrowing->narrow->len; i++) {
-        if (dim_equal(g_array_index(narrowing->narrow, Dim, i), symbol))
-            return g_array_index(narrowing->wide, Dim, i);
+        if (dim_equal(dim_list_at(narrowing->narrow, i), symbol))
+            return dim_list_at(narrowing->wide, i);
     }
     return symbol;
 }

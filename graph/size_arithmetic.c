@@ -23,11 +23,6 @@ static bool is_rounded(Quantity x)
     return (x.denominator & (x.denominator - 1)) != 0;
 }
 
-static Dim negated(Dim x)
-{
-    return dim_sub(dim_of(0), x);
-}
-
 static Dim scaled(Dim x, int64_t scale)
 {
     return dim_mul(x, dim_of(scale));
@@ -77,7 +72,7 @@ static Dim truncated(const Graph *graph, Dim x, Dim divisor)
         return x;
     Dim zero = dim_of(0);
     return dim_sub(dim_div(larger(graph, x, zero), divisor),
-                   dim_div(larger(graph, negated(x), zero), divisor));
+                   dim_div(larger(graph, dim_negate(x), zero), divisor));
 }
 
 static bool divide_integers(const Graph *graph, Function function, Dim x, Dim y, Dim *result)
@@ -85,7 +80,8 @@ static bool divide_integers(const Graph *graph, Function function, Dim x, Dim y,
     bool is_negative = knows_less(graph, y, dim_of(0));
     if (dim_is(y, 0) || !(is_negative || graph_knows_at_least(graph, y, dim_of(0))))
         return false;
-    Dim quotient = is_negative ? negated(truncated(graph, x, negated(y))) : truncated(graph, x, y);
+    Dim quotient =
+        is_negative ? dim_negate(truncated(graph, x, dim_negate(y))) : truncated(graph, x, y);
     *result = function == FN_DIV ? quotient : dim_sub(x, dim_mul(quotient, y));
     return true;
 }
@@ -196,7 +192,7 @@ static bool apply(const Graph *graph, Function function, Om2Type type, const Qua
         *result = (Quantity){ dim_mul(x[0].numerator, x[1].numerator),
                               x[0].denominator * x[1].denominator };
     else if (function == FN_NEG || function == FN_ABS)
-        result->numerator = function == FN_NEG ? negated(p) : larger(graph, p, negated(p));
+        result->numerator = function == FN_NEG ? dim_negate(p) : larger(graph, p, dim_negate(p));
     else
         return function == FN_COPY || function == FN_CAST;
     return true;

@@ -113,10 +113,10 @@ static void add_roots(const Sort *sort, GPtrArray *reads)
         if (always_stays(graph_node(graph, i), has_operators))
             add_read(graph, graph_node(graph, i)->out[0], reads);
     }
-    g_autoptr(GArray) symbols = dim_list_new();
+    g_autoptr(DimSet) symbols = dim_set_new();
     for (guint i = 0; g_hash_table_size(sort->definers) > 0 && i < graph->guards->len; i++)
-        dim_collect_symbols(g_array_index(graph->guards, Guard, i).zero, symbols);
-    add_definers(sort, symbols, reads);
+        dim_set_add_symbols(symbols, graph_guard(graph, i)->zero);
+    add_definers(sort, symbols->dims, reads);
 }
 
 static bool report_cycle(const Sort *sort, const Node *start, GError **error)

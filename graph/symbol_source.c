@@ -5,27 +5,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-typedef struct Join {
-    Dim joined;
-    GArray *members; /* Dim */
-} Join;
-
 struct SymbolSource {
-    int64_t last;     /* the highest number in use */
-    GArray *joins;    /* Join */
-    GArray *declared; /* Dim */
+    int64_t last;       /* the highest number in use */
+    DimSet *joins;      /* sizes that broadcasts have given */
+    GPtrArray *members; /* a list for each of those */
+    GArray *declared;   /* Dim */
 };
-
-static void join_clear(void *join)
-{
-    g_array_unref(((Join *)join)->members);
-}
 
 SymbolSource *symbol_source_new(void)
 {
     SymbolSource *source = g_atomic_rc_box_new0(SymbolSource);
-    source->joins = g_array_new(FALSE, FALSE, sizeof(Join));
-    g_array_set_clear_func(source->joins, join_clear);
+    source->joins = dim_set_new();
+    source->members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     source->declared = dim_list_new();
     return source;
 }
@@ -35,10 +26,12 @@ SymbolSource *symbol_source_ref(SymbolSource *source)
     return g_atomic_rc_box_acquire(source);
 }
 
-static void source_clear(void *source)
+static void source_clear(void *pointer)
 {
-    g_array_unref(((SymbolSource *)source)->joins);
-    g_array_unref(((SymbolSource *)source)->declared);
+    SymbolSource *source = pointer;
+    dim_set_free(source->joins);
+    g_ptr_array_unref(source->members);
+    g_array_unref(source->declared);
 }
 
 void symbol_source_unref(SymbolSource *source)
@@ -64,10 +57,10 @@ const GArray *symbol_source_declared(const SymbolSource *source)
 
 Dim symbol_source_bound(const SymbolSource *source, Dim symbol)
 {
-    const GArray *declared = symbol_source_declared(source);
+    const GArray *declared = source->declared;
     for (guint i = 0; i < declared->len; i++) {
-        if (dim_symbol_name(g_array_index(declared, Dim, i)) == dim_symbol_name(symbol))
-            return g_array_index(declared, Dim, i);
+        if (dim_symbol_name(dim_list_at(declared, i)) == dim_symbol_name(symbol))
+            return dim_list_at(declared, i);
     }
     return symbol;
 }
@@ -106,59 +99,30 @@ static void avoid_attrs(SymbolSource *source, const GPtrArray *attrs)
 
 void symbol_source_avoid(SymbolSource *source, const Graph *graph)
 {
-    g_autoptr(GArray) symbols = dim_list_new();
-    for (guint i = 0; i < graph->inputs->len; i++)
-        shape_collect_symbols(&graph_input(graph, i)->shape, symbols);
+    g_autoptr(DimSet) symbols = dim_set_new();
+    graph_input_symbols(graph, symbols);
     for (guint i = 0; i < graph->nodes->len; i++) {
         const Node *node = graph_node(graph, i);
-        dim_collect_symbols(node->params.symbol, symbols);
+        dim_set_add_symbols(symbols, node->params.symbol);
         avoid_attrs(source, node->attrs);
         Graph *bodies[MAX_BODIES];
         for (int j = node_bodies(node, bodies); j-- > 0;)
             symbol_source_avoid(source, bodies[j]);
     }
-    for (guint i = 0; i < symbols->len; i++)
-        avoid_text(source, dim_symbol_name(g_array_index(symbols, Dim, i)));
+    for (guint i = 0; i < dim_set_count(symbols); i++)
+        avoid_text(source, dim_symbol_name(dim_set_at(symbols, i)));
 }
 
-static void add_members(const SymbolSource *source, Dim dim, GArray *members)
+const GArray *symbol_source_members(const SymbolSource *source, Dim joined)
 {
-    for (guint i = 0; i < source->joins->len; i++) {
-        const Join *join = &g_array_index(source->joins, Join, i);
-        if (!dim_equal(join->joined, dim))
-            continue;
-        for (guint j = 0; j < join->members->len; j++)
-            dim_list_add(members, g_array_index(join->members, Dim, j));
-        return;
-    }
-    dim_list_add(members, dim);
+    int position = dim_set_find(source->joins, joined);
+    return position < 0 ? NULL : source->members->pdata[position];
 }
 
-static bool has_members(const Join *join, const GArray *members)
+void symbol_source_set_members(SymbolSource *source, Dim joined, GArray *members)
 {
-    bool same = join->members->len == members->len;
-    for (guint i = 0; same && i < members->len; i++)
-        same = dim_list_has(join->members, g_array_index(members, Dim, i));
-    return same;
-}
-
-Dim symbol_source_join(SymbolSource *source, Dim x, Dim y)
-{
-    g_autoptr(GArray) members = dim_list_new();
-    add_members(source, x, members);
-    add_members(source, y, members);
-    for (guint i = 0; i < source->joins->len; i++) {
-        if (has_members(&g_array_index(source->joins, Join, i), members))
-            return g_array_index(source->joins, Join, i).joined;
-    }
-
-    /* The largest, unless one is 0. */
-    Dim largest = g_array_index(members, Dim, 0), is_filled = dim_of(1);
-    for (guint i = 0; i < members->len; i++) {
-        largest = dim_max(largest, g_array_index(members, Dim, i));
-        is_filled = dim_min(is_filled, g_array_index(members, Dim, i));
-    }
-    Join join = { dim_mul(largest, is_filled), g_steal_pointer(&members) };
-    g_array_append_val(source->joins, join);
-    return join.joined;
+    if (dim_set_add(source->joins, joined))
+        g_ptr_array_add(source->members, members);
+    else
+        g_array_unref(members);
 }

@@ -22,8 +22,9 @@ Dim symbol_source_bound(const SymbolSource *source, Dim symbol);
 /* dim_parse(), with the declared ranges. `source` may be NULL. */
 bool symbol_source_parse(const SymbolSource *source, const char *text, Dim *dim, GError **error);
 
-/* The size to which two sizes broadcast, if each may be 1. Joining the result with either of them
- * gives it again, so that the expression does not grow with each layer of a model. */
-Dim symbol_source_join(SymbolSource *source, Dim x, Dim y);
+/* For graph/joins.c: a list of sizes that `joined` is the broadcast of, or NULL. */
+const GArray *symbol_source_members(const SymbolSource *source, Dim joined);
+/* Takes the list. */
+void symbol_source_set_members(SymbolSource *source, Dim joined, GArray *members);
 
 #endif

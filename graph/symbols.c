@@ -2,30 +2,11 @@
 
 #include "graph/shape_rules.h"
 
-GArray *dim_list_new(void)
+bool dim_mentions_any(Dim dim, const DimSet *symbols)
 {
-    return g_array_new(FALSE, FALSE, sizeof(Dim));
-}
-
-bool dim_list_has(const GArray *list, Dim dim)
-{
-    for (guint i = 0; i < list->len; i++) {
-        if (dim_equal(g_array_index(list, Dim, i), dim))
-            return true;
-    }
-    return false;
-}
-
-void dim_list_add(GArray *list, Dim dim)
-{
-    if (!dim_list_has(list, dim))
-        g_array_append_val(list, dim);
-}
-
-bool dim_mentions_any(Dim dim, const GArray *symbols)
-{
-    for (guint i = 0; i < symbols->len; i++) {
-        if (dim_mentions(dim, g_array_index(symbols, Dim, i)))
+    g_autoptr(GArray) own = dim_symbols(dim);
+    for (guint i = 0; i < own->len; i++) {
+        if (dim_set_has(symbols, dim_list_at(own, i)))
             return true;
     }
     return false;
@@ -61,10 +42,13 @@ void node_defined_symbols(const Node *node, GArray *symbols)
     }
 }
 
-void graph_defined_symbols(const Graph *graph, GArray *symbols)
+void graph_input_symbols(const Graph *graph, DimSet *symbols)
 {
-    for (guint i = 0; i < graph->nodes->len; i++)
-        node_defined_symbols(graph_node(graph, i), symbols);
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        const Shape *shape = &graph_input(graph, i)->shape;
+        for (int axis = 0; axis < shape->rank; axis++)
+            dim_set_add_symbols(symbols, shape->dims[axis]);
+    }
 }
 
 void loop_changing_symbols(const Params *params, Value *const *in, GArray *symbols)
@@ -78,15 +62,22 @@ void loop_changing_symbols(const Params *params, Value *const *in, GArray *symbo
     }
 }
 
-/* Those that it defines too. */
-static void collect_in_graph(const Graph *graph, GArray *symbols)
+/* Those that it needs from outside, and those that the node which holds it binds. */
+static void collect_in_body(const Graph *body, GArray *symbols)
 {
-    for (guint i = 0; i < graph->inputs->len; i++)
-        shape_collect_symbols(&graph_input(graph, i)->shape, symbols);
-    for (guint i = 0; i < graph->nodes->len; i++)
-        node_collect_symbols(graph_node(graph, i), symbols);
-    for (guint i = 0; i < graph->guards->len; i++)
-        dim_collect_symbols(g_array_index(graph->guards, Guard, i).zero, symbols);
+    g_autoptr(DimSet) mentioned = dim_set_new();
+    g_autoptr(GArray) needed = dim_list_new();
+    graph_input_symbols(body, mentioned);
+    for (guint i = 0; i < body->nodes->len; i++) {
+        node_collect_symbols(graph_node(body, i), g_array_set_size(needed, 0));
+        dim_set_add_all(mentioned, needed);
+    }
+    for (guint i = 0; i < body->guards->len; i++)
+        dim_set_add_symbols(mentioned, graph_guard(body, i)->zero);
+    for (guint i = 0; i < dim_set_count(mentioned); i++) {
+        if (!dim_set_has(body->late_symbols, dim_set_at(mentioned, i)))
+            dim_list_add(symbols, dim_set_at(mentioned, i));
+    }
 }
 
 static void collect_in_params(const Node *node, GArray *symbols)
@@ -112,16 +103,14 @@ void node_collect_symbols(const Node *node, GArray *symbols)
     for (int port = 0; port < node->output_count; port++)
         shape_collect_symbols(&node->out[port]->shape, mentioned);
     collect_in_params(node, mentioned);
-    for (int i = 0; i < body_count; i++) {
-        collect_in_graph(bodies[i], mentioned);
-        graph_defined_symbols(bodies[i], own);
-    }
+    for (int i = 0; i < body_count; i++)
+        collect_in_body(bodies[i], mentioned);
     node_defined_symbols(node, own);
     if (node->op == IR_WHILE)
         loop_changing_symbols(&node->params, node->in, own);
 
     for (guint i = 0; i < mentioned->len; i++) {
-        if (!dim_list_has(own, g_array_index(mentioned, Dim, i)))
-            dim_list_add(symbols, g_array_index(mentioned, Dim, i));
+        if (!dim_list_has(own, dim_list_at(mentioned, i)))
+            dim_list_add(symbols, dim_list_at(mentioned, i));
     }
 }

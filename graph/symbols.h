@@ -16,8 +16,8 @@ void node_collect_symbols(const Node *node, GArray *symbols);
  * dimension of a result of an if or a while. */
 void node_defined_symbols(const Node *node, GArray *symbols);
 
-/* The same for all its nodes. */
-void graph_defined_symbols(const Graph *graph, GArray *symbols);
+/* The symbols in the shapes of its inputs. */
+void graph_input_symbols(const Graph *graph, DimSet *symbols);
 /* The symbols that a while with these operands binds before each turn. */
 void loop_changing_symbols(const Params *params, Value *const *in, GArray *symbols);
 /* What an if or a while calls a dimension of its result, if only the run can tell it. */
@@ -25,9 +25,7 @@ Dim result_symbol(const Params *params, int port, int axis);
 
 void shape_collect_symbols(const Shape *shape, GArray *symbols);
 
-GArray *dim_list_new(void);
-bool dim_list_has(const GArray *list, Dim dim);
-void dim_list_add(GArray *list, Dim dim);
-bool dim_mentions_any(Dim dim, const GArray *symbols);
+/* Whether `dim` mentions one of the `symbols`. */
+bool dim_mentions_any(Dim dim, const DimSet *symbols);
 
 #endif

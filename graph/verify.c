@@ -3,7 +3,7 @@
 #include "graph/shape_rules.h"
 #include "graph/symbols.h"
 
-static bool verify_graph(const Graph *graph, const GArray *outer, GError **error);
+static bool verify_graph(const Graph *graph, DimSet *bound, GError **error);
 
 static void verify_primitive(Builder *b, const Node *node)
 {
@@ -20,43 +20,46 @@ static void verify_primitive(Builder *b, const Node *node)
     }
 }
 
-static void verify_bound(Builder *b, const GArray *symbols, const GArray *bound)
+static void verify_bound(Builder *b, const GArray *symbols, const DimSet *bound)
 {
     for (guint i = 0; i < symbols->len; i++) {
-        if (!dim_list_has(bound, g_array_index(symbols, Dim, i)))
+        if (!dim_set_has(bound, dim_list_at(symbols, i)))
             ir_fail(b, COMPILE_ERROR_INVALID,
                     "nothing before it defines the symbol %s\n  hint: a symbol comes from an "
                     "input's shape, or from a measure, an if or a while",
-                    shown_dim(g_array_index(symbols, Dim, i)));
+                    shown_dim(dim_list_at(symbols, i)));
     }
 }
 
-static void define(Builder *b, const GArray *symbols, GArray *bound)
+static void define(Builder *b, const GArray *symbols, DimSet *bound)
 {
     for (guint i = 0; i < symbols->len; i++) {
-        Dim symbol = g_array_index(symbols, Dim, i);
-        if (dim_list_has(bound, symbol))
+        Dim symbol = dim_list_at(symbols, i);
+        if (dim_set_has(bound, symbol))
             ir_fail(b, COMPILE_ERROR_INVALID,
                     "the symbol %s is also defined elsewhere\n  hint: give it a name of its own",
                     shown_dim(symbol));
-        dim_list_add(bound, symbol);
+        dim_set_add(bound, symbol);
     }
 }
 
-static void verify_bodies(Builder *b, const Node *node, GArray *bound)
+static void verify_bodies(Builder *b, const Node *node, DimSet *bound)
 {
-    guint outside = bound->len;
+    guint outside = dim_set_count(bound);
     g_autoptr(GArray) changing = dim_list_new();
     if (node->op == IR_WHILE)
         loop_changing_symbols(&node->params, node->in, changing);
     define(b, changing, bound);
     Graph *bodies[MAX_BODIES];
-    for (int i = node_bodies(node, bodies); i-- > 0 && !b->error;)
+    guint shared = dim_set_count(bound);
+    for (int i = node_bodies(node, bodies); i-- > 0 && !b->error;) {
         verify_graph(bodies[i], bound, &b->error);
-    g_array_set_size(bound, outside);
+        dim_set_truncate(bound, shared);
+    }
+    dim_set_truncate(bound, outside);
 }
 
-static void verify_symbols(Builder *b, const Node *node, GArray *bound)
+static void verify_symbols(Builder *b, const Node *node, DimSet *bound)
 {
     g_autoptr(GArray) symbols = dim_list_new();
     node_collect_symbols(node, symbols);
@@ -90,12 +93,9 @@ static void verify_node(Builder *b, const Graph *graph, const Node *node, bool *
         verify_primitive(b, node);
 }
 
-/* `outer` has the symbols that a body may use, and is NULL for a model. */
-static bool verify_graph(const Graph *graph, const GArray *outer, GError **error)
+/* `bound` has the symbols that it may use, and gains those that it defines. */
+static bool verify_graph(const Graph *graph, DimSet *bound, GError **error)
 {
-    g_autoptr(GArray) bound = outer ? g_array_copy((GArray *)outer) : dim_list_new();
-    for (guint i = 0; !outer && i < graph->inputs->len; i++)
-        shape_collect_symbols(&graph_input(graph, i)->shape, bound);
     g_autoptr(Graph) scratch = graph_new("guards");
     Builder b = { .graph = scratch };
     g_autofree bool *defined = g_new0(bool, graph->value_count + 1);
@@ -107,9 +107,8 @@ static bool verify_graph(const Graph *graph, const GArray *outer, GError **error
             verify_symbols(&b, graph_node(graph, i), bound);
     }
     for (guint i = 0; i < graph->guards->len; i++) {
-        const Guard *guard = &g_array_index(graph->guards, Guard, i);
-        g_autoptr(GArray) symbols = dim_list_new();
-        dim_collect_symbols(guard->zero, symbols);
+        const Guard *guard = graph_guard(graph, i);
+        g_autoptr(GArray) symbols = dim_symbols(guard->zero);
         b.origin = guard->origin;
         verify_bound(&b, symbols, bound);
     }
@@ -125,5 +124,7 @@ static bool verify_graph(const Graph *graph, const GArray *outer, GError **error
 
 bool graph_verify(const Graph *graph, GError **error)
 {
-    return verify_graph(graph, NULL, error);
+    g_autoptr(DimSet) bound = dim_set_new();
+    graph_input_symbols(graph, bound);
+    return verify_graph(graph, bound, error);
 }

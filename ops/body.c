@@ -8,6 +8,7 @@ Body *body_new(const Call *outer, const char *name)
     Body *body = g_new0(Body, 1);
     body->outer = outer;
     body->builder = (Builder){ .graph = ir_new_body(outer->b, name), .origin = outer->b->origin };
+    body->builder.graph->may_name_sizes = outer->b->graph->may_name_sizes;
     body->inliner = (Inliner){ .inline_graph = outer->inliner->inline_graph,
                                .lowered = g_hash_table_new(NULL, NULL),
                                .guesses = outer->inliner->guesses };

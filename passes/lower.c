@@ -1,6 +1,7 @@
 /* One walk over the source, in order. ops/ says what each operator becomes. */
 #include "passes/lower.h"
 
+#include "graph/guard_list.h"
 #include "graph/primitives.h"
 #include "ops/boundary.h"
 #include "ops/custom.h"
@@ -96,7 +97,8 @@ static void inline_graph(Builder *b, Inliner *inliner, const Graph *graph, Value
 /* For a model, or the body of a primitive: neither reads anything from outside. */
 static bool lower_into(Graph *graph, const Graph *source, Guesses *guesses, GError **error)
 {
-    g_array_append_vals(graph->guards, source->guards->data, source->guards->len);
+    for (guint i = 0; i < source->guards->len; i++)
+        graph_append_guard(graph, *graph_guard(source, i));
     Builder builder = { .graph = graph };
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
     Inliner inliner = { inline_graph, values, .guesses = guesses };
@@ -116,8 +118,10 @@ static Graph *lower_with_guesses(const Graph *source, bool schedules_on_host, GE
         Guesses guesses = { reversed, NULL };
         g_autoptr(Graph) graph = graph_new_like(source);
         graph->schedules_on_host = schedules_on_host;
+        graph->may_name_sizes = true;
         g_autoptr(GError) failure = NULL;
         if (lower_into(graph, source, &guesses, &failure)) {
+            graph->may_name_sizes = false;
             g_clear_error(error);
             return g_steal_pointer(&graph);
         }

@@ -4,9 +4,10 @@
  * sliced to min(n, 512). Lowering joins such values by reshapes, which would hide from later passes
  * and from the backend that nothing moves. So each guard is solved for one of its variables, and
  * the nodes are made again without it, and without the minima and maxima that guards decide.
- * Inputs, outputs, guards and bodies keep their spelling.
+ * Inputs, outputs, guards, measures and bodies keep their spelling.
  */
 #include "graph/dim_solve.h"
+#include "graph/guard_list.h"
 #include "graph/guards.h"
 #include "graph/narrow.h"
 #include "graph/shape_rules.h"
@@ -15,20 +16,34 @@
 
 typedef struct Unifier {
     Builder builder;
-    GArray *symbols;   /* Dim: those of the inputs, and then the others as they are defined */
+    DimSet *symbols;   /* those of the inputs, and then the others as they are defined */
     guint first_late;  /* the first of them that a node defines */
     GArray *solutions; /* Solution, to be applied in order */
+    DimSet *variables; /* theirs, in the same order */
     /* By the id of an old value: as its node gives it now, and in the common spelling. */
     Value **remade, **unified;
 } Unifier;
 
+/* The first of the solutions from `first` on whose variable `dim` mentions, or their number. */
+static guint next_solution(const Unifier *unifier, Dim dim, guint first)
+{
+    guint next = unifier->solutions->len;
+    g_autoptr(GArray) variables = dim_variables(dim);
+    for (guint i = 0; i < variables->len; i++) {
+        int position = dim_set_find(unifier->variables, dim_list_at(variables, i));
+        next = position >= (int)first ? MIN(next, (guint)position) : next;
+    }
+    return next;
+}
+
 static Dim unify(Dim dim, void *context)
 {
     const Unifier *unifier = context;
-    const GArray *solutions = unifier->solutions;
+    if (dim_is_static(dim))
+        return dim;
     dim = graph_narrow(unifier->builder.graph, dim);
-    for (guint i = 0; i < solutions->len; i++) {
-        const Solution *solution = &g_array_index(solutions, Solution, i);
+    for (guint i = 0; (i = next_solution(unifier, dim, i)) < unifier->solutions->len; i++) {
+        const Solution *solution = &g_array_index(unifier->solutions, Solution, i);
         dim = dim_substitute(dim, solution->variable, solution->value);
     }
     return graph_narrow(unifier->builder.graph, dim);
@@ -37,16 +52,19 @@ static Dim unify(Dim dim, void *context)
 /* How many of the symbols must have values before `dim` has one. */
 static guint age(const Unifier *unifier, Dim dim)
 {
-    guint count = unifier->symbols->len;
-    while (count > 0 && !dim_mentions(dim, g_array_index(unifier->symbols, Dim, count - 1)))
-        count--;
-    return count;
+    int last = -1;
+    g_autoptr(GArray) symbols = dim_symbols(dim);
+    for (guint i = 0; i < symbols->len; i++)
+        last = MAX(last, dim_set_find(unifier->symbols, dim_list_at(symbols, i)));
+    return (guint)(last + 1);
 }
 
 /* A value must be known as early as its variable, be simpler, and show that it is not negative. */
 static bool is_usable(const Unifier *unifier, Solution solution)
 {
-    return age(unifier, solution.value) <=
+    g_autoptr(GArray) symbols = dim_symbols(solution.value);
+    return symbols->len <= MAX_SYMBOLS_IN_SIZE &&
+           age(unifier, solution.value) <=
                MAX(age(unifier, solution.variable), unifier->first_late) &&
            dim_cost(solution.value) <= dim_cost(solution.variable) &&
            (dim_range(solution.value).low >= 0 || dim_range(solution.variable).low < 0);
@@ -68,7 +86,7 @@ static void solve(Unifier *unifier, Dim zero)
             (!best || is_better(unifier, next->variable, best->variable)))
             best = next;
     }
-    if (best)
+    if (best && dim_set_add(unifier->variables, best->variable))
         g_array_append_val(unifier->solutions, *best);
 }
 
@@ -100,6 +118,9 @@ static void remake(Unifier *unifier, Node *node)
         in[i] = is_opaque || may_be_cache ? as_before(unifier, node->in[i])
                                           : unifier->unified[node->in[i]->id];
     }
+    /* So that a guard on a size's name fails just when it would on the size. */
+    if (node->op == IR_MEASURE && node->in[0]->elements)
+        in[0] = ir_dim(b, node->in[0]->elements->dims[0]);
     Params params = node->params;
     Primitive primitive = primitive_of(node->op, params.function);
     for (const Field *field = primitive.fields; *field && !is_opaque; field++)
@@ -115,7 +136,7 @@ static bool remake_all(Unifier *unifier, const GPtrArray *nodes)
 {
     Builder *b = &unifier->builder;
     Graph *graph = b->graph;
-    b->origin = g_array_index(graph->guards, Guard, 0).origin;
+    b->origin = graph_guard(graph, 0)->origin;
     for (guint i = 0; i < graph->inputs->len; i++)
         note_value(unifier, graph_input(graph, i), graph_input(graph, i));
     for (guint i = 0; i < nodes->len && !b->error; i++)
@@ -130,17 +151,18 @@ static bool remake_all(Unifier *unifier, const GPtrArray *nodes)
 
 bool unify_sizes(Graph *graph, GError **error)
 {
-    g_autoptr(GArray) symbols = dim_list_new();
+    g_autoptr(DimSet) symbols = dim_set_new(), variables = dim_set_new();
     g_autoptr(GArray) solutions = g_array_new(FALSE, FALSE, sizeof(Solution));
     g_autofree Value **remade = g_new0(Value *, graph->value_count);
     g_autofree Value **unified = g_new0(Value *, graph->value_count);
-    for (guint i = 0; i < graph->inputs->len; i++)
-        shape_collect_symbols(&graph_input(graph, i)->shape, symbols);
-    Unifier unifier = { { .graph = graph }, symbols, symbols->len, solutions, remade, unified };
-    graph_defined_symbols(graph, symbols);
+    graph_input_symbols(graph, symbols);
+    Unifier unifier = {
+        { .graph = graph }, symbols, dim_set_count(symbols), solutions, variables, remade, unified
+    };
+    dim_set_add_all(symbols, graph->late_symbols->dims);
     guint guard_count = graph->guards->len;
     for (guint i = 0; i < guard_count; i++)
-        solve(&unifier, g_array_index(graph->guards, Guard, i).zero);
+        solve(&unifier, graph_guard(graph, i)->zero);
     if (guard_count == 0)
         return true;
 
@@ -152,7 +174,7 @@ bool unify_sizes(Graph *graph, GError **error)
         /* That is for the run to report: this may be a branch that is never taken. */
         g_ptr_array_set_size(graph->nodes, 0);
         g_ptr_array_extend(graph->nodes, nodes, NULL, NULL);
-        g_array_set_size(graph->guards, guard_count);
+        graph_truncate_guards(graph, guard_count);
     }
     return graph_sort(graph, error);
 }

@@ -74,6 +74,102 @@ START_TEST(kernels_that_differ_only_in_their_symbols_are_shared)
 }
 END_TEST
 
+/* `nodes` is a script that prints those that make y from $n inputs, x1 and so on. */
+static void compile_with_inputs(int count, const char *nodes)
+{
+    g_autofree char *script = g_strdup_printf(
+        "n=%d; { echo inputs:; seq $n | sed 's/.*/  x&: {type: f32, shape: [n&, 1]}/'\n"
+        "echo nodes:; %s; echo 'outputs: [y]'; } >m.yaml; atc --model=m.yaml --output=m",
+        count, nodes);
+    shell_succeeds(folder, script);
+}
+
+static long source_bytes(void)
+{
+    return strtol(shell_succeeds(folder, "unzip -p m.om '*/src/*.c' | wc -c"), NULL, 10);
+}
+
+#define SUM_OF_INPUTS "echo \"- {out: y, op: Sum, in: [$(seq -s, -f x%g $n)]}\""
+#define CONCAT_OF_INPUTS "echo \"- {out: y, op: Concat, axis: 0, in: [$(seq -s, -f x%g $n)]}\""
+
+START_TEST(code_grows_no_faster_than_the_open_sizes)
+{
+    compile_with_inputs(12, _i ? CONCAT_OF_INPUTS : SUM_OF_INPUTS);
+    long few = source_bytes();
+    compile_with_inputs(96, _i ? CONCAT_OF_INPUTS : SUM_OF_INPUTS);
+    ck_assert_int_lt(source_bytes(), 8 * few);
+}
+END_TEST
+
+enum { MANY = 11, MOST_ROWS = 3 };
+
+/* Element k of input i is 2^i * (k + 1). The `length` of the result is found before the run. */
+static Om2Status run_with_rows(Om2Model *model, const int64_t *rows, float *y, int64_t *length)
+{
+    float data[MANY][MOST_ROWS];
+    Om2Tensor inputs[MANY];
+    for (int i = 0; i < MANY; i++) {
+        for (int k = 0; k < MOST_ROWS; k++)
+            data[i][k] = (float)((k + 1) << i);
+        inputs[i] = om2_shaped_tensor(om2_input(model, i), (int64_t[]){ rows[i], 1 }, data[i]);
+    }
+    Om2Context *context;
+    ck_assert_int_eq(om2_context_create(model, 1, &context), OM2_OK);
+    Om2Tensor output = { 0 };
+    Om2Status status = om2_output_shapes(context, inputs, &output);
+    *length = output.shape[0];
+    output = om2_shaped_tensor(om2_output(model, 0), output.shape, y);
+    status = status == OM2_OK ? om2_run(context, inputs, &output) : status;
+    om2_context_destroy(context);
+    return status;
+}
+
+static Om2Model *load_compiled(void)
+{
+    Om2Model *model;
+    ck_assert_int_eq(om2_load_file(scratch_path(folder, "m.om"), &model), OM2_OK);
+    return model;
+}
+
+START_TEST(any_of_many_open_sizes_may_be_a_one_that_repeats)
+{
+    compile_with_inputs(MANY, SUM_OF_INPUTS);
+    Om2Model *model = load_compiled();
+    float y[MOST_ROWS];
+    for (int repeated = 0; repeated < 1 << MANY; repeated++) {
+        int64_t rows[MANY], size = repeated % 3 ? MOST_ROWS : 0;
+        for (int i = 0; i < MANY; i++)
+            rows[i] = repeated >> i & 1 ? 1 : size;
+        int whole = (1 << MANY) - 1 - repeated;
+        int64_t length;
+        ck_assert_int_eq(run_with_rows(model, rows, y, &length), OM2_OK);
+        ck_assert_int_eq(length, whole ? size : 1);
+        for (int k = 0; k < length; k++)
+            ck_assert_float_eq(y[k], repeated + whole * (k + 1));
+
+        rows[repeated % MANY] = 2;
+        bool clashes = whole & ~(1 << repeated % MANY);
+        ck_assert_int_eq(run_with_rows(model, rows, y, &length), clashes ? OM2_BAD_SHAPE : OM2_OK);
+    }
+    om2_unload(model);
+}
+END_TEST
+
+START_TEST(many_parts_of_open_lengths_are_joined_in_order)
+{
+    compile_with_inputs(MANY, CONCAT_OF_INPUTS);
+    Om2Model *model = load_compiled();
+    const int64_t rows[MANY] = { 2, 0, 1, 1, 0, 0, 3, 0, 1, 0, 2 };
+    const float expected[] = { 1, 2, 4, 8, 64, 128, 192, 256, 1024, 2048 };
+    float y[G_N_ELEMENTS(expected)];
+    int64_t length;
+    ck_assert_int_eq(run_with_rows(model, rows, y, &length), OM2_OK);
+    ck_assert_int_eq(length, G_N_ELEMENTS(expected));
+    ck_assert_mem_eq(y, expected, sizeof y);
+    om2_unload(model);
+}
+END_TEST
+
 START_TEST(endless_work_is_left_to_the_run)
 {
     static const char *const makers[] = {
@@ -113,10 +209,8 @@ START_TEST(indices_reach_beyond_32_bits)
     x[40000 * side + 3] = 7;
     int64_t at[] = { 69999 * side + 69998, 40000 * side + 3 };
 
-    g_autofree char *path = g_build_filename(folder, "m.om", NULL);
-    Om2Model *model;
+    Om2Model *model = load_compiled();
     Om2Context *context;
-    ck_assert_int_eq(om2_load_file(path, &model), OM2_OK);
     ck_assert_int_eq(om2_context_create(model, 1, &context), OM2_OK);
     Om2Tensor inputs[] = { om2_tensor(om2_input(model, 0), x),
                            om2_tensor(om2_input(model, 1), at) };
@@ -168,6 +262,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, deep_indices_take_no_stack);
     tcase_add_test(tests, the_parts_of_a_concat_share_their_kernel);
     tcase_add_test(tests, kernels_that_differ_only_in_their_symbols_are_shared);
+    tcase_add_loop_test(tests, code_grows_no_faster_than_the_open_sizes, 0, 2);
+    tcase_add_test(tests, any_of_many_open_sizes_may_be_a_one_that_repeats);
+    tcase_add_test(tests, many_parts_of_open_lengths_are_joined_in_order);
     tcase_add_loop_test(tests, endless_work_is_left_to_the_run, 0, 3);
     tcase_add_test(tests, indices_reach_beyond_32_bits);
 #ifndef __SANITIZE_ADDRESS__
