@@ -111,9 +111,9 @@ Node *add_stage_node(Planner *planner, const Node *model, Method method, int ope
 StageKind stage_kind(Planner *planner, const Node *anchor)
 {
     static const bool is_routine[OP_COUNT] = {
-        [IR_SCATTER] = true,  [IR_SCAN] = true,  [IR_SORT] = true,      [IR_FOREST] = true,
-        [IR_SUPPRESS] = true, [IR_FIND] = true,  [IR_ELIMINATE] = true, [IR_FOURIER] = true,
-        [IR_PRINT] = true,    [IR_PARSE] = true, [IR_BITCAST] = true,   [IR_CUSTOM] = true,
+        [IR_SCATTER] = true,  [IR_SCAN] = true,    [IR_SORT] = true,      [IR_FOREST] = true,
+        [IR_SUPPRESS] = true, [IR_FIND] = true,    [IR_ELIMINATE] = true, [IR_FOURIER] = true,
+        [IR_TEXT] = true,     [IR_BITCAST] = true, [IR_CUSTOM] = true,
     };
     if (!anchor)
         return STAGE_NEST;

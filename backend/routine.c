@@ -33,6 +33,7 @@ static double divide_routine(const Planner *planner, const Node *node, Dim *rows
         SORT_CYCLES = 20,
         SUPPRESS_CYCLES = 4,
         SCAN_CYCLES = 2,
+        TEXT_CYCLES = 50,
         FOURIER_CYCLES = 10
     };
     const Shape *result = &node->out[0]->shape;
@@ -54,6 +55,10 @@ static double divide_routine(const Planner *planner, const Node *node, Dim *rows
     case IR_FOURIER:
         *rows = result->dims[0];
         return FOURIER_CYCLES * (double)expected_size(planner, result->dims[1]);
+    case IR_TEXT:
+        *rows = shape_elements(&node->in[0]->shape);
+        return TEXT_CYCLES + (double)expected_size(planner, shape_elements(result)) /
+                                 (double)MAX(expected_size(planner, *rows), 1);
     case IR_SCATTER:
         return divide_scatter(planner, node, rows);
     case IR_SUPPRESS:

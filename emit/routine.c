@@ -1,14 +1,14 @@
 /* Prints the stages that are calls of the routines in kernels/. */
 #include "emit/printer.h"
 
-static const char *routine_header(Op op)
+static const char *routine_header(const Node *node)
 {
     static const char *const headers[OP_COUNT] = {
-        [IR_SUPPRESS] = "suppress", [IR_FOREST] = "forest",  [IR_SORT] = "sort",
-        [IR_PRINT] = "numerals",    [IR_PARSE] = "numerals", [IR_ELIMINATE] = "eliminate",
-        [IR_FOURIER] = "fourier",
+        [IR_SUPPRESS] = "suppress",   [IR_FOREST] = "forest",   [IR_SORT] = "sort",
+        [IR_ELIMINATE] = "eliminate", [IR_FOURIER] = "fourier",
     };
-    return headers[op];
+    return node->op == IR_TEXT ? text_routine_info(node->params.text.routine)->header
+                               : headers[node->op];
 }
 
 void print_routine_definition(Text *text, const Stage *stage, const char *name)
@@ -19,8 +19,8 @@ void print_routine_definition(Text *text, const Stage *stage, const char *name)
     const char *combine = function == FN_COPY ? "REPLACE"
                                               : piece(text, "%s_%s", om2_type_name(type),
                                                       function_info(function)->name);
-    if (routine_header(node->op))
-        text_line(text, "#include \"kernels/%s.h\"", routine_header(node->op));
+    if (routine_header(node))
+        text_line(text, "#include \"kernels/%s.h\"", routine_header(node));
     if (node->op == IR_SORT || node->op == IR_ELIMINATE)
         text_line(text, "DEFINE_%s(%s, %s)", node->op == IR_SORT ? "SORT" : "ELIMINATE", name,
                   c_type(type));
@@ -62,6 +62,25 @@ static void print_scatter_call(Printer *printer, const char *name, const char *a
               node->in[0]->shape.rank == 0 ? "true" : "false");
 }
 
+static void print_text_call(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Node *node = stage->anchor;
+    text_open(text, "const TextCall call = { %s, %s,",
+              address(printer, stage->target->buffer, stage->target->offset),
+              c_dim(text, node->params.text.width));
+    for (int i = 0; i < node->input_count; i++) {
+        const Access *source = stage->sources->pdata[i];
+        text_line(text, "{ %s, %s },", address(printer, source->buffer, source->offset),
+                  c_dim(text, shape_elements(&node->in[i]->shape)));
+    }
+    text->depth--;
+    text_line(text, "} };");
+    text_line(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
+    text_line(text, "    text_%s(&call, row);", text_routine_info(node->params.text.routine)->name);
+}
+
 void print_routine_call(Printer *printer, const char *name)
 {
     Text *text = printer->text;
@@ -89,13 +108,8 @@ void print_routine_call(Printer *printer, const char *name)
         text_line(text, "__builtin_memcpy(%s, (%s) * sizeof(%s));", arguments,
                   c_dim(text, shape_elements(shape)), c_type(node->params.type));
         break;
-    case IR_PRINT:
-        text_line(text, "print_all_%s(%s, %s);", c_type(node->in[0]->type), arguments,
-                  c_dim(text, shape->dims[0]));
-        break;
-    case IR_PARSE:
-        text_line(text, "parse_all_%s(%s, %s, %s);", c_type(node->params.type), arguments,
-                  c_dim(text, shape->dims[0]), c_dim(text, shape->dims[1]));
+    case IR_TEXT:
+        print_text_call(printer);
         break;
     case IR_FOREST:
         text_line(text, "%s(%s, (ForestSizes){ %s, %s, %s, %s, %s }, rows.begin, rows.end);", name,

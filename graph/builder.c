@@ -389,14 +389,15 @@ Value *ir_bitcast(Builder *b, Value *x, Om2Type type)
     return make(b, IR_BITCAST, &(Params){ .type = type }, 1, &x);
 }
 
-Value *ir_print(Builder *b, Value *x)
+Value *ir_text(Builder *b, TextRoutine routine, Value *const *in)
 {
-    return make(b, IR_PRINT, NULL, 1, &x);
+    return ir_text_rows(b, routine, dim_of(text_routine_info(routine)->width), in);
 }
 
-Value *ir_parse(Builder *b, Value *rows, Om2Type type)
+Value *ir_text_rows(Builder *b, TextRoutine routine, Dim width, Value *const *in)
 {
-    return make(b, IR_PARSE, &(Params){ .type = type }, 1, &rows);
+    return make(b, IR_TEXT, &(Params){ .text = { routine, width } }, text_routine_arity(routine),
+                in);
 }
 
 Value *ir_forest(Builder *b, Function function, Value *x, Value *nodes, Value *roots, Value *scores,

@@ -141,10 +141,12 @@ Value *ir_fourier(Builder *b, Value *x, Value *roots);
 
 /* The same bits as another type of the same width, other than bool. */
 Value *ir_bitcast(Builder *b, Value *x, Om2Type type);
-/* A vector of f64, i64 or u64 in decimal: u8[n, width], each row filled up with NULs. */
-Value *ir_print(Builder *b, Value *x);
-/* The number of one of those types with which each row of u8[n, width] starts. */
-Value *ir_parse(Builder *b, Value *rows, Om2Type type);
+
+/* Runs a routine for each element of in[0]. It takes its operands as flat vectors. The result has
+ * the shape of in[0], and one more axis if the routine gives more than one element for each. */
+Value *ir_text(Builder *b, TextRoutine routine, Value *const *in);
+/* The same where the caller chooses the `width` of that axis. A writer gives just u8[width]. */
+Value *ir_text_rows(Builder *b, TextRoutine routine, Dim width, Value *const *in);
 
 /* Takes each row of x[rows, features] (f32 or f64) down each decision tree. Its result is
  * start[targets], combined by add, max or min with the scores[leaves, width] of the leaves reached.

@@ -45,7 +45,7 @@ Compute compute_pad, compute_concat, compute_gather;
 Compute compute_reduce, compute_pool, compute_matmul, compute_conv;
 /* graph/compute_routines.c */
 Compute compute_forest, compute_scatter, compute_scan, compute_sort, compute_suppress, compute_find,
-    compute_eliminate, compute_fourier, compute_numerals, compute_bitcast;
+    compute_eliminate, compute_fourier, compute_text, compute_bitcast;
 
 /* Dense and zeroed. */
 Tensor *new_result(const Computation *it);

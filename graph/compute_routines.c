@@ -4,16 +4,17 @@
 #include "kernels/eliminate.h"
 #include "kernels/forest.h"
 #include "kernels/fourier.h"
-#include "kernels/numerals.h"
 #include "kernels/routines.h"
 #include "kernels/small_types.h"
 #include "kernels/sort.h"
 #include "kernels/suppress.h"
+#include "kernels/text.h"
 
 /* Dense operands, and for a scan or a sort their sizes around the axis. */
 typedef struct Call {
+    const Node *node;
     void *out;
-    Tensor *in[5];
+    Tensor *in[MAX_TEXT_OPERANDS]; /* no other routine has more */
     int64_t outer, size, inner;
     bool descending;
     int fault;
@@ -66,6 +67,7 @@ static Tensor *run(const Computation *it, Routine *routine)
     const Shape *shape = &it->node->out[0]->shape;
     int axis = it->params->axis;
     Call call = {
+        .node = it->node,
         .outer = dim_value(shape_product(shape, 0, axis)),
         .size = it->sizes[axis],
         .inner = dim_value(shape_product(shape, axis + 1, it->rank)),
@@ -150,24 +152,19 @@ Tensor *compute_bitcast(const Computation *it)
     return run(it, copy_bits);
 }
 
-#define NUMERAL_ROUTINE(T)                                               \
-    static void T##_numerals(Call *call)                                 \
-    {                                                                    \
-        const Tensor *x = call->in[0];                                   \
-        if (x->type == OM2_U8)                                           \
-            parse_all_##T(call->out, x->data, x->sizes[0], x->sizes[1]); \
-        else                                                             \
-            print_all_##T(call->out, x->data, x->sizes[0]);              \
-    }
-
-NUMERAL_ROUTINE(f64)
-NUMERAL_ROUTINE(i64)
-NUMERAL_ROUTINE(u64)
-
-Tensor *compute_numerals(const Computation *it)
+static void text(Call *call)
 {
-    Om2Type type = it->node->op == IR_PARSE ? it->type : it->in[0]->type;
-    return run(it, type == OM2_F64 ? f64_numerals : type == OM2_I64 ? i64_numerals : u64_numerals);
+    const Params *params = &call->node->params;
+    TextCall operands = { .out = call->out, .width = dim_value(params->text.width) };
+    for (int i = 0; i < call->node->input_count; i++)
+        operands.in[i] = (Items){ call->in[i]->data, tensor_elements(call->in[i]) };
+    for (int64_t row = 0; row < operands.in[0].count; row++)
+        text_routine_info(params->text.routine)->function(&operands, row);
+}
+
+Tensor *compute_text(const Computation *it)
+{
+    return run(it, text);
 }
 
 #define FOREST_ROUTINE(T, name)                                                                   \

@@ -11,6 +11,7 @@
 #include "graph/dim_set.h"
 #include "graph/error.h"
 #include "graph/functions.h"
+#include "graph/text_routines.h"
 
 typedef struct Node Node;
 typedef struct Value Value;
@@ -43,8 +44,7 @@ typedef enum Op {
     IR_FIND,
     IR_ELIMINATE,
     IR_FOURIER,
-    IR_PRINT,
-    IR_PARSE,
+    IR_TEXT,
     IR_BITCAST,
     IR_FOREST,
     IR_MEASURE,
@@ -117,7 +117,7 @@ typedef struct Params {
     Dim symbol;
     union {
         Tensor *tensor;  /* constant; the node holds a reference */
-        Om2Type type;    /* elementwise cast, parse, bitcast */
+        Om2Type type;    /* elementwise cast, bitcast */
         Shape shape;     /* reshape, broadcast and iota: the result's. dims: its elements */
         Perm perm;       /* transpose */
         AxisSet axes;    /* reduce */
@@ -130,6 +130,10 @@ typedef struct Params {
         struct {
             Dim before, after;
         } pad;
+        struct {
+            TextRoutine routine;
+            Dim width;
+        } text;
         struct {
             Graph *body; /* the node holds a reference */
             int states, sequences;

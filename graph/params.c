@@ -8,6 +8,7 @@ typedef enum FieldForm {
     FORM_DIM,
     FORM_BOOL,
     FORM_FUNCTION,
+    FORM_ROUTINE,
     FORM_TYPE,
     FORM_TENSOR,
     FORM_GRAPH,
@@ -27,6 +28,7 @@ static const struct {
     [FORM_DIM] = { "a dimension", false, true },
     [FORM_BOOL] = { "0 or 1", false, false },
     [FORM_FUNCTION] = { "the name of a function, such as add", false, false },
+    [FORM_ROUTINE] = { "the name of a text routine, such as equal", false, false },
     [FORM_TYPE] = { "the name of a type, such as f32", false, false },
     [FORM_TENSOR] = { "a tensor", false, false },
     [FORM_GRAPH] = { "a graph", false, false },
@@ -64,6 +66,8 @@ static const struct {
                             offsetof(Params, window.axes[0].pad_before) },
     [FIELD_PADS_AFTER] = { "after", FORM_WINDOW_DIM, offsetof(Params, window.axes[0].pad_after) },
     [FIELD_GROUPS] = { "groups", FORM_INT64, offsetof(Params, groups) },
+    [FIELD_ROUTINE] = { "routine", FORM_ROUTINE, offsetof(Params, text.routine) },
+    [FIELD_WIDTH] = { "width", FORM_DIM, offsetof(Params, text.width) },
     [FIELD_BODY] = { "body", FORM_GRAPH, offsetof(Params, recurrence.body) },
     [FIELD_STATES] = { "states", FORM_INT, offsetof(Params, recurrence.states) },
     [FIELD_SEQUENCES] = { "sequences", FORM_INT, offsetof(Params, recurrence.sequences) },
@@ -103,6 +107,8 @@ Shape field_numbers(Field field, const Params *params)
         return lone(dim_of(params->descending));
     case FORM_FUNCTION:
         return lone(dim_of(params->function));
+    case FORM_ROUTINE:
+        return lone(dim_of(params->text.routine));
     case FORM_TYPE:
         return lone(dim_of(params->type));
     case FORM_SHAPE:
@@ -167,6 +173,8 @@ void field_to_attr(Field field, const Params *params, GPtrArray *attrs)
     Shape numbers = field_numbers(field, params);
     if (form == FORM_FUNCTION)
         attrs_add_string(attrs, name, function_info(params->function)->name);
+    else if (form == FORM_ROUTINE)
+        attrs_add_string(attrs, name, text_routine_info(params->text.routine)->name);
     else if (form == FORM_TYPE)
         attrs_add_string(attrs, name, om2_type_name(params->type));
     else if (form == FORM_TENSOR)
@@ -239,6 +247,9 @@ static bool read_field(const Graph *graph, Field field, const Attr *attr, Params
     switch (fields[field].form) {
     case FORM_FUNCTION:
         return attr->kind == ATTR_STRING && function_from_name(attr->strings[0], &params->function);
+    case FORM_ROUTINE:
+        return attr->kind == ATTR_STRING &&
+               text_routine_from_name(attr->strings[0], &params->text.routine);
     case FORM_TYPE:
         params->type =
             attr->kind == ATTR_STRING ? om2_type_from_name(attr->strings[0]) : OM2_NO_TYPE;

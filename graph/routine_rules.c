@@ -2,7 +2,6 @@
 #include "graph/guards.h"
 #include "graph/shape_checks.h"
 #include "kernels/eliminate.h"
-#include "kernels/numerals.h"
 
 bool infer_bitcast(Inference *it)
 {
@@ -15,23 +14,31 @@ bool infer_bitcast(Inference *it)
                    om2_type_name(from), om2_type_name(it->type)));
 }
 
-enum { NUMERAL_TYPES = TYPE_BIT(OM2_F64) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U64) };
-
-bool infer_print(Inference *it)
+bool infer_text(Inference *it)
 {
-    it->type = OM2_U8;
-    it->shape = (Shape){ 2, { it->in[0]->shape.dims[0], dim_of(NUMERAL_WIDTH) } };
-    return check_implemented(it, "print", it->in[0]->type, NUMERAL_TYPES) &&
-           (it->in[0]->shape.rank == 1 || refuse(it, "the numbers must be a vector" CHECK_SHAPES));
-}
-
-bool infer_parse(Inference *it)
-{
-    it->type = it->params->type;
-    it->shape = (Shape){ 1, { it->in[0]->shape.dims[0] } };
-    return check_type(it, "a character", it->in[0], OM2_U8) &&
-           check_implemented(it, "parse", it->type, NUMERAL_TYPES) &&
-           (it->in[0]->shape.rank == 2 || refuse(it, "the rows must be a matrix" CHECK_SHAPES));
+    const TextRoutineInfo *routine = text_routine_info(it->params->text.routine);
+    int arity = text_routine_arity(it->params->text.routine);
+    Dim width = it->params->text.width;
+    if (it->input_count != arity)
+        return refuse(it, "%s takes %d operands\n  hint: see kernels/%s.h", routine->name, arity,
+                      routine->header);
+    for (int i = 0; i < arity; i++) {
+        if (!check_type(it, "an operand", it->in[i], routine->operands[i]))
+            return false;
+    }
+    if (routine->width > 0 ? !dim_is(width, routine->width)
+                           : !ir_require_at_least(it->b, width, dim_of(0)))
+        return refuse(it, "%s cannot have a width of %s" CHECK_ATTRIBUTES, routine->name,
+                      shown_dim(width));
+    it->type = routine->result;
+    if (routine->width == 1)
+        return true;
+    int axis = routine->width == WRITTEN_WIDTH ? 0 : it->shape.rank;
+    if (!check_rank(it, axis + 1))
+        return false;
+    it->shape.rank = axis + 1;
+    it->shape.dims[axis] = width;
+    return true;
 }
 
 bool infer_suppress(Inference *it)

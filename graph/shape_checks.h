@@ -24,8 +24,7 @@ bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type
 
 /* graph/routine_rules.c */
 bool infer_bitcast(Inference *it);
-bool infer_print(Inference *it);
-bool infer_parse(Inference *it);
+bool infer_text(Inference *it);
 bool infer_suppress(Inference *it);
 bool infer_find(Inference *it);
 bool infer_eliminate(Inference *it);

@@ -1,4 +1,4 @@
-/* Print and parse: numbers to and from rows of bytes, for the evaluator and generated code alike.
+/* The text routines that print and parse numbers: see kernels/text.h.
  *
  * The C library does the rounding. It never sees or supplies a decimal point, which would depend
  * on the locale of the program that runs the model.
@@ -6,7 +6,7 @@
 #ifndef KERNELS_NUMERALS_H
 #define KERNELS_NUMERALS_H
 
-#include "kernels/scalar.h"
+#include "kernels/text.h"
 
 #include <stdlib.h>
 
@@ -47,73 +47,77 @@ static inline void print_f64(char *text, f64 x)
 }
 
 /* Skips spaces and a sign, and tells whether that was a minus. */
-static inline bool parse_sign(const u8 **next, const u8 *end)
+static inline bool parse_sign(const char **next)
 {
-    while (*next < end && **next && **next <= ' ')
+    while (is_white(**next))
         ++*next;
-    return *next < end && (**next == '-' || **next == '+') && *(*next)++ == '-';
+    return (**next == '-' || **next == '+') && *(*next)++ == '-';
 }
 
-static inline u64 parse_digits(const u8 *next, const u8 *end, u64 most)
+static inline u64 parse_digits(const char *next, u64 most)
 {
     u64 value = 0;
-    for (; next < end && is_digit(*next); next++)
+    for (; is_digit(*next); next++)
         value = value > (most - (u64)(*next - '0')) / 10 ? most : value * 10 + (u64)(*next - '0');
     return value;
 }
 
 /* Integers saturate, as they do from floats. */
-static inline u64 parse_u64(const u8 *next, const u8 *end)
+static inline u64 parse_u64(const char *next)
 {
-    return parse_sign(&next, end) ? 0 : parse_digits(next, end, UINT64_MAX);
+    return parse_sign(&next) ? 0 : parse_digits(next, UINT64_MAX);
 }
 
-static inline i64 parse_i64(const u8 *next, const u8 *end)
+static inline i64 parse_i64(const char *next)
 {
-    bool is_negative = parse_sign(&next, end);
-    u64 size = parse_digits(next, end, (u64)INT64_MAX + is_negative);
+    bool is_negative = parse_sign(&next);
+    u64 size = parse_digits(next, (u64)INT64_MAX + is_negative);
     return (i64)(is_negative ? -size : size);
 }
 
-static inline f64 parse_f64(const u8 *next, const u8 *end)
+static inline f64 parse_f64(const char *next)
 {
     /* No double, and no tie between two, has more digits. */
     enum { MAX_DIGITS = 770 };
-    f64 sign = parse_sign(&next, end) ? -1 : 1;
-    if (next<end && * next> '9')
-        return (*next | ' ') == 'i' ? sign * __builtin_inf() : __builtin_nan("");
+    f64 sign = parse_sign(&next) ? -1 : 1;
+    if (*next > '9')
+        return *next == 'i' || *next == 'I' ? sign * __builtin_inf() : __builtin_nan("");
     char text[MAX_DIGITS + 1 + NUMERAL_WIDTH];
     int count = 0;
     i64 exponent = 0;
-    for (bool is_fraction = false; next < end && (is_digit(*next) || *next == '.'); next++) {
+    for (bool is_fraction = false; is_digit(*next) || *next == '.'; next++) {
         exponent -= is_fraction;
         is_fraction |= *next == '.';
         if (*next == '.' || (count == 0 && *next == '0'))
             continue;
-        if (count < MAX_DIGITS)
-            text[count++] = (char)*next;
-        else if (exponent++, *next != '0')
-            text[count - 1] |= 1; /* no longer a tie */
+        if (count < MAX_DIGITS) {
+            text[count++] = *next;
+        } else {
+            exponent++;
+            if (*next != '0')
+                text[count - 1] |= 1; /* no longer a tie */
+        }
     }
-    if (next < end && (*next++ | ' ') == 'e') {
-        bool is_negative = parse_sign(&next, end);
-        exponent += (is_negative ? -1 : 1) * (i64)parse_digits(next, end, INT64_MAX / 2);
+    if (*next == 'e' || *next == 'E') {
+        next++;
+        bool is_negative = parse_sign(&next);
+        exponent += (is_negative ? -1 : 1) * (i64)parse_digits(next, INT64_MAX / 2);
     }
     text[count++] = 'e';
     print_i64(text + count, exponent);
     return sign * strtod(text, NULL);
 }
 
-#define NUMERAL_ROUTINES(T)                                                               \
-    static inline void print_all_##T(u8 *out, const T *x, int64_t count)                  \
-    {                                                                                     \
-        for (int64_t i = 0; i < count; i++)                                               \
-            print_##T(__builtin_memset(out + i * NUMERAL_WIDTH, 0, NUMERAL_WIDTH), x[i]); \
-    }                                                                                     \
-    static inline void parse_all_##T(T out[], const u8 *x, int64_t count, int64_t width)  \
-    {                                                                                     \
-        for (int64_t i = 0; i < count; i++)                                               \
-            out[i] = parse_##T(x + i * width, x + (i + 1) * width);                       \
+/* The first takes numbers, and fills each row up with NULs. The second takes strings. */
+#define NUMERAL_ROUTINES(T)                                                                       \
+    static inline void text_print_##T(const TextCall *call, i64 row)                              \
+    {                                                                                             \
+        char *text = __builtin_memset((char *)call->out + row * NUMERAL_WIDTH, 0, NUMERAL_WIDTH); \
+        print_##T(text, ((const T *)call->in[0].data)[row]);                                      \
+    }                                                                                             \
+    static inline void text_parse_##T(const TextCall *call, i64 row)                              \
+    {                                                                                             \
+        ((T *)call->out)[row] = parse_##T(string_at(call->in, row));                              \
     }
 
 NUMERAL_ROUTINES(f64)

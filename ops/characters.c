@@ -1,5 +1,7 @@
 #include "ops/characters.h"
 
+#include "kernels/text.h"
+
 #include <string.h>
 
 GArray *set_new(void)
@@ -65,6 +67,12 @@ void set_fold_case(GArray *set)
                 set_add(set, to, to);
         }
     }
+}
+
+void character_map_add(GArray *map, int32_t first, int32_t value)
+{
+    if (first < ASCII_CHARACTERS || value != g_array_index(map, int32_t, map->len - 1))
+        g_array_append_vals(map, ((int32_t[]){ first, value }), 2);
 }
 
 bool set_add_ascii_class(GArray *set, const char *name)

@@ -21,6 +21,10 @@ void set_merge(GArray *set, GArray *other, bool is_negated);
 /* Adds those that differ from a member only in case. */
 void set_fold_case(GArray *set);
 
+/* Extends a map of characters (kernels/text.h), a GArray of int32_t, by a range from `first` on.
+ * It must be given each ASCII character by itself. */
+void character_map_add(GArray *map, int32_t first, int32_t value);
+
 /* These are false for a name that they do not know. */
 bool set_add_ascii_class(GArray *set, const char *name);
 /* A general category such as "Lu", or a script such as "Greek". */

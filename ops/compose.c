@@ -36,6 +36,13 @@ Value *dim_as(Builder *b, Dim dim, Om2Type type)
                               : ir_cast(b, ir_dim(b, dim), type);
 }
 
+Value *constant_vector(Builder *b, Om2Type type, const void *items, int64_t count)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(items, count * om2_type_size(type));
+    g_autoptr(Tensor) tensor = tensor_from_bytes(type, 1, &count, bytes);
+    return ir_constant(b, tensor);
+}
+
 Value *filled(Builder *b, Om2Type type, double value, const Shape *shape)
 {
     return ir_broadcast(b, ir_scalar(b, type, value), shape);

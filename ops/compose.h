@@ -27,6 +27,8 @@ void append_dims(Builder *b, Shape *shape, const Shape *source, int begin, int e
 /* A scalar of the type of `x`. */
 Value *like(Builder *b, const Value *x, double value);
 Value *dim_as(Builder *b, Dim dim, Om2Type type);
+/* A copy of `count` items. */
+Value *constant_vector(Builder *b, Om2Type type, const void *items, int64_t count);
 Value *filled(Builder *b, Om2Type type, double value, const Shape *shape);
 
 Value *insert_axis(Builder *b, Value *x, int axis);

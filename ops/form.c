@@ -80,6 +80,15 @@ static Value *stand_in(Builder *b, const Form *form)
     return filled(b, data_type(form), 0, &shape);
 }
 
+/* A loop would pile up words that are no longer used, and a vocabulary be copied on every run. */
+static bool is_worth_compacting(const Builder *b, const Value *text)
+{
+    enum { MAX_COPIED_BYTES = 1 << 14 };
+    const Value *words = strings_words(text);
+    return words->is_constant ? dim_range(size_of(words, 0)).high > MAX_COPIED_BYTES
+                              : b->graph->is_body;
+}
+
 int form_flatten(Builder *b, const Form *form, Value *x, Value **parts)
 {
     int count = 0;
@@ -101,7 +110,8 @@ int form_flatten(Builder *b, const Form *form, Value *x, Value **parts)
         parts[count++] = packed.table;
     }
     if (form->type == OM2_STRING) {
-        Value *text = strings_compact(b, strings_new(b, *data, words ? words : blank_words(b)));
+        Value *text = strings_new(b, *data, words ? words : blank_words(b));
+        text = is_worth_compacting(b, text) ? strings_compact(b, text) : text;
         *data = strings_codes(text);
         parts[count++] = strings_words(text);
     }
@@ -125,7 +135,7 @@ int form_describe_parts(const Form *form, Om2Type *types, Shape *shapes)
     }
     if (form->type == OM2_STRING) {
         types[count] = OM2_U8;
-        shapes[count++] = *SHAPE(VARYING, VARYING);
+        shapes[count++] = *SHAPE(VARYING);
     }
     return count;
 }

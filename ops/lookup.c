@@ -1,7 +1,9 @@
 #include "ops/lookup.h"
 
 #include "graph/evaluate.h"
+#include "kernels/text_tables.h"
 #include "ops/compose.h"
+#include "ops/ragged.h"
 #include "ops/strings.h"
 
 #include <math.h>
@@ -17,17 +19,12 @@ static Value *search_from(Builder *b, Value *sorted, Value *position, int64_t co
     return position;
 }
 
-Value *search_sorted(Builder *b, Value *sorted, Value *x)
-{
-    return search_from(b, sorted, filled(b, OM2_I64, 0, &x->shape), dim_value(size_of(sorted, 0)),
-                       x);
-}
-
 /* The position of the only key that may be equal. A NaN is sorted last. */
 static Value *candidate_by_order(Builder *b, Value *keys, Value *x)
 {
     Value *order = ir_sort(b, keys, 0, false);
-    Value *position = search_sorted(b, ir_gather(b, keys, order, 0), x);
+    Value *position = search_from(b, ir_gather(b, keys, order, 0), filled(b, OM2_I64, 0, &x->shape),
+                                  dim_value(size_of(keys, 0)), x);
     if (type_in(x->type, FLOATS))
         position = ir_where(b, is_nan(b, x), like(b, position, -1), position);
     return ir_gather(b, order, position, 0);
@@ -75,52 +72,57 @@ static Value *spread(Builder *b, Value *x)
                   ir_int_scalar(b, OM2_I64, (int64_t)0x9E3779B97F4A7C15U));
 }
 
-static Value *scramble(Builder *b, Value *x)
+GArray *hash_slots_new(int64_t count, int fields)
 {
-    static const uint64_t factors[] = { 0x9E3779B97F4A7C15U, 0xBF58476D1CE4E5B9U };
-    for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
-        x = ir_mul(b, x, ir_int_scalar(b, OM2_I64, (int64_t)factors[i]));
-        x = ir_binary(b, FN_XOR, x, ir_binary(b, FN_SHIFT_RIGHT, x, like(b, x, 29)));
+    GArray *slots = g_array_new(FALSE, TRUE, sizeof(int32_t));
+    /* Half of them stay empty, so that searches are short. */
+    return g_array_set_size(slots, (guint)fields << g_bit_storage(2 * (gulong)count));
+}
+
+Value *int_table(Builder *b, const GArray *numbers)
+{
+    return constant_vector(b, OM2_I32, numbers->data, numbers->len);
+}
+
+static Tensor *dense_constant(Builder *b, const Value *x)
+{
+    g_autoptr(Tensor) contents = b->error ? NULL : evaluate_constant(x, &b->error);
+    return contents ? tensor_dense(contents, &b->error) : NULL;
+}
+
+static Value *string_slots(Builder *b, const Value *keys)
+{
+    g_autoptr(Tensor) codes = dense_constant(b, strings_codes(keys));
+    g_autoptr(Tensor) words = dense_constant(b, strings_words(keys));
+    if (!words)
+        return strings_codes(keys);
+    const Items strings[] = { { codes->data, codes->sizes[0] }, { words->data, words->sizes[0] } };
+    g_autoptr(GArray) slots = hash_slots_new(codes->sizes[0], 1);
+    for (int32_t key = 0; key < codes->sizes[0]; key++) {
+        int64_t slot =
+            slot_of_string((Items){ slots->data, slots->len }, strings, string_at(strings, key));
+        g_array_index(slots, int32_t, slot) = key + 1;
     }
-    return x;
+    return int_table(b, slots);
 }
 
-static Value *hash_rows(Builder *b, Value *x)
+/* Padding is looked up once, and what is found stays ragged. */
+static Value *find_strings(Builder *b, const Value *keys, const Value *x)
 {
-    int last = x->shape.rank - 1;
-    Value *salt = scramble(b, plus(b, ir_iota(b, size_of(x, last)), 1));
-    Value *terms = scramble(b, ir_add(b, ir_cast(b, x, OM2_I64), salt));
-    return drop_axes(b, ir_reduce(b, FN_ADD, terms, AXIS_BIT(last)), AXIS_BIT(last));
-}
-
-Value *rows_equal(Builder *b, Value *x, Value *y)
-{
-    Value *equal = ir_equal(b, x, y);
-    AxisSet last = AXIS_BIT(MAX(equal->shape.rank - 1, 0));
-    return drop_axes(b, ir_reduce(b, FN_MIN, equal, last), last);
-}
-
-Value *find_rows(Builder *b, Value *keys, Value *x)
-{
-    if (b->error)
-        return x;
-    Value *hashes = hash_rows(b, x), *missing = ir_dim(b, size_of(keys, 0));
-    if (dim_is(size_of(keys, 0), 0))
-        return ir_broadcast(b, missing, &hashes->shape);
-    Value *position = candidate_by_hash(b, hash_rows(b, keys), hashes);
-    return ir_where(b, rows_equal(b, ir_gather(b, keys, position, 0), x), position, missing);
+    Ragged rows;
+    bool is_padded = ragged_source(strings_codes(x), &rows);
+    rows.items = ir_text(b, TEXT_LOOK_UP,
+                         (Value *[]){ is_padded ? rows.items : strings_codes(x), strings_words(x),
+                                      STRING_PARTS(keys), string_slots(b, keys) });
+    return is_padded ? ir_reshape(b, ragged_pad(b, &rows), &x->shape) : rows.items;
 }
 
 Value *find_keys(Builder *b, Value *keys, Value *x)
 {
     if (b->error || dim_is(size_of(keys, 0), 0))
         return filled(b, OM2_I64, 0, &x->shape);
-    if (holds_strings(x) && holds_strings(keys)) {
-        /* A string that is too long loses its NUL, and so equals no key. */
-        Value *known = strings_rows(b, keys), *rows = strings_rows(b, x);
-        return ir_reshape(b, find_rows(b, known, with_width(b, rows, size_of(known, 1))),
-                          &x->shape);
-    }
+    if (holds_strings(x) && holds_strings(keys))
+        return find_strings(b, keys, x);
     Value *position = type_in(x->type, INTEGERS)
                           ? candidate_by_hash(b, spread(b, keys), spread(b, x))
                           : candidate_by_order(b, keys, x);

@@ -1,6 +1,7 @@
 /* A pattern becomes steps that may branch, and each set of steps that can be reached a state. */
 #include "ops/regex.h"
 
+#include "kernels/text_search.h"
 #include "ops/regex_syntax.h"
 
 enum { MAX_STEPS = 1 << 16, MAX_MOVES = 1 << 22, MAX_STATES = 1 << 17 };
@@ -66,8 +67,8 @@ static Side side_of(int32_t point)
 {
     if (point == 0 || point == '\n')
         return point ? SIDE_NEWLINE : SIDE_EDGE;
-    return point > 0 && point < 0x80 && (g_ascii_isalnum(point) || point == '_') ? SIDE_WORD
-                                                                                 : SIDE_OTHER;
+    return point < ASCII_CHARACTERS && (g_ascii_isalnum(point) || point == '_') ? SIDE_WORD
+                                                                                : SIDE_OTHER;
 }
 
 static bool holds(Condition condition, Side before, Side after)
@@ -103,27 +104,26 @@ static void sort_distinct(GArray *numbers)
     g_array_set_size(numbers, count);
 }
 
+/* Gives characters that no term can tell apart the same input. */
 static void divide_characters(Compiler *it, const GPtrArray *terms)
 {
-    Matcher *matcher = it->matcher;
-    for (int32_t point = -1; point <= 0x80; point++) {
-        if (point <= 1 || side_of(point) != side_of(point - 1))
-            g_array_append_val(matcher->starts, point);
-    }
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    for (int32_t point = 0; point <= ASCII_CHARACTERS; point++)
+        g_array_append_val(starts, point);
     for (guint i = 0; i < terms->len; i++) {
         const GArray *set = ((const Term *)terms->pdata[i])->set;
         for (guint j = 0; j < set->len; j++) {
             CharacterRange range = g_array_index(set, CharacterRange, j);
-            g_array_append_vals(matcher->starts, ((int32_t[]){ range.first, range.last + 1 }), 2);
+            g_array_append_vals(starts, ((int32_t[]){ range.first, range.last + 1 }), 2);
         }
     }
-    sort_distinct(matcher->starts);
+    sort_distinct(starts);
 
     g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < matcher->starts->len; i++) {
-        int32_t point = g_array_index(matcher->starts, int32_t, i);
+    for (guint i = 0; i < starts->len; i++) {
+        int32_t point = g_array_index(starts, int32_t, i);
         GString *traits = g_string_new(NULL);
-        g_string_append_c(traits, (char)(point < 0 ? '-' : '0' + side_of(point)));
+        g_string_append_c(traits, (char)('0' + side_of(point)));
         for (guint j = 0; j < terms->len; j++)
             g_string_append_c(traits, set_holds(((Term *)terms->pdata[j])->set, point) ? 'y' : 'n');
         void *found = NULL;
@@ -132,29 +132,31 @@ static void divide_characters(Compiler *it, const GPtrArray *terms)
             g_array_append_val(it->examples, point);
         }
         g_hash_table_insert(inputs, g_string_free(traits, FALSE), found);
-        g_array_append_val(matcher->inputs, (int32_t){ GPOINTER_TO_INT(found) });
+        character_map_add(it->matcher->inputs, point, GPOINTER_TO_INT(found));
     }
-    matcher->alphabet = (int)it->examples->len;
 }
 
+/* A state is the offset of its row of moves. */
 static int32_t find_state(Compiler *it, Side before, GArray *steps)
 {
     if (steps->len == 0)
-        return REGEX_FAILED;
+        return MATCH_FAILED;
     sort_distinct(steps);
     g_array_prepend_val(steps, (int32_t){ before });
     g_autoptr(GBytes) key = g_bytes_new(steps->data, steps->len * sizeof(int32_t));
     void *state = NULL;
     if (!g_hash_table_lookup_extended(it->known, key, NULL, &state)) {
-        state = GUINT_TO_POINTER(it->states->len);
+        state = GUINT_TO_POINTER(it->states->len * it->examples->len);
         g_ptr_array_add(it->states, g_bytes_ref(key));
         g_hash_table_insert(it->known, key, state);
     }
     return GPOINTER_TO_INT(state);
 }
 
-static int32_t move(Compiler *it, GBytes *state, int32_t point, int32_t *ends)
+/* An entry of the table of moves. A `point` of 0 is the end of the string. */
+static int32_t find_move(Compiler *it, GBytes *state, int32_t point)
 {
+    bool ends = false;
     size_t size = 0;
     const int32_t *items = g_bytes_get_data(state, &size);
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(int32_t));
@@ -164,9 +166,7 @@ static int32_t move(Compiler *it, GBytes *state, int32_t point, int32_t *ends)
     for (guint i = 0; i < pending->len; i++) {
         int32_t number = g_array_index(pending, int32_t, i);
         const Step *step = &g_array_index(it->steps, Step, number);
-        *ends |= number == STEP_LAST;
-        if (number == STEP_LAST && point == 0)
-            return REGEX_MATCHED;
+        ends |= number == STEP_LAST;
         if (number == STEP_LAST || it->seen[number] == it->visit)
             continue;
         it->seen[number] = it->visit;
@@ -178,7 +178,7 @@ static int32_t move(Compiler *it, GBytes *state, int32_t point, int32_t *ends)
                  holds(step->term->condition, (Side)items[0], side_of(point)))
             g_array_append_val(pending, step->next);
     }
-    return find_state(it, side_of(point), reached);
+    return 2 * find_state(it, side_of(point), reached) + (ends ? MATCH_ENDS : 0);
 }
 
 static int32_t first_state(Compiler *it, Side before, int32_t first)
@@ -191,22 +191,20 @@ static bool add_states(Compiler *it, int32_t first)
 {
     Matcher *matcher = it->matcher;
     const int32_t *examples = (const int32_t *)it->examples->data;
-    first_state(it, SIDE_EDGE, first);
-    g_ptr_array_set_size(it->states, REGEX_FAILED + 1);
-    for (int input = 0; input < matcher->alphabet; input++) {
+    guint alphabet = it->examples->len;
+    /* MATCH_FAILED has no steps, and leads only to itself. */
+    g_ptr_array_add(it->states, NULL);
+    g_array_set_size(matcher->moves, alphabet);
+    for (guint input = 0; input < alphabet; input++) {
         int32_t state = first_state(it, side_of(examples[input]), first);
         g_array_append_val(matcher->firsts, state);
     }
-    for (int32_t state = 0; state < (int32_t)it->states->len; state++) {
-        GBytes *steps = it->states->pdata[state];
-        for (int input = 0; input < matcher->alphabet; input++) {
-            int32_t ends = false;
-            int32_t next =
-                !steps || input == REGEX_SKIPPED ? state : move(it, steps, examples[input], &ends);
-            g_array_append_val(matcher->moves, next);
-            g_array_append_val(matcher->ends, ends);
+    for (guint row = 1; row < it->states->len; row++) {
+        for (guint input = 0; input < alphabet; input++) {
+            int32_t move = find_move(it, it->states->pdata[row], examples[input]);
+            g_array_append_val(matcher->moves, move);
         }
-        if (it->states->len > MAX_STATES || matcher->moves->len > MAX_MOVES)
+        if (it->states->len > MAX_STATES || (guint64)it->states->len * alphabet > MAX_MOVES)
             return false;
     }
     return true;
@@ -217,11 +215,9 @@ bool regex_compile(const char *pattern, Matcher *matcher, GError **error)
     g_autoptr(GPtrArray) terms = regex_parse(pattern, error);
     if (!terms)
         return false;
-    *matcher = (Matcher){ .starts = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                          .inputs = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                          .moves = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                          .ends = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-                          .firsts = g_array_new(FALSE, FALSE, sizeof(int32_t)) };
+    *matcher = (Matcher){ .inputs = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+                          .firsts = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+                          .moves = g_array_new(FALSE, TRUE, sizeof(int32_t)) };
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(Step));
     g_autoptr(GArray) examples = g_array_new(FALSE, FALSE, sizeof(int32_t));
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -241,19 +237,17 @@ bool regex_takes_nothing(const char *pattern)
     if (!regex_compile(pattern, &matcher, NULL))
         return false;
     bool is_found = false;
-    for (int before = 0; before < matcher.alphabet; before++) {
-        int32_t row = g_array_index(matcher.firsts, int32_t, before) * matcher.alphabet;
-        for (int after = 0; after < matcher.alphabet; after++)
-            is_found |= g_array_index(matcher.ends, int32_t, row + after);
+    for (guint before = 0, alphabet = matcher.firsts->len; before < alphabet; before++) {
+        int32_t state = g_array_index(matcher.firsts, int32_t, before);
+        for (guint after = 0; after < alphabet; after++)
+            is_found |= g_array_index(matcher.moves, int32_t, state + after) & MATCH_ENDS;
     }
     return is_found;
 }
 
 void matcher_clear(Matcher *matcher)
 {
-    g_clear_pointer(&matcher->starts, g_array_unref);
     g_clear_pointer(&matcher->inputs, g_array_unref);
     g_clear_pointer(&matcher->moves, g_array_unref);
-    g_clear_pointer(&matcher->ends, g_array_unref);
     g_clear_pointer(&matcher->firsts, g_array_unref);
 }

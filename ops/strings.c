@@ -1,7 +1,9 @@
 #include "ops/strings.h"
 
+#include "kernels/text.h"
 #include "ops/compose.h"
 #include "ops/container.h"
+#include "ops/ragged.h"
 
 Value *strings_new(Builder *b, Value *codes, Value *words)
 {
@@ -9,27 +11,32 @@ Value *strings_new(Builder *b, Value *codes, Value *words)
     return container_new(b, &model, 2, (Value *[]){ codes, words });
 }
 
-Value *blank_words(Builder *b)
+static Value *after_empty_string(Builder *b, Value *bytes)
 {
-    return filled(b, OM2_U8, 0, SHAPE(dim_of(1), dim_of(1)));
+    return ir_pad(b, bytes, like(b, bytes, 0), 0, dim_of(1), dim_of(0));
 }
 
-static Value *consecutive_codes(Builder *b, const Shape *shape)
+Value *strings_at(Builder *b, Value *starts, Value *bytes)
 {
-    return ir_reshape(b, plus(b, ir_iota(b, shape_elements(shape)), 1), shape);
+    return strings_new(b, plus(b, starts, 1), after_empty_string(b, bytes));
+}
+
+Value *blank_words(Builder *b)
+{
+    return filled(b, OM2_U8, 0, SHAPE(dim_of(1)));
 }
 
 static Value *constant_text(Builder *b, const char *const *strings, const Shape *shape)
 {
-    int64_t count = dim_value(shape_elements(shape)), width = 1;
-    for (int64_t i = 0; i < count; i++)
-        width = MAX(width, (int64_t)strlen(strings[i]) + 1);
-    g_autoptr(Tensor) words =
-        b->error ? NULL : tensor_new(OM2_U8, 2, (int64_t[]){ count + 1, width }, &b->error);
-    for (int64_t i = 0; words && i < count; i++)
-        g_strlcpy((char *)words->data + (i + 1) * width, strings[i], width);
-    return strings_new(b, consecutive_codes(b, shape),
-                       words ? ir_constant(b, words) : blank_words(b));
+    int64_t count = dim_value(shape_elements(shape));
+    g_autofree int64_t *codes = g_new(int64_t, count);
+    g_autoptr(GString) words = g_string_new_len("", 1);
+    for (int64_t i = 0; i < count; i++) {
+        codes[i] = (int64_t)words->len;
+        g_string_append_len(words, strings[i], (gssize)strlen(strings[i]) + 1);
+    }
+    return strings_new(b, ir_reshape(b, ir_ints(b, count, codes), shape),
+                       constant_vector(b, OM2_U8, words->str, (int64_t)words->len));
 }
 
 Value *strings_constant(Builder *b, const Tensor *strings)
@@ -55,56 +62,92 @@ Value *op_strings(const Call *op, const char *name, bool is_list)
                          &shape);
 }
 
-Value *strings_rows(Builder *b, const Value *text)
+void strings_broadcast(Builder *b, const Value *x, const Value *y, Value **parts)
 {
-    if (b->error)
-        return blank_words(b);
-    Value *codes = strings_codes(text);
-    return ir_gather(b, strings_words(text), merge_axes(b, codes, 0, codes->shape.rank), 0);
+    Shape shape = ir_broadcast_shapes(b, &x->shape, &y->shape);
+    parts[0] = ir_broadcast(b, strings_codes(x), &shape);
+    parts[1] = strings_words(x);
+    parts[2] = ir_broadcast(b, strings_codes(y), &shape);
+    parts[3] = strings_words(y);
 }
 
-Value *strings_from_rows(Builder *b, Value *rows, const Shape *shape)
+Value *strings_equal(Builder *b, const Value *x, const Value *y)
 {
-    Value *words = ir_pad(b, rows, like(b, rows, 0), 0, dim_of(1), dim_of(0));
-    return strings_new(b, consecutive_codes(b, shape), words);
+    Value *in[STRING_PAIR_PARTS];
+    strings_broadcast(b, x, y, in);
+    return ir_text(b, TEXT_EQUAL, in);
+}
+
+static Dim measure_total(Builder *b, Value *sizes, int column)
+{
+    return ir_measure(b, total(b, pick(b, sizes, 1, dim_of(column))), (Interval){ 0, INT64_MAX });
+}
+
+/* Gives the pieces in `shape` or, if that is NULL, as a vector of however many there are. */
+static Pieces run_writer(Builder *b, TextRoutine writer, Value *const *in, const Shape *shape)
+{
+    int last = text_routine_arity(writer) - 1;
+    Value *operands[MAX_TEXT_OPERANDS] = { merge_axes(b, in[0], 0, in[0]->shape.rank) };
+    for (int i = 1; i < last; i++)
+        operands[i] = in[i];
+    Value *sizes = ir_text(b, text_routine_info(writer)->sizes, operands);
+    Value *sums = operands[last] = ir_scan(b, FN_ADD, sizes, 0);
+    Shape pieces = shape ? *shape : *SHAPE(measure_total(b, sizes, SIZE_STRINGS));
+    Value *bytes = ir_text_rows(b, writer, measure_total(b, sizes, SIZE_BYTES), operands);
+
+    /* Each string follows the NUL of the one before, and the first that of the empty string. */
+    Value *words = after_empty_string(b, bytes);
+    Value *nuls = ir_find(b, ir_equal(b, words, like(b, words, 0)), shape_elements(&pieces));
+    return (Pieces){ strings_new(b, ir_reshape(b, plus(b, nuls, 1), &pieces), words),
+                     pick(b, sums, 1, dim_of(SIZE_STRINGS)) };
+}
+
+Value *strings_write(Builder *b, TextRoutine writer, Value *const *in)
+{
+    return run_writer(b, writer, in, &in[0]->shape).text;
 }
 
 Value *strings_compact(Builder *b, const Value *text)
 {
-    return strings_from_rows(b, strings_rows(b, text), &text->shape);
+    return strings_write(b, TEXT_COPY, (Value *[]){ STRING_PARTS(text) });
 }
 
-Value *with_width(Builder *b, Value *rows, Dim width)
+Pieces strings_cut(Builder *b, TextRoutine writer, Value *const *in)
 {
-    int last = MAX(rows->shape.rank - 1, 0);
-    Dim missing = dim_max(dim_sub(width, size_of(rows, last)), dim_of(0));
-    if (!dim_is(missing, 0))
-        rows = ir_pad(b, rows, like(b, rows, 0), last, dim_of(0), missing);
-    return ir_slice(b, rows, last, dim_of(0), width, 1);
+    return run_writer(b, writer, in, NULL);
 }
 
-/* Replaces each text among `values` by its codes in the table that this returns. Only the first
- * may be a sequence. */
-static Value *share_words(Builder *b, int count, Value **values)
+Value *pad_pieces(Builder *b, const Pieces *pieces, Value *padding)
 {
-    g_autoptr(GPtrArray) tables = g_ptr_array_new();
-    Dim rows = dim_of(0), width = dim_of(0);
+    Value *all = any_append(b, pieces->text, padding);
+    Ragged rows = { pieces->ends, strings_codes(all), longest_row(b, pieces->ends) };
+    return strings_new(b, ragged_pad(b, &rows), strings_words(all));
+}
+
+Value *rows_for_each(Builder *b, const Value *matrix, const Value *sources)
+{
+    Shape shape = sources->shape;
+    append_dim(b, &shape, size_of(matrix, 1));
+    return strings_new(b, ir_reshape(b, strings_codes(matrix), &shape), strings_words(matrix));
+}
+
+Value *strings_share_words(Builder *b, int count, Value **values)
+{
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    Dim offset = dim_of(0);
     for (int i = 0; i < count; i++) {
         if (!values[i] || !holds_strings(values[i]))
             continue;
         Value *words = strings_words(values[i]);
         values[i] = strings_codes(values[i]);
-        if (tables->len > 0 && words == tables->pdata[0])
+        if (distinct->len > 0 && words == distinct->pdata[0])
             continue;
-        if (tables->len > 0)
-            values[i] = ir_add(b, values[i], ir_dim(b, rows));
-        g_ptr_array_add(tables, words);
-        rows = dim_add(rows, size_of(words, 0));
-        width = dim_max(width, size_of(words, 1));
+        if (distinct->len > 0)
+            values[i] = ir_add(b, values[i], ir_dim(b, offset));
+        g_ptr_array_add(distinct, words);
+        offset = dim_add(offset, size_of(words, 0));
     }
-    for (guint i = 0; i < tables->len; i++)
-        tables->pdata[i] = with_width(b, tables->pdata[i], width);
-    return ir_concat(b, (int)tables->len, (Value **)tables->pdata, 0);
+    return ir_concat(b, (int)distinct->len, (Value **)distinct->pdata, 0);
 }
 
 Value *any_gather(Builder *b, Value *x, Value *indices)
@@ -117,7 +160,8 @@ Value *any_gather(Builder *b, Value *x, Value *indices)
 Value *any_append(Builder *b, Value *x, Value *last)
 {
     Value *parts[] = { x, last };
-    Value *words = holds_strings(x) && holds_strings(last) ? share_words(b, 2, parts) : NULL;
+    Value *words =
+        holds_strings(x) && holds_strings(last) ? strings_share_words(b, 2, parts) : NULL;
     parts[1] = ir_reshape(b, parts[1], SHAPE(dim_of(1)));
     Value *joined = ir_concat(b, 2, parts, 0);
     return words ? strings_new(b, joined, words) : joined;
@@ -184,7 +228,7 @@ Value *strings_unwrap_inputs(const Call *op)
         has_text |= is_moved;
     }
     return has_text && (only_moves(op) || only_measures(op))
-               ? share_words(op->b, op->input_count, op->in)
+               ? strings_share_words(op->b, op->input_count, op->in)
                : NULL;
 }
 

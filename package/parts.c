@@ -46,7 +46,7 @@ bool parts_fit(const Om2Port *ports, size_t count, PartList parts)
              !part_is(parts, i, data_type(ports[i].type), at.table ? 1 : ports[i].rank)) ||
             (at.flag && !part_is(parts, at.flag, OM2_BOOL, 0)) ||
             (at.table && !part_is(parts, at.table, OM2_I64, 2)) ||
-            (at.words && !part_is(parts, at.words, OM2_U8, 2)))
+            (at.words && !part_is(parts, at.words, OM2_U8, 1)))
             return false;
     }
     return parts.count == (next > count ? next : 0);
@@ -122,7 +122,7 @@ typedef struct Elements {
     const Om2Tensor *items;
     int64_t length;
     int64_t count; /* of the scalars in them all */
-    int64_t width; /* of the longest string, with its NUL */
+    int64_t bytes; /* of the words */
 } Elements;
 
 static bool measure_element(Elements *all, const Om2Tensor *item, const Om2Port *port,
@@ -137,8 +137,7 @@ static bool measure_element(Elements *all, const Om2Tensor *item, const Om2Port 
         const char *string = ((const char *const *)item->data)[i];
         if (!string)
             return failed(failure, OM2_BAD_ARGUMENT, "string %lld is a null pointer", (long long)i);
-        int64_t width = (int64_t)strlen(string) + 1;
-        all->width = width > all->width ? width : all->width;
+        all->bytes += (int64_t)strlen(string) + 1;
     }
     all->count += count;
     return all->count <= MAX_BYTES || failed_allocation(failure);
@@ -146,7 +145,7 @@ static bool measure_element(Elements *all, const Om2Tensor *item, const Om2Port 
 
 static bool measure(Elements *all, const Om2Tensor *value, const Om2Port *port, Failure *failure)
 {
-    *all = (Elements){ value, .length = 1, .width = 1 };
+    *all = (Elements){ value, .length = 1, .bytes = 1 };
     if (value->kind == OM2_KIND_NONE && port->is_optional) {
         all->length = 0;
         return true;
@@ -207,12 +206,12 @@ static void fill_table(int64_t *table, int width, const Elements *all)
 /* `codes` come as pointers. */
 static void fill_words(char *words, char *codes, const Elements *all)
 {
-    for (int64_t code = 1; code <= all->count; code++, codes += sizeof code) {
+    for (int64_t i = 0, code = 1; i < all->count; i++, codes += sizeof code) {
         const char *string = NULL;
         memcpy((void *)&string, codes, sizeof string);
-        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): allocate() has set `words`
-        memcpy(words + code * all->width, string, strlen(string) + 1);
         memcpy(codes, &code, sizeof code);
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): allocate() has set `words`
+        code = stpcpy(words + code, string) + 1 - words;
     }
 }
 
@@ -243,8 +242,7 @@ static bool split(Parts *parts, size_t index, Places at, const Om2Tensor *value,
         tensors[at.table] =
             (Om2Tensor){ .type = OM2_I64, .rank = 2, .shape = { all.length, table_width(port) } };
     if (at.words)
-        tensors[at.words] =
-            (Om2Tensor){ .type = OM2_U8, .rank = 2, .shape = { all.count + 1, all.width } };
+        tensors[at.words] = (Om2Tensor){ .type = OM2_U8, .rank = 1, .shape = { all.bytes } };
     const size_t places[] = { index, at.flag ? at.flag : SIZE_MAX, at.table ? at.table : SIZE_MAX,
                               at.words ? at.words : SIZE_MAX };
     if (!allocate(parts, &parts->stores[index], places, failure))
@@ -312,7 +310,7 @@ static void point_at_words(const Om2Tensor *codes, const Om2Tensor *words)
     for (size_t at = 0, bytes = bytes_of(codes); at < bytes; at += sizeof(int64_t)) {
         int64_t code = 0;
         memcpy(&code, (char *)codes->data + at, sizeof code);
-        const char *string = (const char *)words->data + code * words->shape[1];
+        const char *string = (const char *)words->data + code;
         memcpy((char *)codes->data + at, (const void *)&string, sizeof string);
     }
 }

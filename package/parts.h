@@ -5,7 +5,8 @@
  *
  *   an optional's flag   bool[]
  *   a sequence's table   i64[length, rank]: each element's shape, filled up with -1
- *   the strings' words   u8[count, width]: row `code` is a string filled up with NULs; 0 is empty
+ *   the strings' words   u8[bytes]: a code is the offset of a string that ends with a NUL; 0 is
+ * empty
  */
 #ifndef PACKAGE_PARTS_H
 #define PACKAGE_PARTS_H

@@ -3,6 +3,8 @@
 #include "test/support/shell.h"
 #include "test/support/suite.h"
 
+#include <sys/resource.h>
+
 static ScratchFolder *folder;
 static Om2Model *model;
 static Om2Context *context;
@@ -59,6 +61,47 @@ START_TEST(strings_go_in_and_come_out_as_pointers)
     ck_assert_int_eq(om2_run(context, &input, &output), OM2_BAD_ARGUMENT);
     assert_contains(om2_last_error(), "input 0 \"s\": string 1 is a null pointer");
     ck_assert_int_eq(om2_output_shapes(context, &input, &output), OM2_UNSUPPORTED);
+}
+END_TEST
+
+static long peak_kilobytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+/* Padded to the longest, the documents would take 1 GB, their tokens' codes 1.6 GB, and the tokens
+ * themselves far more. */
+START_TEST(one_long_document_costs_only_its_own_length)
+{
+    enum { COUNT = 4000, WORDS = 50000, LONG_WORD = 100000, MOST_KILOBYTES = 40000 };
+    load("inputs: {s: {type: string, shape: [n]}}\nnodes:\n"
+         "- {out: low, op: StringNormalizer, in: [s], case_change_action: LOWER}\n"
+         "- {out: tokens, op: Tokenizer, domain: com.microsoft, in: [low], tokenexp: '\\w+',\n"
+         "   mark: 0, mincharnum: 1, pad_value: '#'}\n"
+         "- {out: rows, op: Flatten, in: [tokens]}\n"
+         "- {out: y, op: TfIdfVectorizer, in: [rows], mode: TF, pool_strings: [ab, ab, ab],\n"
+         "   min_gram_length: 1, max_gram_length: 2, max_skip_count: 0, ngram_counts: [0, 1],\n"
+         "   ngram_indexes: [0, 1]}\n"
+         "outputs: [y, low]");
+    g_autoptr(GString) longest = g_string_new(NULL);
+    for (int i = 0; i < WORDS + LONG_WORD; i++)
+        g_string_append(longest, i < WORDS ? "Ab " : "x");
+    const char *documents[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        documents[i] = i == 1 ? longest->str : "ab c AB";
+    Om2Tensor input =
+        om2_shaped_tensor(om2_input(model, 0), (int64_t[]){ COUNT }, (void *)documents);
+    Om2Tensor outputs[2] = { 0 };
+
+    long before = peak_kilobytes();
+    assert_runs(&input, outputs);
+
+    ck_assert_int_lt(peak_kilobytes() - before, MOST_KILOBYTES);
+    const float counts[] = { 2, 0, WORDS, WORDS - 1, 2, 0 };
+    ck_assert_mem_eq(outputs[0].data, counts, sizeof counts);
+    ck_assert_uint_eq(strlen(((const char **)outputs[1].data)[1]), longest->len);
 }
 END_TEST
 
@@ -130,6 +173,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_test(tests, strings_go_in_and_come_out_as_pointers);
+    tcase_add_test(tests, one_long_document_costs_only_its_own_length);
     tcase_add_test(tests, a_sequence_may_hold_any_ranks_and_be_fed_back);
     tcase_add_test(tests, an_optional_may_be_empty);
     tcase_add_test(tests, the_shapes_of_labels_and_sequences_are_known_beforehand);

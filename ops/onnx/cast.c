@@ -1,7 +1,7 @@
 #include "ops/onnx/cast.h"
 
 #include "ops/compose.h"
-#include "ops/text.h"
+#include "ops/onnx/numerals.h"
 
 #include <float.h>
 #include <math.h>

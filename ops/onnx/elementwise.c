@@ -2,7 +2,7 @@
 #include "graph/evaluate.h"
 #include "ops/compose.h"
 #include "ops/onnx/cast.h"
-#include "ops/text.h"
+#include "ops/strings.h"
 
 #include <math.h>
 

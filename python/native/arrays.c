@@ -20,12 +20,14 @@ PyObject *array_new(Om2Type type, int rank, const int64_t *shape)
     return PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape, NULL, NULL, 0, NULL);
 }
 
-/* A new array of objects holds null pointers. */
+/* A new array of objects holds null pointers. A run of one string, as padding is, is one object. */
 static bool fill_strings(PyArrayObject *array, const char *const *strings)
 {
     PyObject **items = (PyObject **)PyArray_DATA(array);
     for (npy_intp i = 0, count = PyArray_SIZE(array); i < count; i++) {
-        items[i] = PyUnicode_DecodeUTF8(strings[i], (Py_ssize_t)strlen(strings[i]), NULL);
+        items[i] = i > 0 && strings[i] == strings[i - 1]
+                       ? Py_NewRef(items[i - 1])
+                       : PyUnicode_DecodeUTF8(strings[i], (Py_ssize_t)strlen(strings[i]), NULL);
         if (!items[i])
             return false;
     }

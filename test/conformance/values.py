@@ -234,8 +234,29 @@ class Features(AgainstOnnxRuntime):
             tokenizer("characters", tokenexp=".", mark=1),
             tokenizer("pieces", separators=[" +", "^b|,é"], mincharnum=2, mark=1),
             tokenizer("nothing", tokenexp="z", mark=1),
+            tokenizer("overshoots", tokenexp="a|a[ab]+,|b+é|[ ,]a.*😀"),
         ]
         self.agree(nodes, x=words("aab ,é\n😀", 300, 12).reshape(100, 3))
+
+    def test_padding_counts_if_the_pool_has_it(self):
+        cut = {"mark": 0, "mincharnum": 1, "tokenexp": "[ab]+", **MICROSOFT}
+        count = {
+            "mode": "TF",
+            "min_gram_length": 1,
+            "max_gram_length": 2,
+            "max_skip_count": 1,
+            "ngram_counts": [0, 2],
+            "ngram_indexes": [0, 1, 2, 1],
+            "pool_strings": ["a", "b", "a", "b", "b", "b"],
+        }
+        nodes = []
+        for pad in "b#":
+            nodes += [
+                node("Tokenizer", ["x"], [f"tokens {pad}"], pad_value=pad, **cut),
+                node("Flatten", [f"tokens {pad}"], [f"rows {pad}"]),
+                node("TfIdfVectorizer", [f"rows {pad}"], [pad], **count),
+            ]
+        self.agree(nodes, x=words("ab  ", 50, 20).reshape(50, 1))
 
     def test_hashes(self):
         inputs = {
