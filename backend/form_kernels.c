@@ -298,6 +298,12 @@ static void finish_kernel(Former *former, const Draft *draft)
         kernel->period = stage->period;
     }
     divide_kernel(former->planner, kernel);
+    for (guint i = 0; kernel->stages->len > 1 && i < kernel->stages->len; i++) {
+        Stage *stage = kernel_stage(kernel, i);
+        Dim images = dim_div(kernel->rows, kernel->period);
+        transpose_within_bands(former->planner, stage,
+                               stage->is_feeding ? dim_div(stage->rows, images) : kernel->period);
+    }
     for (guint i = 0; i < draft->private_stages->len; i++)
         move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
 

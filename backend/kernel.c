@@ -63,3 +63,16 @@ Dim recurrence_steps(const Node *recurrence)
 {
     return dim_sub(recurrence->out[0]->shape.dims[0], dim_of(1));
 }
+
+bool is_table_lookup(const Expr *load, Dim variable)
+{
+    if (load->kind != EXPR_LOAD || load->arg_count == 0 || !type_fits_lane(load->type) ||
+        load->type == OM2_BOOL || !dim_is(load->index, 1) ||
+        dim_mentions(load->access->offset, variable))
+        return false;
+    const Expr *entry = load->args[0];
+    Dim stride;
+    return entry->kind == EXPR_LOAD && entry->type == OM2_I64 && entry->arg_count == 0 &&
+           entry->access->buffer->space == SPACE_WEIGHTS &&
+           dim_stride(entry->access->offset, variable, &stride) && dim_is(stride, 1);
+}

@@ -244,6 +244,10 @@ bool expr_mentions(const Expr *expr, Dim variable);
  * multiple of `lanes`. False if they are not evenly spaced. */
 bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
 
+/* Whether it gathers neighbouring elements by a constant table that runs along `variable`. Such
+ * tables, as of a resize, tend to keep a vector's worth of entries close together. */
+bool is_table_lookup(const Expr *load, Dim variable);
+
 /* The vector registers that a row of the product's tile takes. */
 static inline int tile_row_registers(const Product *product)
 {

@@ -24,8 +24,12 @@ Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
     if (outer == LANES_COLUMNS &&
         contiguity(stage, inner->variable, lanes) <= contiguity(stage, stage->column, lanes))
         return outer;
+    /* Folding a vector's lanes takes as long as picking a few terms out for each of them. */
     if (fold->type == OM2_F32)
-        return LANES_FOLD;
+        return outer == LANES_COLUMNS && dim_range(inner->end).high <= lanes / 2 &&
+                       expected_size(planner, stage->columns) >= lanes
+                   ? outer
+                   : LANES_FOLD;
     if (expected_size(planner, inner->end) < lanes)
         return outer;
     /* `cc` reorders a fold of integers by itself. */
@@ -36,7 +40,8 @@ Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
 typedef struct Survey {
     Dim column;
     GHashTable *seen;
-    bool computes_floats; /* with the vector layer's functions */
+    bool has_shuffles;
+    bool needs_vectors; /* uses functions of the vector layer that `cc` would not find */
     bool moves_floats;
     bool goes_by_lanes; /* has a type that no vector holds, or gathers */
 } Survey;
@@ -60,7 +65,11 @@ static void survey(Survey *it, const Expr *expr)
 {
     if (!g_hash_table_add(it->seen, (Expr *)expr) || !expr_mentions(expr, it->column))
         return;
-    it->computes_floats |= expr->kind == EXPR_CALL && is_float_work(expr);
+    if (it->has_shuffles && is_table_lookup(expr, it->column)) {
+        it->needs_vectors = true;
+        return;
+    }
+    it->needs_vectors |= expr->kind == EXPR_CALL && is_float_work(expr);
     it->moves_floats |= expr->type == OM2_F32;
     it->goes_by_lanes |= !type_fits_lane(expr->type) ||
                          (expr->kind == EXPR_CALL && function_goes_by_lanes(expr->function));
@@ -75,10 +84,12 @@ bool suits_plain_loop(const Planner *planner, const Stage *stage)
     if (stage->anchor || stage->lanes != LANES_COLUMNS)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Survey it = { .column = stage->column, .seen = seen };
+    Survey it = { .column = stage->column,
+                  .seen = seen,
+                  .has_shuffles = machine_has_shuffles(planner->machine) };
     survey(&it, stage->result);
     bool is_long = expected_size(planner, stage->columns) >=
                    (int64_t)LONG_ROW_VECTORS * planner->machine->lanes;
-    return !it.computes_floats &&
+    return !it.needs_vectors &&
            (it.goes_by_lanes || (is_long && !it.moves_floats && stage->result->type != OM2_F32));
 }

@@ -1,6 +1,7 @@
 /* Rewrites primitives into the few forms that stages compute. */
 #include "backend/integers.h"
 #include "backend/packing.h"
+#include "backend/pools.h"
 #include "backend/rounding.h"
 #include "backend/small_weights.h"
 #include "backend/thin_convs.h"
@@ -22,6 +23,32 @@ static Value *matmul_as_reduction(Builder *b, const Node *node)
 static bool is_narrowed(const Node *product)
 {
     return product->in[0]->type != product->out[0]->type;
+}
+
+static Value *transposed_matrices(Builder *b, Value *x)
+{
+    Perm swap = perm_move_axis(x->shape.rank, x->shape.rank - 1, x->shape.rank - 2);
+    return ir_transpose(b, x, &swap);
+}
+
+/* x y = (y' x')'. Only the right operand is packed, so that should be the small one, if the terms
+ * of the other already lie side by side. */
+static Value *exchange_operands(Planner *planner, Node *node)
+{
+    enum { MANY_TIMES = 8 };
+    Builder *b = &planner->builder;
+    Value *left = node->in[0], *right = node->in[1];
+    int last = right->shape.rank - 1;
+    int64_t rows = expected_rows(planner, matmul_period(node));
+    if (plan_of(planner, right)->is_weight || right->type != OM2_F32 ||
+        !value_is(right, IR_TRANSPOSE) || right->node->params.perm.axes[last - 1] != last ||
+        !dim_is_static(matmul_period(node)) ||
+        !dim_equal(matmul_period(node), left->shape.dims[last - 1]) || rows < MIN_ROWS_TO_PACK ||
+        rows > planner->machine->lanes ||
+        expected_size(planner, right->shape.dims[last]) < MANY_TIMES * rows)
+        return NULL;
+    return transposed_matrices(
+        b, ir_matmul(b, transposed_matrices(b, right), transposed_matrices(b, left)));
 }
 
 static Value *legalize_matmul(Planner *planner, Node *node)
@@ -125,6 +152,46 @@ static Value *reduce_rows_first(Planner *planner, Node *node)
     return ir_reduce(b, node->params.function, rows, node->params.axes & ~last);
 }
 
+/* The largest in [most / 8, most], or 0. */
+static int64_t divisor_near(Dim size, int64_t most)
+{
+    for (int64_t divisor = most; divisor >= most / 8; divisor--) {
+        if (dim_is(dim_mod(size, dim_of(divisor)), 0))
+            return divisor;
+    }
+    return 0;
+}
+
+/* A long axis is reduced a block at a time. If it is the last, threads can then share a single
+ * result. If it is not, they walk a few rows side by side, rather than down whole columns. */
+static Value *reduce_in_blocks(Planner *planner, Node *node)
+{
+    enum { FEW_RESULTS = 4, LONG_ROW = 1 << 17, ROW_BLOCK = 4096 };
+    enum { LONG_COLUMN = 256, WIDE_ROW = 256, COLUMN_BLOCK = 16 };
+    Builder *b = &planner->builder;
+    Value *x = node->in[0];
+    AxisSet axes = node->params.axes;
+    if (__builtin_popcount(axes) != 1 || x->shape.rank == MAX_RANK)
+        return NULL;
+    int axis = __builtin_ctz(axes);
+    Dim size = x->shape.dims[axis];
+    int64_t length = expected_size(planner, size),
+            inner = expected_size(planner, shape_product(&x->shape, axis + 1, x->shape.rank)),
+            results = expected_size(planner, shape_elements(&node->out[0]->shape)), block = 0;
+    if (inner == 1 && results < FEW_RESULTS && length >= LONG_ROW)
+        block = divisor_near(size, ROW_BLOCK);
+    else if (inner >= WIDE_ROW && length >= LONG_COLUMN &&
+             length * inner > planner->machine->l2_bytes / (int64_t)om2_type_size(x->type))
+        block = divisor_near(size, COLUMN_BLOCK);
+    if (block == 0)
+        return NULL;
+    Shape blocks = with_unit_axis(b, x, axis)->shape;
+    blocks.dims[axis] = dim_div(size, dim_of(block));
+    blocks.dims[axis + 1] = dim_of(block);
+    x = ir_reduce(b, node->params.function, ir_reshape(b, x, &blocks), AXIS_BIT(axis + 1));
+    return ir_reshape(b, ir_reduce(b, node->params.function, x, axes), &node->out[0]->shape);
+}
+
 /* concat(a, b, c) = concat(concat(a, b), c) if that is there already. The longer then holds the
  * shorter, and nothing is copied. */
 static void extend_earlier_concats(Graph *graph)
@@ -169,9 +236,12 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_MATMUL, narrow_integer_product);
     rewrite_nodes(planner, IR_CONV, narrow_integer_product);
     rewrite_nodes(planner, IR_REDUCE, reduce_rows_first);
+    rewrite_nodes(planner, IR_MATMUL, exchange_operands);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
+    rewrite_nodes(planner, IR_REDUCE, reduce_in_blocks);
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
+    rewrite_nodes(planner, IR_POOL, pool_axis_by_axis);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);
     rewrite_nodes(planner, IR_SCATTER, scatter_onto_number);

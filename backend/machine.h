@@ -27,6 +27,12 @@ typedef struct Machine {
 /* Ends with one that has no name. */
 extern const Machine machines[];
 
+/* Whether one instruction picks lanes by numbers that only the run knows. */
+static inline bool machine_has_shuffles(const Machine *machine)
+{
+    return machine->lanes >= 8;
+}
+
 Target machine_target(const Machine *machine);
 /* NULL if there is none. */
 const Machine *machine_for_target(const char *name);

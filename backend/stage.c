@@ -132,19 +132,28 @@ static bool columns_are_contiguous(const Stage *stage)
     return true;
 }
 
+static bool runs_along_rows(const Stage *stage, const Access *access, Dim period, Dim periods)
+{
+    Dim within = dim_index("within", period), stride;
+    Dim row = dim_add(dim_mul(dim_index("periods", periods), period), within);
+    return dim_stride(dim_substitute(access->offset, stage->row, row), within, &stride) &&
+           dim_is(stride, 1);
+}
+
 /* The most rows over which `access` moves by one element per row, or 0. */
 static Dim contiguous_rows(const Stage *stage, const Access *access, const Shape *shape, int split)
 {
     for (int first = 0; first < split; first++) {
-        Dim period = shape_product(shape, first, split), stride;
-        Dim within = dim_index("within", period),
-            periods = dim_index("periods", shape_product(shape, 0, first));
-        Dim offset =
-            dim_substitute(access->offset, stage->row, dim_add(dim_mul(periods, period), within));
-        if (dim_stride(offset, within, &stride) && dim_is(stride, 1))
+        Dim period = shape_product(shape, first, split);
+        if (runs_along_rows(stage, access, period, shape_product(shape, 0, first)))
             return period;
     }
-    return dim_of(0);
+    /* A reshape may have merged the rows of several matrices. */
+    Dim jump = dim_of(0);
+    dim_stride(access->offset, stage->column, &jump);
+    bool divides = dim_range(jump).low > 0 && dim_is(dim_mod(stage->rows, jump), 0);
+    return divides && runs_along_rows(stage, access, jump, dim_div(stage->rows, jump)) ? jump
+                                                                                       : dim_of(0);
 }
 
 /* The one load that the result depends on and that jumps from column to column, or NULL. */
@@ -163,26 +172,57 @@ static const Expr *jumping_load(const Stage *stage, const Expr *expr, int depth)
     return found;
 }
 
-/* The stage as a transposition of squares, or NULL. */
-static Stage *as_transposition(Planner *planner, const Group *group)
+/* The load that a transposition would read a square at a time, or NULL. */
+static const Expr *load_to_transpose(const Stage *stage)
 {
     enum { SEARCH_DEPTH = 6 };
+    Dim stride;
+    bool stores_rows =
+        dim_stride(stage->target->offset, stage->column, &stride) && dim_is(stride, 1);
+    return stores_rows ? jumping_load(stage, stage->result, SEARCH_DEPTH) : NULL;
+}
+
+static void transpose_load(const Planner *planner, Stage *stage, const Expr *load)
+{
+    stage->transposed = load;
+    stage->is_plain_loop = false;
+    estimate_stage(planner, stage);
+}
+
+/* The stage as a transposition of squares, or else as a few long rows that interleave in memory; or
+ * NULL. */
+static Stage *as_transposition(Planner *planner, const Group *group)
+{
+    int64_t enough = planner->machine->lanes / 2;
+    Stage *interleaved = NULL;
     for (int split = domain(group)->rank - 1; split > 0; split--) {
         Stage *stage = build_split_stage(planner, group, split);
-        const Expr *load = jumping_load(stage, stage->result, SEARCH_DEPTH);
-        Dim stride;
-        if (!load || !dim_stride(stage->target->offset, stage->column, &stride) ||
-            !dim_is(stride, 1))
-            return NULL;
+        const Expr *load = load_to_transpose(stage);
+        if (!load)
+            break;
         stage->period = contiguous_rows(stage, load->access, domain(group), split);
-        stage->transposed = load;
-        stage->is_plain_loop = false;
-        estimate_stage(planner, stage);
-        if (MIN(expected_size(planner, stage->period), stage->expected.columns) >=
-            planner->machine->lanes / 2)
+        int64_t period = expected_size(planner, stage->period);
+        if (period >= enough && stage->expected.columns >= enough) {
+            transpose_load(planner, stage, load);
             return stage;
+        }
+        if (period > 1 && stage->expected.columns >= planner->machine->lanes) {
+            estimate_stage(planner, stage);
+            interleaved = stage;
+        }
     }
-    return NULL;
+    return interleaved;
+}
+
+void transpose_within_bands(Planner *planner, Stage *stage, Dim period)
+{
+    int64_t enough = planner->machine->lanes / 2;
+    if (stage->kind != STAGE_NEST || stage->anchor || stage->expected.columns < enough ||
+        (stage->sweep ? stage->sweep : stage->band) < enough)
+        return;
+    const Expr *load = load_to_transpose(stage);
+    if (load && runs_along_rows(stage, load->access, period, dim_div(stage->rows, period)))
+        transpose_load(planner, stage, load);
 }
 
 Stage *widen_stage(Planner *planner, Stage *stage)
@@ -193,7 +233,7 @@ Stage *widen_stage(Planner *planner, Stage *stage)
     /* A window's bounds change from pixel to pixel. */
     if (stage->anchor && stage->anchor->op != IR_REDUCE)
         return stage->anchor->op == IR_POOL && pool_is_planar(stage->anchor) &&
-                       !columns_are_contiguous(stage)
+                       (dim_is(stage->columns, 1) || !columns_are_contiguous(stage))
                    ? build_split_stage(planner, group, ACROSS_ROWS)
                    : stage;
     Stage *transposition =

@@ -8,6 +8,8 @@
 Stage *build_stage(Planner *planner, const Group *group);
 /* The same stage with as many axes in its columns as lie in order in memory, for running alone. */
 Stage *widen_stage(Planner *planner, Stage *stage);
+/* For one that shares its kernel, and so keeps its rows. No band spans a multiple of `period`. */
+void transpose_within_bands(Planner *planner, Stage *stage, Dim period);
 
 /* The rest is shared by the files that build stages. */
 

@@ -16,6 +16,8 @@ enum {
     /* Cores fetch ahead, so with shorter parts of each row they would take each other's lines. */
     SCAN_WIDTH = 4096,
     NEST_UNIT_CYCLES = 2000,
+    /* With fewer terms, storing the results takes longer than making them. */
+    SHORT_SUM = 24,
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
@@ -114,7 +116,8 @@ static void divide_product(const Machine *machine, Kernel *kernel, const Stage *
      * read is slow to write again. */
     bool keeps_panels = stage->product.right->buffer->space == SPACE_ARENA &&
                         stage->product.left->buffer->space != SPACE_ARENA &&
-                        weights >= left_row_bytes(stage) * rows / 2;
+                        weights >= left_row_bytes(stage) * rows / 2 &&
+                        stage->expected.depth >= SHORT_SUM;
     bool has_few_rows =
         !rows_can_be_split(machine, rows, weights) && weights > left_row_bytes(stage) * rows;
     kernel->columns_first =
@@ -146,6 +149,16 @@ static bool jumps_along_rows(const Machine *machine, const Stage *stage)
     return false;
 }
 
+/* Whether it has a few rows that read the same lines, as a picture's channels may. */
+static bool interleaves_rows(const Machine *machine, const Stage *stage)
+{
+    Dim stride = dim_of(0);
+    if (stage->sources->len > 0)
+        dim_stride(stage_access(stage, 0)->offset, stage->column, &stride);
+    return dim_is_static(stride) && dim_equal(stride, stage->period) && dim_value(stride) > 1 &&
+           dim_value(stride) < machine->lanes / 2;
+}
+
 /* Long rows are cut into blocks; a transposition into squares, so that it reuses its lines. */
 static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *stage)
 {
@@ -158,6 +171,12 @@ static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *sta
     if (stage->transposed) {
         kernel->band = round_up(MAX(kernel->band, SQUARE / 2), machine->lanes);
         kernel->block = columns > 8L * SQUARE ? 4 * SQUARE : 0;
+        /* A narrow source is then read once, from end to end. */
+        kernel->columns_first = kernel->block && rows <= 4L * SQUARE;
+    } else if (interleaves_rows(machine, stage) && block < columns) {
+
+        kernel->band = stage->expected.period;
+        kernel->block = round_up(block / kernel->band + 1, machine->lanes);
     } else if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
                jumps_along_rows(machine, stage)) {
         kernel->band = SQUARE / 2;

@@ -28,7 +28,8 @@ static inline bool window_is_padded(const Window *window)
 static inline bool pool_is_planar(const Node *pool)
 {
     const Window *window = &pool->params.window;
-    return value_is(pool->in[0], IR_TRANSPOSE) &&
+    const Value *x = pool->in[0];
+    return (value_is(x, IR_TRANSPOSE) || dim_is(x->shape.dims[window->rank + 1], 1)) &&
            !window_axis_is_padded(&window->axes[window->rank - 1]);
 }
 

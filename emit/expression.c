@@ -185,6 +185,11 @@ static bool call_has_vector_form(const Expr *call)
                               : is_lane_integer(type) && IS_AMONG(call->function, on_integers);
 }
 
+static bool is_lookup(const Printer *printer, const Expr *expr)
+{
+    return machine_has_shuffles(printer->machine) && is_table_lookup(expr, printer->along);
+}
+
 static bool has_vector_form(const Printer *printer, const Expr *expr)
 {
     Dim stride;
@@ -278,6 +283,35 @@ static const char *vector_gather(Printer *printer, const Expr *load)
     return bind_name(printer, load, true, name);
 }
 
+/* Picks the lanes from two vectors of the source if they all lie there, and otherwise gathers. */
+static const char *vector_lookup(Printer *printer, const Expr *load)
+{
+    Text *text = printer->text;
+    const Access *table = load->args[0]->access;
+    const char *name = new_temporary(printer), *type = vector_type(load->type);
+    const char *loader = piece(text, "(vf32)v%s_load", om2_type_name(load->type));
+    text_line(text, "%s %s;", type, name);
+    Scope scope = enter_scope(printer);
+    text_line(text, "const Nearby %s_near = find_nearby(%s, count);", name,
+              address(printer, table->buffer, table->offset));
+    text_open(text, "if (%s_near.span > 0)", name);
+    text_line(text, "const Nearby near = %s_near;", name);
+    text_line(text, "const %s *from = %s + near.first;", c_type(load->type),
+              address(printer, load->access->buffer, load->access->offset));
+    text_line(
+        text,
+        "const vf32 more = near.span > LANES ? %s(from + LANES, near.span - LANES) : (vf32){ 0 };",
+        loader);
+    text_line(text, "%s = (%s)vf32_pick(%s(from, near.span), more, near.places);", name, type,
+              loader);
+    text_close(text);
+    text_open(text, "else");
+    const char *gathered = vector_gather(printer, load);
+    text_line(text, "%s = %s;", name, gathered);
+    leave_scope(printer, scope);
+    return bind_name(printer, load, true, name);
+}
+
 static const char *first_loaded(Printer *printer, const Expr *load)
 {
     return piece(printer->text, "%s + (%s)", buffer_name(printer, load->access->buffer),
@@ -348,6 +382,8 @@ const char *vector_text(Printer *printer, const Expr *expr)
     if (!varies(printer, expr))
         return piece(printer->text, "%s_splat(%s)", vector_type(expr->type),
                      scalar_text(printer, expr));
+    if (is_lookup(printer, expr))
+        return vector_lookup(printer, expr);
     if (!has_vector_form(printer, expr))
         return is_simple_gather(expr) ? vector_gather(printer, expr)
                                       : vector_from_lanes(printer, expr);

@@ -66,6 +66,14 @@ const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector)
     return bind_name(printer, fold, is_vector, total);
 }
 
+/* No more than the innermost loop has vectors for. */
+static int accumulator_count(const Printer *printer, const Expr *fold)
+{
+    int64_t terms = dim_range(fold->loops->at[fold->loops->count - 1].end).high;
+    int64_t lanes = printer->machine->lanes;
+    return terms <= lanes ? 1 : terms <= FOLD_ACCUMULATORS * lanes ? 2 : FOLD_ACCUMULATORS;
+}
+
 /* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
 static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
 {
@@ -73,10 +81,12 @@ static void fold_groups(Printer *printer, const Expr *fold, const char *parts, D
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
     const char *variable = c_dim(text, inner->variable),
                *identity = vector_text(printer, fold->args[1]);
+    int count = accumulator_count(printer, fold);
     Scope scope = enter_scope(printer);
-    text_open(text, "for (int64_t start = %s; start < %s; start += %d * LANES)", c_dim(text, begin),
-              c_dim(text, end), FOLD_ACCUMULATORS);
-    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", FOLD_ACCUMULATORS);
+    text_open(text, "%sfor (int64_t start = %s; start < %s; start += %d * LANES)",
+              count < FOLD_ACCUMULATORS && dim_is_static(end) ? "UNROLL " : "", c_dim(text, begin),
+              c_dim(text, end), count);
+    text_open(text, "UNROLL for (int part = 0; part < %d; part++)", count);
     text_line(text, "const int64_t %s = start + part * LANES;", variable);
     text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
     declare_count(printer, inner->variable, end);
@@ -88,18 +98,30 @@ static void fold_groups(Printer *printer, const Expr *fold, const char *parts, D
     leave_scope(printer, scope);
 }
 
+static const char *folded_parts(Text *text, const char *function, const char *parts, int first,
+                                int count)
+{
+    if (count == 1)
+        return piece(text, "%s[%d]", parts, first);
+    return piece(text, "vf32_%s(%s, %s)", function,
+                 folded_parts(text, function, parts, first, count / 2),
+                 folded_parts(text, function, parts, first + count / 2, count / 2));
+}
+
 const char *fold_across_lanes(Printer *printer, const Expr *fold)
 {
     Text *text = printer->text;
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
     const char *function = function_info(fold->function)->name, *parts = new_temporary(printer);
-    const char *identity = vector_text(printer, fold->args[1]);
-    text_line(text, "vf32 %s[] = { %s, %s, %s, %s };", parts, identity, identity, identity,
-              identity);
+    const char *identity = vector_text(printer, fold->args[1]), *identities = identity;
+    int count = accumulator_count(printer, fold);
+    for (int i = 1; i < count; i++)
+        identities = piece(text, "%s, %s", identities, identity);
+    text_line(text, "vf32 %s[] = { %s };", parts, identities);
 
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
-    int64_t group = (int64_t)FOLD_ACCUMULATORS * printer->machine->lanes;
+    int64_t group = (int64_t)count * printer->machine->lanes;
     Dim tail =
         dim_of(has_separate_tail(printer, inner->end) ? dim_value(inner->end) / group * group : 0);
     if (!dim_is(tail, 0))
@@ -107,11 +129,9 @@ const char *fold_across_lanes(Printer *printer, const Expr *fold)
     fold_groups(printer, fold, parts, tail, inner->end);
     leave_scope(printer, scope);
 
-    const char *low = piece(text, "vf32_%s(%s[0], %s[1])", function, parts, parts);
-    const char *high = piece(text, "vf32_%s(%s[2], %s[3])", function, parts, parts);
     return define_name(
         printer, fold, false,
-        piece(text, "vf32_%s_lanes(vf32_%s(%s, %s))", function, function, low, high));
+        piece(text, "vf32_%s_lanes(%s)", function, folded_parts(text, function, parts, 0, count)));
 }
 
 /* An array stands in for a vector of a type that has none. */

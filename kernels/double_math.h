@@ -104,17 +104,28 @@ INLINE double f64_log(double x)
     return ((x > 0) & (x < __builtin_inf())) ? result : limit;
 }
 
+/* GCC would turn a chain of conditional expressions into branches that it cannot undo. */
+INLINE float choose_bits(bool condition, float if_true, float if_false)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } a = { if_true }, b = { if_false };
+    b.bits ^= (a.bits ^ b.bits) & -(uint32_t)condition;
+    return b.value;
+}
+
 /* Through f64, which has the digits to spare for the logarithm. */
 INLINE float f32_pow(float base, float exponent)
 {
     const float size = __builtin_fabsf(base), half = 0.5F * exponent;
     const bool is_whole = __builtin_rintf(exponent) == exponent;
     const bool is_odd = is_whole & (__builtin_rintf(half) != half);
-    float result = (float)f64_exp(exponent * f64_log(size));
-    result = ((size == 1) & is_whole) ? 1 : result;
-    result = is_odd ? __builtin_copysignf(result, base) : result;
-    result = ((base < 0) & (size < __builtin_inff()) & !is_whole) ? __builtin_nanf("") : result;
-    return ((base == 1) | (exponent == 0)) ? 1 : result;
+    /* A negative base has no other powers, and its logarithm says so. */
+    const float usable = choose_bits(is_whole | (size == __builtin_inff()), size, base);
+    float result = (float)f64_exp(exponent * f64_log(usable));
+    result = choose_bits((usable == 1) | (exponent == 0), 1, result);
+    return choose_bits(is_odd, __builtin_copysignf(result, base), result);
 }
 
 #endif

@@ -1,46 +1,15 @@
 /* The indices that sort a line, stably and with NaN as the largest value, in no memory but theirs.
  *
  * Each index is packed under the leading bits of its element's key, so most of the work is sorting
- * distinct integers. A heap settles what those bits leave tied, and finds the first few of many.
+ * distinct integers. A key of 32 bits fits whole. For longer ones, a heap settles what those bits
+ * leave tied, and finds the first few of many.
  */
 #ifndef KERNELS_SORT_H
 #define KERNELS_SORT_H
 
-#include "kernels/scalar.h"
+#include "kernels/sort_words.h"
 
-enum { SKIPPED_RUN = 32 };
-
-/* Sorts distinct words that lie in [low, high]. Only the first `wanted` need end up in order. */
-static inline void sort_words(u64 *words, i64 stride, i64 size, i64 wanted, u64 low, u64 high,
-                              int tries)
-{
-    enum { FEW = 12 };
-    while (size > FEW && wanted > 0) {
-        u64 a = words[0], b = words[size / 2 * stride], c = words[(size - 1) * stride];
-        /* Halving the range instead bounds the depth, whatever the order of the input. */
-        u64 pivot = tries-- > 0 ? u64_max(u64_min(a, b), u64_min(u64_max(a, b), c))
-                                : low + (high - low) / 2;
-        i64 below = 0;
-        for (i64 i = 0; i < size; i++) {
-            u64 word = words[i * stride];
-            words[i * stride] = words[below * stride];
-            words[below * stride] = word;
-            below += word <= pivot;
-        }
-        sort_words(words, stride, below, wanted, low, pivot, tries);
-        words += below * stride;
-        size -= below;
-        wanted -= below;
-        low = pivot + 1;
-    }
-    for (i64 i = 1; i < size && wanted > 0; i++) {
-        u64 word = words[i * stride];
-        i64 hole = i;
-        for (; hole > 0 && words[(hole - 1) * stride] > word; hole--)
-            words[hole * stride] = words[(hole - 1) * stride];
-        words[hole * stride] = word;
-    }
-}
+enum { SKIPPED_RUN = 32, NEAR_WORDS = 512 };
 
 static inline u64 key_of_float(f64 value)
 {
@@ -50,6 +19,15 @@ static inline u64 key_of_float(f64 value)
     } number = { value + 0.0 };
     return value != value ? UINT64_MAX
                           : number.bits ^ ((u64)((i64)number.bits >> 63) | (u64)1 << 63);
+}
+
+static inline u32 key_of_single(f32 value)
+{
+    union {
+        f32 value;
+        u32 bits;
+    } number = { value + 0.0F };
+    return (number.bits ^ ((u32)((i32)number.bits >> 31) | 1U << 31)) | -(u32)(value != value);
 }
 
 /* out and x are [outer, size, inner]. Fills the first `count` entries of each of `lines`, which
@@ -127,7 +105,7 @@ static inline u64 key_of_float(f64 value)
             words[i * stride] = (key & ~index_bits) | (u64)i;                                      \
         }                                                                                          \
         count = lost ? size : count;                                                               \
-        sort_words(words, stride, size, count, 0, UINT64_MAX, 3 * (64 - spare));                   \
+        order_words(words, stride, size, (Range){ 0, count });                                     \
         for (i64 first = 0, end = 0; first < count; first = end) {                                 \
             u64 leading = words[first * stride] | index_bits;                                      \
             for (; end < count && (words[end * stride] | index_bits) == leading; end++)            \
@@ -136,18 +114,56 @@ static inline u64 key_of_float(f64 value)
                 name##_by_heap(out + first * stride, x, stride, end - first, 0, descending);       \
         }                                                                                          \
     }                                                                                              \
-    static inline void name(i64 *out, const T *x, Range lines, i64 size, i64 inner, i64 count,     \
+    INLINE u64 name##_word(T value, i64 index, bool descending)                                    \
+    {                                                                                              \
+        u32 key =                                                                                  \
+            (T)0.5 != 0 ? key_of_single((f32)value) : (u32)value ^ ((u32) !((T)-1 > 0) << 31);     \
+        return (u64)(descending ? ~key : key) << 32 | (u64)index;                                  \
+    }                                                                                              \
+    INLINE void name##_by_shortlist(i64 *out, const T *x, Shortlist list, i64 stride, i64 size,    \
+                                    bool descending)                                               \
+    {                                                                                              \
+        shortlist_start(&list);                                                                    \
+        for (i64 first = 0; first < size; first += SKIPPED_RUN) {                                  \
+            const i64 end = index_min(first + SKIPPED_RUN, size);                                  \
+            const bool is_late = first > 8 * list.count && list.bound < UINT64_MAX;                \
+            const T last = x[is_late ? (u32)list.bound * stride : 0];                              \
+            if (is_late && stride == 1 && end < size &&                                            \
+                name##_all_follow(x + first, last, descending))                                    \
+                continue;                                                                          \
+            for (i64 i = first; i < end; i++) {                                                    \
+                if (!is_late || !(descending ? x[i * stride] <= last : x[i * stride] >= last))     \
+                    shortlist_offer(&list, name##_word(x[i * stride], i, descending));             \
+            }                                                                                      \
+        }                                                                                          \
+        shortlist_finish(&list);                                                                   \
+        for (i64 i = 0; i < list.count; i++)                                                       \
+            out[i * stride] = (u32)list.words[i * list.stride];                                    \
+    }                                                                                              \
+    INLINE void name##_line(i64 *out, const T *x, i64 stride, i64 count, i64 size,                 \
                             bool descending)                                                       \
+    {                                                                                              \
+        u64 near[NEAR_WORDS];                                                                      \
+        const i64 room = index_min(2 * count + 8, size);                                           \
+        if (sizeof(T) <= sizeof(u32) && size < UINT32_MAX) {                                       \
+            Shortlist list = { near, 1, count, room, 0, 0 };                                       \
+            if (room > NEAR_WORDS)                                                                 \
+                list = (Shortlist){ (u64 *)out, stride, count, room, 0, 0 };                       \
+            name##_by_shortlist(out, x, list, stride, size, descending);                           \
+        } else if (count > size / 64) {                                                            \
+            name##_by_words(out, x, stride, count, size, descending);                              \
+        } else {                                                                                   \
+            for (i64 i = 0; i < count; i++)                                                        \
+                out[i * stride] = i;                                                               \
+            name##_by_heap(out, x, stride, count, size, descending);                               \
+        }                                                                                          \
+    }                                                                                              \
+    INLINE void name(i64 *out, const T *x, Range lines, i64 size, i64 inner, i64 count,            \
+                     bool descending)                                                              \
     {                                                                                              \
         for (i64 line = lines.begin; line < lines.end && count > 0; line++) {                      \
             i64 first = line / inner * size * inner + line % inner;                                \
-            if (count > size / 64) {                                                               \
-                name##_by_words(out + first, x + first, inner, count, size, descending);           \
-                continue;                                                                          \
-            }                                                                                      \
-            for (i64 i = 0; i < count; i++)                                                        \
-                out[first + i * inner] = i;                                                        \
-            name##_by_heap(out + first, x + first, inner, count, size, descending);                \
+            name##_line(out + first, x + first, inner, count, size, descending);                   \
         }                                                                                          \
     }
 

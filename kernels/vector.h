@@ -72,17 +72,32 @@ INLINE vf32 vf32_pick(vf32 a, vf32 b, vbool sources)
 #endif
 }
 
+enum { MAX_PICKED_STRIDE = MASKS_ARE_FREE ? LANES / 2 : 0 };
+
+/* Loads all that the lanes span, a vector at a time, and keeps every `stride`th element. */
+INLINE vf32 vf32_load_picked(const float *source, int stride, int64_t count)
+{
+    const int64_t span = stride * (index_min(count, LANES) - 1) + 1;
+    const vbool places = LANE_NUMBERS * stride;
+    vf32 value = vf32_load(source, span);
+    UNROLL
+    for (int part = 1; part < stride; part++) {
+        const vbool is_new = places / LANES == part,
+                    kept = part == 1 ? places % LANES : LANE_NUMBERS;
+        const int64_t left = span - (int64_t)part * LANES;
+        value = vf32_pick(value, left > 0 ? vf32_load(source + span - left, left) : (vf32){ 0 },
+                          (is_new & (LANES + places % LANES)) | (~is_new & kept));
+    }
+    return value;
+}
+
 INLINE vf32 vf32_load_strided(const float *source, int64_t stride, int64_t count)
 {
     /* Where an open dimension may broadcast, only the run knows the stride. */
     if (stride == 0 || stride == 1)
         return stride ? vf32_load(source, count) : vf32_splat(*source);
-    if (stride == 2 && MASKS_ARE_FREE) {
-        int64_t span = 2 * index_min(count, LANES) - 1;
-        return vf32_pick(vf32_load(source, span),
-                         span > LANES ? vf32_load(source + LANES, span - LANES) : (vf32){ 0 },
-                         2 * LANE_NUMBERS);
-    }
+    if (__builtin_constant_p(stride) && stride > 0 && stride <= MAX_PICKED_STRIDE)
+        return vf32_load_picked(source, (int)stride, count);
     LaneArray value = { { 0 } };
     if (count < LANES) {
         for (int lane = 0; lane < count; lane++)
@@ -230,8 +245,25 @@ INLINE void transpose_square(vf32 *square)
 
 VECTOR_FOLD(add)
 VECTOR_FOLD(mul)
-VECTOR_FOLD(max)
-VECTOR_FOLD(min)
+VECTOR_FOLD(at_least)
+VECTOR_FOLD(at_most)
+
+#ifndef HAS_VF32_ANY_NAN
+INLINE bool vf32_any_nan(vf32 a)
+{
+    return vf32_add_lanes(vf32_where(a != a, a, (vf32){ 0 })) != 0;
+}
+#endif
+
+INLINE float vf32_max_lanes(vf32 a)
+{
+    return __builtin_expect(vf32_any_nan(a), 0) ? __builtin_nanf("") : vf32_at_least_lanes(a);
+}
+
+INLINE float vf32_min_lanes(vf32 a)
+{
+    return __builtin_expect(vf32_any_nan(a), 0) ? __builtin_nanf("") : vf32_at_most_lanes(a);
+}
 
 #ifndef HAS_VF32_ANY_BELOW
 INLINE bool vf32_any_below(vf32 a, vf32 bound)

@@ -68,6 +68,13 @@ INLINE bool vf32_all_finite(vf32 a)
     return __builtin_ia32_fpclassps512_mask(a, NAN_OR_INFINITY, -1) == 0;
 }
 
+#define HAS_VF32_ANY_NAN
+INLINE bool vf32_any_nan(vf32 a)
+{
+    enum { UNORDERED = 3 };
+    return __builtin_ia32_cmpps512_mask(a, a, UNORDERED, -1, CURRENT_ROUNDING) != 0;
+}
+
 #define HAS_VF32_ANY_BELOW
 INLINE bool vf32_any_below(vf32 a, vf32 bound)
 {

@@ -176,6 +176,30 @@ INLINE vi32 vu8_load_strided(const uint8_t *source, int stride, int64_t count)
     return value;
 }
 
+/* Entries of a table that all lie within two vectors of the first. `span` is 0 if they do not. */
+typedef struct Nearby {
+    int64_t first, span;
+    vi32 places;
+} Nearby;
+
+INLINE Nearby find_nearby(const int64_t *table, int64_t count)
+{
+    const int64_t lanes = index_min(count, LANES), last = table[lanes - 1] - table[0];
+    if (!index_within(last, 2 * LANES))
+        return (Nearby){ 0 };
+    const float *words = (const float *)table;
+    const vf32 front = vf32_load(words, 2 * lanes);
+    const vf32 back = 2 * lanes > LANES ? vf32_load(words + LANES, 2 * lanes - LANES) : front;
+    const vi32 entries = (vi32)vf32_pick(front, back, 2 * LANE_NUMBERS);
+    const vbool is_huge = (vi32)vf32_pick(front, back, 2 * LANE_NUMBERS + 1) != 0;
+    const vi32 places = vi32_sub(entries, vi32_splat((int32_t)table[0]));
+    /* Negative in a lane whose entry needs more than 31 bits, or is not between the two ends. */
+    const vi32 signs = is_huge | entries | places | vi32_sub(vi32_splat((int32_t)last), places);
+    const bool is_far =
+        vf32_any_below(vf32_first(vf32_from_vi32(signs), count, (vf32){ 0 }), (vf32){ 0 });
+    return (Nearby){ table[0], is_far ? 0 : last + 1, places & (2 * LANES - 1) };
+}
+
 INLINE vbool vbool_load(const uint8_t *source, int64_t count)
 {
     return vu8_load(source, count) != 0;

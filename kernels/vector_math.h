@@ -48,7 +48,11 @@ INLINE vf32 vf32_exp(vf32 x)
     const float near_zero[] = { 0.00138145278F, 0.00836875569F, 0.0416683927F, 0.166665196F,
                                 0.49999994F,    1.0F,           1.0F };
 
-    x = vf32_at_most(vf32_at_least(x, vf32_splat(-104.0F)), vf32_splat(89.0F));
+    x = vf32_at_least(x, vf32_splat(-104.0F));
+#ifndef HAS_VF32_SCALE
+    /* The instruction overflows by itself: the series is positive, and an infinite power wins. */
+    x = vf32_at_most(x, vf32_splat(89.0F));
+#endif
     vf32 n = vf32_fma(x, vf32_splat(LOG2_E), vf32_splat(ROUNDING_BIAS)) - ROUNDING_BIAS;
     vf32 r = vf32_fma(n, vf32_splat(-LN2_LOW), vf32_fma(n, vf32_splat(-LN2_HIGH), x));
     return vf32_scale(polynomial(r, near_zero, 7), n);

@@ -2,6 +2,8 @@
 #include "ops/compose.h"
 #include "ops/operands.h"
 
+enum { LONG_RUN = 16 };
+
 typedef enum PadMode { PAD_CONSTANT, PAD_REFLECT, PAD_EDGE, PAD_WRAP } PadMode;
 
 /* Brings positions on either side of an axis back into it. */
@@ -61,9 +63,9 @@ static Value *pad_axis(const Call *op, Value *x, int axis, Margin before, Margin
     Value *positions = ir_iota(b, dim_add(size, dim_add(before.added, after.added)));
     positions = ir_sub(b, positions, ir_dim(b, before.added));
     positions = fold_positions(b, mode, positions, size);
-    if (axis < x->shape.rank - 1)
+    if (dim_range(shape_product(&x->shape, axis + 1, x->shape.rank)).high >= LONG_RUN)
         return ir_gather(b, x, positions, axis);
-    /* Single elements are slow to gather, so only the margins are. */
+    /* Short runs are slow to gather, so only the margins are. */
     Value *first = slice_of(b, positions, 0, dim_of(0), before.added);
     Value *last = slice_of(b, positions, 0, dim_add(before.added, size), after.added);
     first = ir_gather(b, x, first, axis);

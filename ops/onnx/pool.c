@@ -20,38 +20,38 @@ static Window pool_window(const Call *op)
     return window;
 }
 
-/* How many elements each window averages: made by pooling ones. */
-static Value *window_counts(const Call *op, Window window)
+/* How many elements each window averages along one axis: made by pooling ones. */
+static Value *axis_counts(const Call *op, const Window *window, int number)
 {
     Builder *b = op->b;
-    Window declared = op_window(op, NULL);
-    bool pads_count = op_flag(op, "count_include_pad", false), all_whole = true;
-    Shape shape = *SHAPE(dim_of(1));
-    double whole = 1;
-    for (int i = 0; i < window.rank; i++) {
-        WindowAxis *axis = &window.axes[i];
-        Dim size = size_of(op->in[0], 2 + i);
-        if (pads_count) {
-            Dim counted = dim_min(axis->pad_after, declared.axes[i].pad_after);
-            size = dim_add(size, dim_add(axis->pad_before, counted));
-            axis->pad_before = dim_of(0);
-            axis->pad_after = dim_sub(axis->pad_after, counted);
-        }
-        append_dim(b, &shape, size);
-        all_whole &= dim_is(window_padded(axis, dim_of(0)), 0);
-        whole *= (double)axis->size;
+    WindowAxis axis = window->axes[number];
+    Dim size = size_of(op->in[0], 2 + number);
+    if (op_flag(op, "count_include_pad", false)) {
+        Dim counted = dim_min(axis.pad_after, op_window(op, NULL).axes[number].pad_after);
+        size = dim_add(size, dim_add(axis.pad_before, counted));
+        axis.pad_before = dim_of(0);
+        axis.pad_after = dim_sub(axis.pad_after, counted);
     }
-    append_dim(b, &shape, dim_of(1));
-    if (all_whole)
-        return like(b, op->in[0], whole);
-    return ir_pool(b, FN_ADD, filled(b, op->in[0]->type, 1, &shape), &window);
+    if (dim_is(window_padded(&axis, dim_of(0)), 0))
+        return like(b, op->in[0], (double)axis.size);
+    Value *ones = filled(b, op->in[0]->type, 1, SHAPE(dim_of(1), size, dim_of(1)));
+    Value *counts = merge_axes(b, ir_pool(b, FN_ADD, ones, &(Window){ 1, { axis } }), 0, 3);
+    return align_at(b, counts, 1 + number, window->rank + 2);
+}
+
+static Value *window_counts(const Call *op, const Window *window)
+{
+    Value *counts = like(op->b, op->in[0], 1);
+    for (int i = 0; i < window->rank; i++)
+        counts = ir_mul(op->b, counts, axis_counts(op, window, i));
+    return counts;
 }
 
 static Value *lower_average_pool(Builder *b, const Call *op)
 {
     Window window = pool_window(op);
     Value *sums = ir_pool(b, FN_ADD, to_channels_last(b, op->in[0]), &window);
-    return to_channels_first(b, ir_mul(b, sums, reciprocal(b, window_counts(op, window))));
+    return to_channels_first(b, ir_mul(b, sums, reciprocal(b, window_counts(op, &window))));
 }
 
 static double read_exponent(const Call *op)
