@@ -198,6 +198,7 @@ static double expr_cycles(const Planner *planner, const Stage *stage, const Expr
         Dim stride;
         bool is_vector =
             stage->lanes != LANES_COLUMNS || expr == stage->transposed ||
+            lane_repeats(expr, stage->column, machine->lanes) ||
             (lane_stride(expr->access->offset, stage->column, machine->lanes, &stride) &&
              (dim_is(stride, 0) || dim_is(stride, 1)));
         cycles = is_vector ? 1 : machine->lanes;

@@ -26,14 +26,31 @@ static void note_reading(Planner *planner, const Value *value, Reading reading)
                                  reading.through != plan->reading.through;
 }
 
+static bool moves_last_axis(const Node *transpose)
+{
+    const Perm *perm = &transpose->params.perm;
+    return perm->axes[perm->rank - 1] != perm->rank - 1;
+}
+
 /* A tile would be stored one element to a cache line, over more memory than the cache holds. */
 static bool scatters_widely(const Planner *planner, const Node *transpose)
 {
-    const Perm *perm = &transpose->params.perm;
-    return perm->axes[perm->rank - 1] != perm->rank - 1 &&
+    return moves_last_axis(transpose) &&
            expected_size(planner, shape_elements(&transpose->out[0]->shape)) *
                    (int64_t)sizeof(float) >
                planner->machine->l2_bytes / 2;
+}
+
+/* Whether it is made from whole rows that a gather picks, and so must be made a row at a time. */
+static bool comes_from_gathered_rows(const Planner *planner, const Value *value)
+{
+    for (int i = 0; i < MAX_GROUP_NODES && value_is(value, IR_ELEMENTWISE); i++)
+        value = largest_operand(value->node);
+    if (!value_is(value, IR_GATHER) || !type_fits_lane(value->type))
+        return false;
+    const Shape *table = &value->node->in[0]->shape;
+    return value->node->params.axis < table->rank - 1 &&
+           expected_size(planner, table->dims[table->rank - 1]) >= planner->machine->lanes / 2;
 }
 
 /* How `node` reads one of its operands, given how its own result is read. */
@@ -50,6 +67,8 @@ static Reading operand_reading(const Planner *planner, const Node *node, int ope
         break;
     case IR_TRANSPOSE:
         reading.is_scattered |= scatters_widely(planner, node);
+        reading.is_repeated |=
+            moves_last_axis(node) && comes_from_gathered_rows(planner, node->in[0]);
         break;
     case IR_ELEMENTWISE:
         reading.is_repeated |= !shape_equal(&node->in[operand]->shape, &result->shape);

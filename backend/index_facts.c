@@ -27,6 +27,19 @@ static bool find_spacing(const Tensor *numbers, IndexFacts *facts)
     return true;
 }
 
+static int64_t find_repeats(const Tensor *numbers)
+{
+    const int64_t *data = numbers->data, count = tensor_elements(numbers);
+    int64_t repeats = 1;
+    while (repeats < count && data[repeats] == 0)
+        repeats++;
+    for (int64_t i = 0; i < count; i++) {
+        if (data[i] != i / repeats)
+            return 0;
+    }
+    return numbers->rank == 1 && count % repeats == 0 ? repeats : 0;
+}
+
 static void study_constant(const Value *value, IndexFacts *facts)
 {
     int64_t count = dim_value(shape_elements(&value->shape));
@@ -41,6 +54,7 @@ static void study_constant(const Value *value, IndexFacts *facts)
         facts->range =
             (Interval){ MIN(facts->range.low, data[i]), MAX(facts->range.high, data[i]) };
     facts->is_evenly_spaced = facts->range.low >= 0 && find_spacing(numbers, facts);
+    facts->repeats = find_repeats(numbers);
 }
 
 static bool is_short_and_natural(Interval range)

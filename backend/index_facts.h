@@ -9,6 +9,7 @@ struct IndexFacts {
     bool is_evenly_spaced; /* element `index` is first + index . strides */
     Dim first;
     Shape strides;
+    int64_t repeats; /* r, if it is the list 0, 1, 2... with each number r times; otherwise 0 */
 };
 
 /* Of an i64 value. */

@@ -40,7 +40,7 @@ Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
 typedef struct Survey {
     Dim column;
     GHashTable *seen;
-    bool has_shuffles;
+    const Machine *machine;
     bool needs_vectors; /* uses functions of the vector layer that `cc` would not find */
     bool moves_floats;
     bool goes_by_lanes; /* has a type that no vector holds, or gathers */
@@ -65,7 +65,8 @@ static void survey(Survey *it, const Expr *expr)
 {
     if (!g_hash_table_add(it->seen, (Expr *)expr) || !expr_mentions(expr, it->column))
         return;
-    if (it->has_shuffles && is_table_lookup(expr, it->column)) {
+    if (lane_repeats(expr, it->column, it->machine->lanes) ||
+        (machine_has_shuffles(it->machine) && is_table_lookup(expr, it->column))) {
         it->needs_vectors = true;
         return;
     }
@@ -84,9 +85,7 @@ bool suits_plain_loop(const Planner *planner, const Stage *stage)
     if (stage->anchor || stage->lanes != LANES_COLUMNS)
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Survey it = { .column = stage->column,
-                  .seen = seen,
-                  .has_shuffles = machine_has_shuffles(planner->machine) };
+    Survey it = { .column = stage->column, .seen = seen, .machine = planner->machine };
     survey(&it, stage->result);
     bool is_long = expected_size(planner, stage->columns) >=
                    (int64_t)LONG_ROW_VECTORS * planner->machine->lanes;

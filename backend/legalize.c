@@ -1,4 +1,5 @@
 /* Rewrites primitives into the few forms that stages compute. */
+#include "backend/index_facts.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
 #include "backend/pools.h"
@@ -124,6 +125,26 @@ static Value *slice_before_widening(Planner *planner, Node *node)
     return narrow ? ir_cast(&planner->builder, narrow, node->out[0]->type) : NULL;
 }
 
+/* As views, the axes of an enlarged picture are done in one pass, and by whoever reads it. */
+static Value *gather_as_repetition(Planner *planner, Node *node)
+{
+    Builder *b = &planner->builder;
+    Value *x = node->in[0], *indices = node->in[1];
+    int axis = node->params.axis;
+    int64_t repeats = indices->is_constant ? index_facts(planner, indices)->repeats : 0;
+    int64_t lanes = planner->machine->lanes,
+            run = expected_size(planner, shape_product(&x->shape, axis + 1, x->shape.rank));
+    bool suits_lanes = repeats > 1 && (run == 1 ? lanes % repeats == 0 : run >= lanes / 2);
+    if (x->shape.rank == MAX_RANK ||
+        !dim_equal(dim_mul(x->shape.dims[axis], dim_of(repeats)), indices->shape.dims[0]) ||
+        !suits_lanes)
+        return NULL;
+    x = with_unit_axis(b, x, axis + 1);
+    Shape repeated = x->shape;
+    repeated.dims[axis + 1] = dim_of(repeats);
+    return ir_reshape(b, ir_broadcast(b, x, &repeated), &node->out[0]->shape);
+}
+
 /* A scatter fills its result by itself, if its operand is one number. */
 static Value *scatter_onto_number(Planner *planner, Node *node)
 {
@@ -243,6 +264,7 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_POOL, pool_axis_by_axis);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
+    rewrite_nodes(planner, IR_GATHER, gather_as_repetition);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);
     rewrite_nodes(planner, IR_SCATTER, scatter_onto_number);
     limit_sorts(planner);

@@ -119,3 +119,15 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
         return STAGE_NEST;
     return is_routine[anchor->op] ? STAGE_ROUTINE : plan_of(planner, anchor->out[0])->method.kind;
 }
+
+Value *largest_operand(const Node *node)
+{
+    Value *largest = node->in[0];
+    for (int i = 1; i < node->input_count; i++) {
+        Dim more = dim_sub(shape_elements(&node->in[i]->shape), shape_elements(&largest->shape));
+        bool is_larger = !dim_is(more, 0) && dim_range(more).low >= 0;
+        if (is_larger || (dim_is(more, 0) && largest->type == OM2_BOOL))
+            largest = node->in[i];
+    }
+    return largest;
+}

@@ -145,4 +145,7 @@ void store_prepared(Planner *planner, const Value *value, const Value *constant,
  * cannot describe the view. */
 bool strided_place(Planner *planner, const Value *value, Place *place, const Value **source);
 
+/* The one with the most elements, which is the data rather than a scale or a mask. */
+Value *largest_operand(const Node *node);
+
 #endif

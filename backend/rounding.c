@@ -4,18 +4,6 @@
 
 enum { SAMPLED_WEIGHTS = 61, MAX_SOFTMAX_NODES = 12 };
 
-static Value *largest_operand(const Node *node)
-{
-    Value *largest = node->in[0];
-    for (int i = 1; i < node->input_count; i++) {
-        Dim more = dim_sub(shape_elements(&node->in[i]->shape), shape_elements(&largest->shape));
-        bool is_larger = !dim_is(more, 0) && dim_range(more).low >= 0;
-        if (is_larger || (dim_is(more, 0) && largest->type == OM2_BOOL))
-            largest = node->in[i];
-    }
-    return largest;
-}
-
 /* The product whose softmax `value` is, or NULL. */
 static const Value *attention_scores(const Value *value)
 {

@@ -163,6 +163,11 @@ static bool has_interleaved_bytes(const Printer *printer, const Access *access)
            dim_is_static(stride) && dim_value(stride) >= 2 && dim_value(stride) <= 4;
 }
 
+static int repeats_of(const Printer *printer, const Expr *load)
+{
+    return lane_repeats(load, printer->along, printer->machine->lanes);
+}
+
 static bool is_among(Function function, const Function *list, size_t count)
 {
     while (count > 0 && list[count - 1] != function)
@@ -196,7 +201,7 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     switch (expr->kind) {
     case EXPR_LOAD:
         return (spacing(printer, expr->access, &stride) ||
-                has_interleaved_bytes(printer, expr->access)) &&
+                has_interleaved_bytes(printer, expr->access) || repeats_of(printer, expr)) &&
                (expr->arg_count == 0 || !varies(printer, expr->args[0]));
     case EXPR_CALL:
         return call_has_vector_form(expr);
@@ -324,6 +329,12 @@ static const char *vector_load(Printer *printer, const Expr *load)
     Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
     const char *first = first_loaded(printer, load);
+    int repeats = repeats_of(printer, load);
+    if (repeats)
+        return piece(text,
+                     "(%s)vf32_repeat((vf32)v%s_load(%s, (index_min(count, LANES) + %d) / %d), %d)",
+                     vector_type(load->type), om2_type_name(load->type), first, repeats - 1,
+                     repeats, repeats);
     return dim_is(stride, 1) ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
                              : piece(text, "v%s_load_strided(%s, %s, count)",
                                      om2_type_name(load->type), first, c_dim(text, stride));
@@ -331,7 +342,8 @@ static const char *vector_load(Printer *printer, const Expr *load)
 
 static const char *widened_halves(Printer *printer, const Expr *halves)
 {
-    return halves->kind == EXPR_LOAD && has_vector_form(printer, halves)
+    return halves->kind == EXPR_LOAD && has_vector_form(printer, halves) &&
+                   !repeats_of(printer, halves)
                ? piece(printer->text, "vf32_load_f16(%s, count)", first_loaded(printer, halves))
                : piece(printer->text, "vf32_from_vf16(%s)", vector_text(printer, halves));
 }

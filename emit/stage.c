@@ -87,6 +87,14 @@ static bool uses_scratch(const GPtrArray *buffers)
     return false;
 }
 
+/* A transposition follows more streams than the hardware can. */
+static void print_fetch_ahead(Printer *printer, const char *place)
+{
+    const Extents *size = &printer->stage->expected;
+    if (size->rows * size->columns * (int64_t)om2_type_size(printer->stage->transposed->type) > printer->machine->l2_bytes)
+        text_line(printer->text, "fetch_next_line(%s);", place);
+}
+
 /* Loads the columns from `left` on, a lane for each of `packing`, and turns them into rows. */
 static void print_square(Printer *printer, int packing)
 {
@@ -99,6 +107,7 @@ static void print_square(Printer *printer, int packing)
         text_line(text, "const int64_t row = top, column = index_min(left + i, columns.end - 1);");
         text_line(text, "square[i] = (vf32)v%s_load(%s, rows.end - top);",
                   om2_type_name(source->buffer->type), place);
+        print_fetch_ahead(printer, place);
     } else {
         int bits = 32 / packing;
         text_line(text, "vu32 packed = { 0 };");
@@ -106,6 +115,7 @@ static void print_square(Printer *printer, int packing)
         text_line(text, "const int64_t row = top, column = left + %d * i + j;", packing);
         text_line(text, "packed |= (vu32)vu%d_load((const u%d *)(%s), rows.end - top) << %d * j;",
                   bits, bits, place, bits);
+        print_fetch_ahead(printer, place);
         text_close(text);
         text_line(text, "square[i] = (vf32)packed;");
     }
@@ -114,6 +124,8 @@ static void print_square(Printer *printer, int packing)
     text_open(
         text,
         "for (int64_t row = top, column = left; row < index_min(top + LANES, rows.end); row++)");
+    const Access *target = printer->stage->target;
+    print_fetch_ahead(printer, address(printer, target->buffer, target->offset));
 }
 
 /* Narrow elements that are only moved can share a lane. */

@@ -72,6 +72,12 @@ INLINE vf32 vf32_pick(vf32 a, vf32 b, vbool sources)
 #endif
 }
 
+/* Its first lanes, each a constant number of `times`. */
+INLINE vf32 vf32_repeat(vf32 a, int times)
+{
+    return vf32_pick(a, a, LANE_NUMBERS / times);
+}
+
 enum { MAX_PICKED_STRIDE = MASKS_ARE_FREE ? LANES / 2 : 0 };
 
 /* Loads all that the lanes span, a vector at a time, and keeps every `stride`th element. */
@@ -225,6 +231,12 @@ INLINE vf32 vf32_exchange(vf32 value, int distance)
 #else
     return __builtin_shuffle(value, LANE_NUMBERS ^ distance);
 #endif
+}
+
+/* Into L2. In integers, since that line may lie beyond the tensor. */
+INLINE void fetch_next_line(const void *place)
+{
+    __builtin_prefetch((const void *)((uintptr_t)place + 64), 0, 2);
 }
 
 /* Of LANES vectors. */

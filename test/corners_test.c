@@ -1,0 +1,173 @@
+/* Shapes that the backend takes a way of their own, against the evaluator or a plain sort. */
+#include "graph/evaluate.h"
+#include "ops/compose.h"
+#include "test/support/compiled.h"
+#include "test/support/suite.h"
+
+#include <math.h>
+
+static const char *const MACHINES[] = { "x86-64-v4", "x86-64-v3" };
+
+typedef struct Trial {
+    Builder builder;
+    GPtrArray *inputs;
+} Trial;
+
+/* Small whole numbers, so that sums are exact in any order and ties are common. */
+static Value *input(Trial *trial, Om2Type type, int rank, const int64_t *sizes)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(trial->inputs->len);
+    Tensor *x = tensor_new(type, rank, sizes, NULL);
+    for (int64_t i = 0; i < tensor_elements(x); i++)
+        tensor_set_int(x, i, g_rand_int_range(random, -50, 50));
+    g_ptr_array_add(trial->inputs, x);
+    Shape shape = { .rank = rank };
+    for (int axis = 0; axis < rank; axis++)
+        shape.dims[axis] = dim_of(sizes[axis]);
+    g_autofree char *name = g_strdup_printf("x%u", trial->inputs->len);
+    return graph_add_input(trial->builder.graph, name, type, &shape);
+}
+#define INPUT(type, ...) \
+    input(trial, type, G_N_ELEMENTS(((int64_t[]){ __VA_ARGS__ })), (int64_t[]){ __VA_ARGS__ })
+
+static void output(Trial *trial, Value *y)
+{
+    graph_add_output(trial->builder.graph, "y", y);
+}
+
+static void plant(Trial *trial, int64_t position, double number)
+{
+    tensor_set_float(trial->inputs->pdata[trial->inputs->len - 1], position, number);
+}
+
+static Window square_window(int64_t size, int64_t stride, int64_t pad)
+{
+    WindowAxis axis = { size, stride, 1, dim_of(pad), dim_of(pad) };
+    return (Window){ 2, { axis, axis } };
+}
+
+static void pools(Trial *trial, Builder *b)
+{
+    Value *planes = to_channels_last(b, INPUT(OM2_F32, 2, 3, 19, 37));
+    plant(trial, 100, NAN);
+    Window padded = square_window(3, 2, 1), wide = square_window(7, 1, 3), coarse = square_window(4, 4, 0);
+    output(trial, to_channels_first(b, ir_pool(b, FN_MAX, planes, &padded)));
+    output(trial, ir_pool(b, FN_ADD, planes, &coarse));
+    output(trial, ir_pool(b, FN_MAX, INPUT(OM2_I8, 2, 9, 11, 20), &wide));
+}
+
+static void folds(Trial *trial, Builder *b)
+{
+    for (int64_t terms = 3; terms < 50; terms = 2 * terms + 1) {
+        Value *rows = INPUT(OM2_F32, 37, terms);
+        plant(trial, 4 * terms - 1, NAN);
+        output(trial, ir_reduce(b, terms % 3 ? FN_MIN : FN_MAX, rows, AXIS_BIT(1)));
+    }
+    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 2, 140000), AXIS_BIT(1)));
+    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 990, 270), AXIS_BIT(0)));
+    Value *few = INPUT(OM2_F32, 2, 5, 21);
+    output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
+}
+
+static void transpositions(Trial *trial, Builder *b)
+{
+    output(trial, move_axis(b, INPUT(OM2_I8, 2, 150, 37), 1, 2));
+    output(trial, move_axis(b, INPUT(OM2_I16, 75, 19), 0, 1));
+    output(trial, to_channels_first(b, INPUT(OM2_F32, 2, 50, 61, 3)));
+    output(trial, merge_axes(b, move_axis(b, INPUT(OM2_F32, 3, 20, 41), 1, 2), 0, 2));
+}
+
+/* Entry i is i * step / 4, but for a stray that lies far from its neighbours. */
+static Value *table(Builder *b, int64_t count, int64_t step, bool has_stray)
+{
+    g_autoptr(Tensor) entries = tensor_new(OM2_I64, 1, &count, NULL);
+    for (int64_t i = 0; i < count; i++)
+        tensor_set_int(entries, i, has_stray && i == count - 7 ? 0 : i * step / 4);
+    return ir_constant(b, entries);
+}
+
+static void lookups(Trial *trial, Builder *b)
+{
+    static const Om2Type types[] = { OM2_F32, OM2_I8 };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        Value *x = INPUT(types[i], 5, 101);
+        output(trial, ir_gather(b, ir_gather(b, x, table(b, 202, 2, false), 1), table(b, 20, 1, false), 0));
+        output(trial, ir_gather(b, x, table(b, 134, 3, true), 1));
+        output(trial, ir_gather(b, x, table(b, 58, 7, false), 1));
+    }
+}
+
+static void (*const FAMILIES[])(Trial *, Builder *) = { pools, folds, transpositions, lookups };
+
+START_TEST(each_agrees_with_the_evaluator)
+{
+    g_autoptr(Graph) graph = graph_new("corners");
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    Trial trial = { { .graph = graph }, inputs };
+    FAMILIES[_i / G_N_ELEMENTS(MACHINES)](&trial, &trial.builder);
+    ck_assert_ptr_null(trial.builder.error);
+
+    g_autoptr(GPtrArray) wanted = evaluate_graph(graph, (const Tensor *const *)inputs->pdata, NULL);
+    Compilation compilation = { .machine = MACHINES[_i % G_N_ELEMENTS(MACHINES)] };
+    g_autoptr(GPtrArray) found = run_graph(graph, &compilation, inputs);
+    for (guint i = 0; i < wanted->len; i++) {
+        g_autoptr(Tensor) y = tensor_dense(wanted->pdata[i], NULL);
+        for (int64_t j = 0; j < tensor_elements(y); j++) {
+            double right = tensor_get_float(y, j), given = tensor_get_float(found->pdata[i], j);
+            if (right != given && !(isnan(right) && isnan(given)))
+                ck_abort_msg("element %" PRId64 " of output %u is %g, not %g", j, i, given, right);
+        }
+    }
+}
+END_TEST
+
+enum { LINES = 3, LINE = 2000 };
+
+/* Where a stable sort puts an element, if NaN is the largest number. */
+static int64_t rank_of(const float *line, int64_t stride, int64_t index, bool descending)
+{
+    int64_t rank = 0;
+    float own = line[index * stride];
+    for (int64_t i = 0; i < LINE; i++) {
+        float other = line[i * stride];
+        bool is_equal = other == own || (isnan(other) && isnan(own));
+        bool is_greater = isnan(other) || other > own;
+        rank += is_equal ? i < index : is_greater == descending;
+    }
+    return rank;
+}
+
+/* The evaluator sorts with the same routine, so it cannot be the judge. */
+START_TEST(the_first_few_are_those_of_a_stable_sort)
+{
+    static const int64_t counts[] = { 3, 20, 300 };
+    bool descending = _i == 0;
+    int axis = descending ? 1 : 0;
+    g_autoptr(Graph) graph = graph_new("first");
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    Trial *trial = &(Trial){ { .graph = graph }, inputs };
+    Builder *b = &trial->builder;
+    Value *x = axis == 1 ? INPUT(OM2_F32, LINES, LINE) : INPUT(OM2_F32, LINE, LINES);
+    for (int64_t i = 0; i < LINE; i++)
+        plant(trial, i, i % 700 == 9 ? NAN : i % 2 ? (double)i : -0.0 * (double)(i % 4 - 1));
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        output(trial, slice_of(b, ir_sort(b, x, axis, descending), axis, dim_of(0), dim_of(counts[i])));
+
+    g_autoptr(GPtrArray) found = run_graph(graph, &(Compilation){ .machine = MACHINES[0] }, inputs);
+    const float *numbers = ((const Tensor *)inputs->pdata[0])->data;
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        for (int64_t j = 0; j < LINES * counts[i]; j++) {
+            const float *line = numbers + (axis == 1 ? j / counts[i] * LINE : j % LINES);
+            int64_t rank = rank_of(line, axis == 1 ? 1 : LINES, tensor_get_int(found->pdata[i], j), descending);
+            ck_assert_int_eq(rank, axis == 1 ? j % counts[i] : j / LINES);
+        }
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_agrees_with_the_evaluator, 0,
+                        G_N_ELEMENTS(FAMILIES) * G_N_ELEMENTS(MACHINES));
+    tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 2);
+}
