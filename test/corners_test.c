@@ -4,6 +4,7 @@
 #include "test/support/compiled.h"
 #include "test/support/suite.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static const char *const MACHINES[] = { "x86-64-v4", "x86-64-v3" };
@@ -50,7 +51,8 @@ static void pools(Trial *trial, Builder *b)
 {
     Value *planes = to_channels_last(b, INPUT(OM2_F32, 2, 3, 19, 37));
     plant(trial, 100, NAN);
-    Window padded = square_window(3, 2, 1), wide = square_window(7, 1, 3), coarse = square_window(4, 4, 0);
+    Window padded = square_window(3, 2, 1), wide = square_window(7, 1, 3),
+           coarse = square_window(4, 4, 0);
     output(trial, to_channels_first(b, ir_pool(b, FN_MAX, planes, &padded)));
     output(trial, ir_pool(b, FN_ADD, planes, &coarse));
     output(trial, ir_pool(b, FN_MAX, INPUT(OM2_I8, 2, 9, 11, 20), &wide));
@@ -91,7 +93,8 @@ static void lookups(Trial *trial, Builder *b)
     static const Om2Type types[] = { OM2_F32, OM2_I8 };
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         Value *x = INPUT(types[i], 5, 101);
-        output(trial, ir_gather(b, ir_gather(b, x, table(b, 202, 2, false), 1), table(b, 20, 1, false), 0));
+        output(trial, ir_gather(b, ir_gather(b, x, table(b, 202, 2, false), 1),
+                                table(b, 20, 1, false), 0));
         output(trial, ir_gather(b, x, table(b, 134, 3, true), 1));
         output(trial, ir_gather(b, x, table(b, 58, 7, false), 1));
     }
@@ -151,14 +154,16 @@ START_TEST(the_first_few_are_those_of_a_stable_sort)
     for (int64_t i = 0; i < LINE; i++)
         plant(trial, i, i % 700 == 9 ? NAN : i % 2 ? (double)i : -0.0 * (double)(i % 4 - 1));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        output(trial, slice_of(b, ir_sort(b, x, axis, descending), axis, dim_of(0), dim_of(counts[i])));
+        output(trial,
+               slice_of(b, ir_sort(b, x, axis, descending), axis, dim_of(0), dim_of(counts[i])));
 
     g_autoptr(GPtrArray) found = run_graph(graph, &(Compilation){ .machine = MACHINES[0] }, inputs);
     const float *numbers = ((const Tensor *)inputs->pdata[0])->data;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         for (int64_t j = 0; j < LINES * counts[i]; j++) {
             const float *line = numbers + (axis == 1 ? j / counts[i] * LINE : j % LINES);
-            int64_t rank = rank_of(line, axis == 1 ? 1 : LINES, tensor_get_int(found->pdata[i], j), descending);
+            int64_t rank = rank_of(line, axis == 1 ? 1 : LINES, tensor_get_int(found->pdata[i], j),
+                                   descending);
             ck_assert_int_eq(rank, axis == 1 ? j % counts[i] : j / LINES);
         }
     }
