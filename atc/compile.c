@@ -163,8 +163,12 @@ char *compile_job(const Job *job, const Watcher *watcher, GError **error)
             return NULL;
         build->sources = generate_sources(build->program);
     }
-    if (!(job->emits_c ? write_c : write_package)(job, watcher, builds, attributes, error))
+    if (!(job->emits_c ? write_c : write_package)(job, watcher, builds, attributes, error)) {
+        /* Weights are computed only now, and may not fit in memory. */
+        if (g_error_matches(*error, COMPILE_ERROR, COMPILE_ERROR_SHAPE))
+            blame_model(job, error);
         return NULL;
+    }
     g_autoptr(GString) report = report_builds(job, watcher, builds, g_timer_elapsed(timer, NULL));
     if (to_verify && !verify_package(job, to_verify, watcher->cancellable, report, error)) {
         blame_model(job, error);

@@ -20,7 +20,7 @@ bool refresh_operators(Job *job, const Watcher *watcher, GError **error);
 /* Puts the model's path before an error about it: next to the line and column, if it has them. */
 void blame_model(const Job *job, GError **error);
 
-/* Returns the summary as text. */
+/* Returns the summary as text. `error` must not be NULL. */
 char *compile_job(const Job *job, const Watcher *watcher, GError **error);
 
 #endif

@@ -21,8 +21,15 @@ static GBytes *map_descriptor(int descriptor, GError **error)
                         : "this is a pipe or a device\n  hint: save its contents to a file first");
         return NULL;
     }
-    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, &cause);
+    if (file)
+        return g_mapped_file_get_bytes(file);
+    g_set_error(error, COMPILE_ERROR, COMPILE_ERROR_FILE, "%s",
+                g_error_matches(cause, G_FILE_ERROR, G_FILE_ERROR_NOMEM)
+                    ? "there is not enough memory to map the file\n  hint: raise `ulimit -v`"
+                    : "the file cannot be mapped\n  hint: copy it to an ordinary file system");
+    return NULL;
 }
 
 static _Thread_local GPtrArray *recorded_paths;

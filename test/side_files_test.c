@@ -77,6 +77,8 @@ START_TEST(a_copy_that_does_not_fit_is_an_error)
                     "echo \"{constants: {w: {$TENSOR, file: w.bin}}, outputs: w}\" >m.yaml\n"
                     "ulimit -v 750000; atc --mode=3 --model=m.yaml"),
         "not enough memory for a tensor");
+    assert_contains(shell_fails(folder, "ulimit -v 300000; atc --mode=3 --model=m.yaml"),
+                    "side file \"w.bin\": there is not enough memory to map the file");
 }
 END_TEST
 #endif
