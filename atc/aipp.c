@@ -292,6 +292,8 @@ static Value *convert_colour(Builder *b, const AippConfig *config, Value *const 
     Value *sum = NULL;
     for (int i = 0; i < AIPP_COLOURS; i++) {
         double weight = (double)config->matrix[row][i] / MATRIX_ONE;
+        if (weight == 0 && sum)
+            continue;
         Value *term = ir_mul(b, ir_cast(b, planes[i], OM2_F32), number(b, weight));
         sum = sum ? ir_add(b, sum, term) : term;
         offset -= is_yuv ? weight * (double)config->input_bias[i] : 0;

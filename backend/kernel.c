@@ -64,22 +64,29 @@ Dim recurrence_steps(const Node *recurrence)
     return dim_sub(recurrence->out[0]->shape.dims[0], dim_of(1));
 }
 
-int lane_repeats(const Expr *load, Dim variable, int lanes)
+int access_repeats(const Access *access, Dim variable, int lanes, Dim *stride)
 {
-    Dim stride;
-    if (load->kind != EXPR_LOAD || load->arg_count > 0 || !type_fits_lane(load->type) ||
-        dim_stride(load->access->offset, variable, &stride))
+    if (!type_fits_lane(access->buffer->type) || dim_stride(access->offset, variable, stride))
         return 0;
     for (int repeats = 2; repeats < lanes; repeats *= 2) {
         Dim element = dim_index("element", dim_of(INT64_MAX)),
             copy = dim_index("copy", dim_of(repeats));
-        Dim offset = dim_substitute(load->access->offset, variable,
+        Dim offset = dim_substitute(access->offset, variable,
                                     dim_add(dim_mul(element, dim_of(repeats)), copy));
-        if (!dim_mentions(offset, copy) && dim_stride(offset, element, &stride) &&
-            dim_is(stride, 1))
+        bool may_be_colours = repeats == 2 && access->buffer->type == OM2_U8;
+        if (!dim_mentions(offset, copy) && dim_stride(offset, element, stride) &&
+            (dim_is(*stride, 1) || (may_be_colours && dim_is(*stride, 2))))
             return repeats;
     }
     return 0;
+}
+
+int lane_repeats(const Expr *load, Dim variable, int lanes)
+{
+    Dim stride;
+    return load->kind == EXPR_LOAD && load->arg_count == 0
+               ? access_repeats(load->access, variable, lanes, &stride)
+               : 0;
 }
 
 bool is_table_lookup(const Expr *load, Dim variable)

@@ -244,8 +244,10 @@ bool expr_mentions(const Expr *expr, Dim variable);
  * multiple of `lanes`. False if they are not evenly spaced. */
 bool lane_stride(Dim offset, Dim variable, int lanes, Dim *stride);
 
-/* How many neighbouring lanes of such a vector share each element of a plain load, or 0 unless
- * several do and the elements lie side by side. */
+/* How many neighbouring lanes of such a vector share each element, or 0 unless several do and the
+ * elements lie side by side. Subsampled colours of a picture may have a `stride` of 2 instead. */
+int access_repeats(const Access *access, Dim variable, int lanes, Dim *stride);
+/* The same for a plain load, and 0 for any other expression. */
 int lane_repeats(const Expr *load, Dim variable, int lanes);
 /* Whether it gathers neighbouring elements by a constant table that runs along `variable`. Such
  * tables, as of a resize, tend to keep a vector's worth of entries close together. */

@@ -145,6 +145,36 @@ static Value *gather_as_repetition(Planner *planner, Node *node)
     return ir_reshape(b, ir_broadcast(b, x, &repeated), &node->out[0]->shape);
 }
 
+/* If `value` is an input's bytes as floats, scaled or not, another that is the same. */
+static Value *widened_again(Builder *b, const Value *value)
+{
+    const Node *node = value->node;
+    if (value_is_function(value, FN_MUL) && value_is_function(node->in[0], FN_CAST) &&
+        node->in[1]->is_constant && node->in[1]->shape.rank == 0) {
+        Value *widened = widened_again(b, node->in[0]);
+        return widened ? ir_mul(b, widened, node->in[1]) : NULL;
+    }
+    if (!value_is_function(value, FN_CAST) || value->type != OM2_F32)
+        return NULL;
+    const Value *source = node->in[0];
+    while (source->node && op_is_view(source->node->op) && source->node->op != IR_TRANSPOSE)
+        source = source->node->in[0];
+    return !source->node && source->type == OM2_U8 ? ir_cast(b, node->in[0], OM2_F32) : NULL;
+}
+
+/* For the same reason, each colour that is mixed from a picture's channels widens them itself. */
+static Value *widen_for_each_reader(Planner *planner, Node *node)
+{
+    for (int i = 0; i < node->input_count; i++) {
+        const Value *operand = node->in[i];
+        Value *own = operand->uses > 1 && shape_equal(&operand->shape, &node->out[0]->shape)
+                         ? widened_again(&planner->builder, operand)
+                         : NULL;
+        node->in[i] = own ? own : node->in[i];
+    }
+    return NULL;
+}
+
 /* A scatter fills its result by itself, if its operand is one number. */
 static Value *scatter_onto_number(Planner *planner, Node *node)
 {
@@ -263,6 +293,7 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_POOL, pool_axis_by_axis);
+    rewrite_nodes(planner, IR_ELEMENTWISE, widen_for_each_reader);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_GATHER, gather_as_repetition);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);

@@ -142,6 +142,8 @@ static bool jumps_along_rows(const Machine *machine, const Stage *stage)
     for (guint i = 0; i < stage_access_count(stage); i++) {
         const Access *access = stage_access(stage, i);
         Dim stride;
+        if (access_repeats(access, stage->column, machine->lanes, &stride))
+            continue;
         if (!lane_stride(access->offset, stage->column, machine->lanes, &stride) ||
             !dim_is_static(stride) || ABS(dim_value(stride)) > machine->lanes / 4)
             return true;

@@ -331,6 +331,11 @@ static const char *vector_load(Printer *printer, const Expr *load)
     const char *first = first_loaded(printer, load);
     int repeats = repeats_of(printer, load);
     if (repeats)
+        access_repeats(load->access, printer->along, printer->machine->lanes, &stride);
+    if (load->type == OM2_U8 && !dim_is(stride, 1))
+        return piece(text, "vu8_load_strided(%s, %s, %d, count)", first, c_dim(text, stride),
+                     MAX(repeats, 1));
+    if (repeats)
         return piece(text,
                      "(%s)vf32_repeat((vf32)v%s_load(%s, (index_min(count, LANES) + %d) / %d), %d)",
                      vector_type(load->type), om2_type_name(load->type), first, repeats - 1,

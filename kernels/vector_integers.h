@@ -151,29 +151,30 @@ NARROW_INTEGER(u8, uint8_t, 0, UINT8_MAX, "vpmovzxbd", "vpmovdb")
 NARROW_INTEGER(i16, int16_t, INT16_MIN, INT16_MAX, "vpmovsxwd", "vpmovdw")
 NARROW_INTEGER(u16, uint16_t, 0, UINT16_MAX, "vpmovzxwd", "vpmovdw")
 
-/* For a constant `stride` of at most 4. The bytes are picked from whole words, except for the last
- * few, whose word may reach beyond the tensor. */
-INLINE vi32 vu8_load_strided(const uint8_t *source, int stride, int64_t count)
+/* For a constant `stride` of at most 4, with each byte in `repeat` lanes. The bytes are picked from
+ * whole words; the last few from one that ends with them, so as to stay within the tensor. */
+INLINE vi32 vu8_load_strided(const uint8_t *source, int stride, int repeat, int64_t count)
 {
     if (count < LANES) {
         LaneArray some = { { 0 } };
         NO_UNROLL for (int64_t lane = 0; lane < count; lane++) some.integers[lane] =
-            source[lane * stride];
+            source[lane / repeat * stride];
         return some.as_vi32;
     }
-    const int words = LANES < 8 ? 0 : (stride * (LANES - 1) + 1) / 4;
-    vi32 value = { 0 };
-    if (words > 0) {
-        vi32 places = LANE_NUMBERS * stride;
-        vf32 all = vf32_load_first((const float *)source, words);
-        value = ((vi32)vf32_pick(all, all, places / 4) >> (places % 4 * 8)) & UINT8_MAX;
+    if (LANES < 8) {
+        vi32 value = { 0 };
+        EACH_LANE value[lane] = source[(int64_t)(lane / repeat) * stride];
+        return value;
     }
-    EACH_LANE
-    {
-        if (lane * stride >= 4 * words)
-            value[lane] = source[(int64_t)lane * stride];
-    }
-    return value;
+    const int span = (LANES - 1) / repeat * stride + 1, words = span / 4;
+    int32_t last;
+    __builtin_memcpy(&last, source + span - 4, sizeof last);
+    vi32 places = LANE_NUMBERS / repeat * stride;
+    vbool is_late = places >= 4 * words;
+    vi32 picked =
+        (vi32)vf32_pick(vf32_load_first((const float *)source, words), (vf32)vi32_splat(last),
+                        vi32_where(is_late, LANE_NUMBERS + LANES, places / 4));
+    return (picked >> (vi32_where(is_late, places - (span - 4), places % 4) * 8)) & UINT8_MAX;
 }
 
 /* Entries of a table that all lie within two vectors of the first. `span` is 0 if they do not. */

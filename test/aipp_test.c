@@ -256,6 +256,17 @@ START_TEST(the_steps_match_a_plain_loop)
 }
 END_TEST
 
+START_TEST(colours_are_converted_by_vectors_with_no_memory_between)
+{
+    put_model("1, 3, 64, 64");
+    put("a.cfg", "aipp_op { aipp_mode: static input_format: YUV420SP_U8 csc_switch: true }", -1);
+    shell_succeeds(folder, "atc --model=m.yaml --output=m --insert_op_conf=a.cfg >log\n"
+                           "grep -q 'arena *0 bytes' log\n"
+                           "unzip -p m.om '*/src/*.c' >code\n"
+                           "test $(grep -c 'vu8_load_strided(.*, 2, 2, count)' code) = 4");
+}
+END_TEST
+
 START_TEST(each_reader_may_have_its_own_steps)
 {
     put("m.yaml",
@@ -340,6 +351,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_loop_test(tests, the_steps_match_a_plain_loop, 0, G_N_ELEMENTS(cases));
+    tcase_add_test(tests, colours_are_converted_by_vectors_with_no_memory_between);
     tcase_add_test(tests, each_reader_may_have_its_own_steps);
     tcase_add_test(tests, an_untidy_config_gives_the_same_package);
     tcase_add_test(tests, a_bad_config_gets_its_line_a_cause_and_a_hint);
