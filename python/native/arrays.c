@@ -11,13 +11,26 @@ static PyArray_Descr *dtype_of(Om2Type type)
     return (PyArray_Descr *)known[type];
 }
 
-PyObject *array_new(Om2Type type, int rank, const int64_t *shape)
+static PyObject *array_at(void *data, Om2Type type, int rank, const int64_t *shape)
 {
     PyArray_Descr *dtype = dtype_of(type);
     if (!dtype)
         return NULL;
     Py_INCREF((PyObject *)dtype);
-    return PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape, NULL, NULL, 0, NULL);
+    return PyArray_NewFromDescr(&PyArray_Type, dtype, rank, shape, NULL, data,
+                                data ? NPY_ARRAY_CARRAY : 0, NULL);
+}
+
+PyObject *array_new(Om2Type type, int rank, const int64_t *shape)
+{
+    return array_at(NULL, type, rank, shape);
+}
+
+PyObject *array_in(PyObject *block, Om2Type type, int rank, const int64_t *shape)
+{
+    OWNED PyObject *view = array_at(PyArray_DATA((PyArrayObject *)block), type, rank, shape);
+    bool ok = view && PyArray_SetBaseObject((PyArrayObject *)view, Py_NewRef(block)) == 0;
+    return ok ? Py_NewRef(view) : NULL;
 }
 
 /* A new array of objects holds null pointers. A run of one string, as padding is, is one object. */

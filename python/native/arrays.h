@@ -6,6 +6,8 @@
 
 /* Uninitialised. */
 PyObject *array_new(Om2Type type, int rank, const int64_t *shape);
+/* A view of the start of `block`, which is a large enough array. */
+PyObject *array_in(PyObject *block, Om2Type type, int rank, const int64_t *shape);
 /* `data` is dense. Strings become objects. */
 PyObject *array_copy(Om2Type type, int rank, const int64_t *shape, const void *data);
 /* Whether `object` is a dense and aligned array of this type. False may come with no exception. */

@@ -3,12 +3,15 @@
 static Lane *lane_new(const Om2Model *model)
 {
     size_t inputs = om2_input_count(model), outputs = om2_output_count(model);
-    Lane *lane = PyMem_Calloc(1, sizeof *lane + (inputs + outputs) * sizeof(Om2Tensor) + outputs);
+    Lane *lane = PyMem_Calloc(1, sizeof *lane + (inputs + outputs) * sizeof(Om2Tensor) +
+                                     outputs * (sizeof(Spares) + sizeof(bool)));
     if (!lane)
         return (Lane *)PyErr_NoMemory();
     lane->inputs = (Om2Tensor *)(lane + 1);
     lane->outputs = lane->inputs + inputs;
-    lane->is_wanted = (bool *)(lane->outputs + outputs);
+    lane->output_count = outputs;
+    lane->spares = (Spares *)(lane->outputs + outputs);
+    lane->is_wanted = (bool *)(lane->spares + outputs);
     return lane;
 }
 
@@ -39,6 +42,8 @@ void lanes_free(Lane *list)
         list = lane->next;
         if (!lane->is_taken)
             om2_context_destroy(lane->context);
+        for (size_t i = 0; i < lane->output_count; i++)
+            spares_clear(&lane->spares[i]);
         PyMem_Free(lane);
     }
 }

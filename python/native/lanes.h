@@ -6,7 +6,7 @@
 #ifndef PYTHON_NATIVE_LANES_H
 #define PYTHON_NATIVE_LANES_H
 
-#include "python/native/native.h"
+#include "python/native/recycling.h"
 
 typedef struct Lane {
     struct Lane *next;
@@ -14,7 +14,9 @@ typedef struct Lane {
     bool is_taken;           /* its user clears this */
     const PyObject *options; /* of the run that is in it; only compared */
     Om2Tensor *inputs, *outputs;
-    bool *is_wanted; /* for each output */
+    size_t output_count;
+    Spares *spares;  /* for each output */
+    bool *is_wanted; /* likewise */
 } Lane;
 
 /* The first lane in the list that is free, or else a new one. The nth has an nth of the threads,

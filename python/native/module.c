@@ -1,5 +1,6 @@
 /* The start of the extension module, and its ways of calling back into Python. */
 #define IMPORTS_NUMPY
+#include "python/native/maps.h"
 #include "python/native/model.h"
 
 PyObject *find_function(const char *module, const char *function)
@@ -35,8 +36,9 @@ bool append_new(PyObject *list, PyObject *item)
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "om2._native",
-                                      .m_size = -1 };
+    static PyMethodDef functions[] = { { "zip_rows", zip_rows, METH_VARARGS, NULL }, { 0 } };
+    static PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "om2._native", .m_size = -1,
+                                      .m_methods = functions };
     import_array();
     OWNED PyObject *module = PyModule_Create(&definition);
     OWNED PyObject *model_type = module ? PyType_FromSpec(&model_spec) : NULL;

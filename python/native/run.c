@@ -1,6 +1,6 @@
-/* Model.run(). It reads the caller's arrays in place, and writes straight into new ones wherever
- * their shapes are known beforehand. Its steps may fail with no exception: that declines the call,
- * which Python then puts right or explains. */
+/* Model.run(). It reads the caller's arrays in place, and writes straight into bound or new ones
+ * wherever their shapes are known beforehand. Its steps may fail with no exception: that declines
+ * the call, which Python then puts right or explains. */
 #include "python/native/arrays.h"
 #include "python/native/model.h"
 
@@ -55,8 +55,19 @@ static bool is_known(int rank, const int64_t *shape)
     return true;
 }
 
+/* The array that is bound to the port, if a run can write it as it is, or else a new one. */
+static PyObject *output_array(const Om2Port *port, const int64_t *shape, PyObject *buffers,
+                              Spares *spares)
+{
+    PyObject *bound = buffers == Py_None ? NULL : PyDict_GetItemString(buffers, port->name);
+    if (bound && is_dense_array(bound, port->type) && array_has_shape(bound, port->rank, shape) &&
+        PyArray_ISWRITEABLE((PyArrayObject *)bound))
+        return Py_NewRef(bound);
+    return PyErr_Occurred() ? NULL : array_recycled(spares, port->type, port->rank, shape);
+}
+
 /* Sets each item of `values` to the array that the run will fill, or to None. */
-static bool place_outputs(const Model *self, Lane *lane, PyObject *values)
+static bool place_outputs(const Model *self, Lane *lane, PyObject *buffers, PyObject *values)
 {
     bool is_static = true;
     for (size_t i = 0; i < self->output_count; i++)
@@ -72,7 +83,8 @@ static bool place_outputs(const Model *self, Lane *lane, PyObject *values)
         bool is_direct = lane->is_wanted[i] && port->kind == OM2_KIND_TENSOR &&
                          !port->is_optional && port->type != OM2_STRING &&
                          is_known(port->rank, shape);
-        PyObject *value = is_direct ? array_new(port->type, port->rank, shape) : Py_NewRef(Py_None);
+        PyObject *value =
+            is_direct ? output_array(port, shape, buffers, &lane->spares[i]) : Py_NewRef(Py_None);
         if (!value || PyList_SetItem(values, (Py_ssize_t)i, value) != 0)
             return false;
         lane->outputs[i] =
@@ -82,12 +94,13 @@ static bool place_outputs(const Model *self, Lane *lane, PyObject *values)
     return true;
 }
 
-static bool run_unlocked(const Model *self, Lane *lane)
+static bool run_unlocked(const Model *self, Lane *lane, bool has_buffers)
 {
     PyThreadState *thread = PyEval_SaveThread();
     Om2Status status = om2_run(lane->context, lane->inputs, lane->outputs);
-    /* A foreseen size of 1 may yet be broadcast to one that the data decides. */
-    if (status == OM2_SMALL_BUFFER) {
+    /* A foreseen size of 1 may yet be broadcast to one that the data decides, and a bound
+     * buffer may overlap another. */
+    if (status == OM2_SMALL_BUFFER || (status == OM2_BAD_ARGUMENT && has_buffers)) {
         leave_outputs_to_context(self, lane);
         status = om2_run(lane->context, lane->inputs, lane->outputs);
     }
@@ -100,9 +113,11 @@ static bool collect_outputs(const Model *self, const Lane *lane, PyObject *value
     for (size_t i = 0; i < self->output_count; i++) {
         const Om2Tensor *tensor = &lane->outputs[i];
         PyObject *value = PyList_GetItem(values, (Py_ssize_t)i);
-        bool is_filled = value != Py_None && PyArray_DATA((PyArrayObject *)value) == tensor->data &&
-                         array_has_shape(value, tensor->rank, tensor->shape);
-        if (is_filled || !lane->is_wanted[i])
+        PyArrayObject *array = (PyArrayObject *)value;
+        bool fits = value != Py_None && array_has_shape(value, tensor->rank, tensor->shape);
+        if (fits && PyArray_DATA(array) != tensor->data && PyArray_SIZE(array) > 0)
+            memcpy(PyArray_DATA(array), tensor->data, (size_t)PyArray_NBYTES(array));
+        if (fits || !lane->is_wanted[i])
             continue;
         value = value_copy(tensor);
         if (!value || PyList_SetItem(values, (Py_ssize_t)i, value) != 0)
@@ -120,7 +135,8 @@ static PyObject *pick_outputs(const Model *self, PyObject *names, PyObject *valu
     return picked;
 }
 
-static PyObject *run_in_lane(const Model *self, Lane *lane, PyObject *asked, PyObject *feed)
+static PyObject *run_in_lane(const Model *self, Lane *lane, PyObject *asked, PyObject *feed,
+                             PyObject *buffers)
 {
     /* A tuple, because another thread could change a list during the run. */
     OWNED PyObject *names = asked == Py_None       ? PyTuple_New(0)
@@ -130,8 +146,8 @@ static PyObject *run_in_lane(const Model *self, Lane *lane, PyObject *asked, PyO
     OWNED PyObject *keeper = names ? PyList_New(0) : NULL;
     OWNED PyObject *values = keeper ? PyList_New((Py_ssize_t)self->output_count) : NULL;
     if (values && mark_wanted(self, names, lane) && view_inputs(self, feed, keeper, lane) &&
-        place_outputs(self, lane, values) && run_unlocked(self, lane) &&
-        collect_outputs(self, lane, values))
+        place_outputs(self, lane, buffers, values) &&
+        run_unlocked(self, lane, buffers != Py_None) && collect_outputs(self, lane, values))
         return pick_outputs(self, names, values);
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
@@ -159,15 +175,16 @@ PyObject *model_cancel(PyObject *self, PyObject *options)
 
 PyObject *model_run(PyObject *self, PyObject *const *arguments, Py_ssize_t count)
 {
-    if (count != 3)
-        return PyErr_Format(PyExc_TypeError, "run() takes names, a feed and options");
+    if (count != 4)
+        return PyErr_Format(PyExc_TypeError, "run() takes names, a feed, buffers and options");
     Model *model = (Model *)self;
     Lane *lane = lane_take(&model->lanes, model->model, model->threads);
     if (!lane)
         return NULL;
-    PyObject *results = heed_options(lane, arguments[2])
-                            ? run_in_lane(model, lane, arguments[0], arguments[1])
-                            : NULL;
+    PyObject *names = arguments[0], *feed = arguments[1], *buffers = arguments[2],
+             *options = arguments[3];
+    PyObject *results =
+        heed_options(lane, options) ? run_in_lane(model, lane, names, feed, buffers) : NULL;
     om2_resume(lane->context);
     lane->options = NULL;
     lane->is_taken = false;

@@ -85,7 +85,7 @@ def _fill(target: Array, source: Array, title: str) -> None:
 
 
 class IOBinding:
-    """Inputs are read in place. An output that has a buffer is copied to it after the run."""
+    """A run uses the bound arrays in place. An output that it cannot write so is copied there."""
 
     def __init__(self) -> None:
         self._feed: dict[str, Any] = {}
@@ -150,7 +150,7 @@ class IOBinding:
 
     def _deliver(self, results: list[Any]) -> None:
         for index, (name, buffer) in enumerate(self._buffers.items()):
-            if buffer is not None:
+            if buffer is not None and buffer is not results[index]:
                 _fill(buffer, results[index], f'the buffer of output "{name}"')
                 results[index] = buffer
         self._results = results

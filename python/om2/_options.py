@@ -79,7 +79,7 @@ class SessionOptions(_Options):
 class RunOptions(_Options):
     only_execute_path_to_fetches: bool = False
     _is_terminated: bool = False
-    _running: list[Model] = field(default_factory=list)
+    _running: list[Model] = field(default_factory=list)  # once for each run in progress
 
     @property
     def terminate(self) -> bool:
@@ -91,13 +91,6 @@ class RunOptions(_Options):
         self._is_terminated = bool(value)
         for model in self._running.copy() if value else ():
             model.cancel(self)
-
-    def _run(self, model: Model, names: object, feed: object) -> list[Any] | None:
-        self._running.append(model)
-        try:
-            return model.run(names, feed, self)
-        finally:
-            self._running.remove(model)
 
     def add_run_config_entry(self, key: str, value: str) -> None:
         self._entries[key] = value

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from om2._errors import InvalidArgument
+from om2._native import zip_rows
 from om2._types import STRING, Array, convert, dense, dtype_of, tensor_name
 
 # What the compiler calls a size that the model does not name, such as "x[0]" or "#1".
@@ -31,23 +33,26 @@ class Port:
     is_sequence: bool
     is_optional: bool
     sizes: list[int | str | None]
-    labels: list[int] | list[str] | None = None  # the keys of a ZipMap
+    labels: tuple[int | str, ...] = ()  # the keys of a ZipMap
 
     def describe(self) -> NodeArg:
+        kind, shape = self._type_and_shape
+        return NodeArg(self.name, kind, shape.copy())
+
+    @cached_property
+    def _type_and_shape(self) -> tuple[str, list[Any]]:
         kind = tensor_name(self.element)
         if self.labels:
             key = "string" if isinstance(self.labels[0], str) else "int64"
-            return NodeArg(self.name, f"seq(map({key},{kind}))", [])
+            return f"seq(map({key},{kind}))", []
         shape = [None if _MADE_UP_NAME.search(str(size)) else size for size in self.sizes]
         if self.is_sequence:
             kind, shape = f"seq({kind})", []
-        return NodeArg(self.name, f"optional({kind})" if self.is_optional else kind, shape)
+        return f"optional({kind})" if self.is_optional else kind, shape
 
     def present(self, result: Any) -> Any:
         """An output as ONNX Runtime gives it."""
-        if not self.labels:
-            return result
-        return [dict(zip(self.labels, row, strict=True)) for row in np.atleast_2d(result).tolist()]
+        return zip_rows(self.labels, result) if self.labels else result
 
     def accept(self, value: Any) -> Array | list[Array] | None:
         """An input in the form that the extension takes."""
@@ -102,14 +107,11 @@ def _strings(value: Any) -> Array:
     return np.array([_string(item) for item in items.flat], object).reshape(items.shape)
 
 
-def find_ports(names: Iterable[str], ports: Mapping[str, Port], role: str) -> list[Port]:
-    try:
-        return [ports[name] for name in names]
-    except KeyError as error:
-        known = ", ".join(f'"{name}"' for name in ports) or "none"
-        raise InvalidArgument(
-            f'the model has no {role} "{error.args[0]}"\n  hint: it has {known}'
-        ) from None
+def check_ports(names: Iterable[str], ports: Mapping[str, Port], role: str) -> None:
+    for name in names:
+        if name not in ports:
+            known = ", ".join(f'"{each}"' for each in ports) or "none"
+            raise InvalidArgument(f'the model has no {role} "{name}"\n  hint: it has {known}')
 
 
 def accept_feed(feed: Mapping[str, Any], inputs: Mapping[str, Port]) -> dict[str, Any]:
@@ -117,7 +119,7 @@ def accept_feed(feed: Mapping[str, Any], inputs: Mapping[str, Port]) -> dict[str
     if not hasattr(feed, "keys"):
         raise TypeError(f"the feed must map inputs' names to values, not be {type(feed).__name__}")
     if not feed.keys() <= inputs.keys():
-        find_ports((name for name in feed if feed[name] is not None), inputs, "input")
+        check_ports((name for name in feed if feed[name] is not None), inputs, "input")
     return {name: port.accept(feed.get(name)) for name, port in inputs.items()}
 
 

@@ -23,7 +23,7 @@ from om2._errors import Error, InvalidArgument
 from om2._native import MAX_THREADS, Model
 from om2._operators import Operator, serving
 from om2._options import PROVIDER, RunOptions, SessionOptions, check_providers
-from om2._ports import NodeArg, Port, accept_feed, check_names, find_ports
+from om2._ports import NodeArg, Port, accept_feed, check_names, check_ports
 
 # ONNX Runtime's, for a model that states none.
 _NO_VERSION = 2**63 - 1
@@ -114,11 +114,11 @@ class InferenceSession:
         attributes = self._model.attributes()
         self._inputs = {fields[0]: Port(*fields) for fields in self._model.inputs()}
         self._outputs = [
-            Port(*fields, json.loads(attributes.get(f"output.{index}.labels", "null")))
+            Port(*fields, tuple(json.loads(attributes.get(f"output.{index}.labels", "[]"))))
             for index, fields in enumerate(self._model.outputs())
         ]
         self._outputs_by_name = {port.name: port for port in self._outputs}
-        self._is_plain = not self._operators and not any(port.labels for port in self._outputs)
+        self._has_maps = any(port.labels for port in self._outputs)
 
     def run(
         self,
@@ -127,26 +127,42 @@ class InferenceSession:
         run_options: RunOptions | None = None,
     ) -> list[Any]:
         """Returns the named outputs, or all of them for None. They are the caller's to keep."""
-        if self._is_plain and (results := self._try_run(output_names, input_feed, run_options)):
-            return results
+        return self._run(output_names, input_feed, None, run_options)
 
-        names = check_names(output_names)
-        outputs = find_ports(names, self._outputs_by_name, "output") if names else self._outputs
-        feed = accept_feed(input_feed, self._inputs)
-        if self._operators:
-            with serving(self._operators):
-                results = self._try_run(names, feed, run_options)
+    def _run(
+        self,
+        names: Sequence[str] | None,
+        feed: Mapping[str, Any],
+        buffers: object,
+        options: RunOptions | None,
+    ) -> list[Any]:
+        # Each further call in Python would add a tenth to a tiny model's run.
+        if options is None and not self._operators:
+            results = self._model.run(names, feed, buffers, None)
         else:
-            results = self._try_run(names, feed, run_options)
-        assert results is not None, "the feed was accepted"
-        if self._is_plain:
-            return results
-        return [port.present(result) for port, result in zip(outputs, results, strict=True)]
+            results = self._try_run(names, feed, buffers, options)
+        if results is None:
+            names = check_names(names)
+            check_ports(names, self._outputs_by_name, "output")
+            results = self._try_run(names, accept_feed(feed, self._inputs), buffers, options)
+            assert results is not None, "the feed was accepted"
+        if self._has_maps:
+            ports = [self._outputs_by_name[name] for name in names] if names else self._outputs
+            return list(map(Port.present, ports, results))
+        return results
 
-    def _try_run(self, names: object, feed: object, options: RunOptions | None) -> list[Any] | None:
-        if options is None:
-            return self._model.run(names, feed, None)
-        return options._run(self._model, names, feed)
+    def _try_run(
+        self, names: object, feed: object, buffers: object, options: RunOptions | None
+    ) -> list[Any] | None:
+        running = [] if options is None else options._running
+        running.append(self._model)
+        try:
+            if not self._operators:
+                return self._model.run(names, feed, buffers, options)
+            with serving(self._operators):
+                return self._model.run(names, feed, buffers, options)
+        finally:
+            running.remove(self._model)
 
     def run_async(
         self,
@@ -184,7 +200,8 @@ class InferenceSession:
     ) -> None:
         if not iobinding._buffers:
             raise InvalidArgument("no output is bound\n  hint: call bind_output(name)")
-        iobinding._deliver(self.run(list(iobinding._buffers), iobinding._feed, run_options))
+        buffers = iobinding._buffers
+        iobinding._deliver(self._run(tuple(buffers), iobinding._feed, buffers, run_options))
 
     def get_inputs(self) -> list[NodeArg]:
         return [port.describe() for port in self._inputs.values()]

@@ -57,8 +57,14 @@ def dtype_of(number: int) -> np.dtype[Any]:
     return np.dtype(scalar)
 
 
+@functools.cache
+def _name_of(dtype: np.dtype[Any]) -> str:
+    """NumPy takes microseconds to work it out."""
+    return dtype.name
+
+
 def number_of(dtype: npt.DTypeLike) -> int:
-    name = np.dtype(dtype).name
+    name = _name_of(np.dtype(dtype))
     if name not in _NUMBERS:
         raise InvalidArgument(f"no model has tensors of {name}")
     return _NUMBERS[name]
@@ -79,6 +85,6 @@ def convert(numbers: npt.ArrayLike, dtype: np.dtype[Any]) -> Array:
         raise ValueError(f"given {type(numbers).__name__} of {array.dtype}, which are no numbers")
     with np.errstate(invalid="ignore"):
         converted = dense(array, dtype)
-    if "float" not in dtype.name and not np.array_equal(converted, array):
+    if "float" not in _name_of(dtype) and not np.array_equal(converted, array):
         raise ValueError(f"given values that {dtype} cannot hold")
     return converted

@@ -2,6 +2,8 @@
 
 import queue
 import shutil
+import tracemalloc
+import weakref
 
 import numpy as np
 import onnx
@@ -113,6 +115,7 @@ def test_maps_and_metadata_survive_in_the_package():
     assert described(ours) == described(theirs)
     for names in None, ["b"]:
         assert ours.run(names, {"x": X[:, :2]}) == theirs.run(names, {"x": X[:, :2].copy()})
+    assert ours.run(None, {"x": X[:0, :2]}) == [[], []]
     for field, value in vars(ours.get_modelmeta()).items():
         assert value == getattr(theirs.get_modelmeta(), field)
 
@@ -159,6 +162,40 @@ def test_bindings_and_values(scale):
 
     values = {name: om2.OrtValue.ortvalue_from_numpy(array) for name, array in FEED.items()}
     assert_same(scale.run_with_ort_values(["y"], values)[0].numpy(), 3 * X)
+
+
+def test_a_bound_output_is_written_in_place_unless_it_is_also_an_input(scale):
+    x, y = np.ones((512, 512), np.float32), np.zeros((512, 512), np.float32)
+    binding = scale.io_binding()
+    binding.bind_cpu_input("x", x)
+    binding.bind_cpu_input("k", K)
+    binding.bind_ortvalue_output("y", om2.OrtValue(y))
+    tracemalloc.start()
+    scale.run_with_iobinding(binding)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < y.nbytes / 8
+    assert np.all(y == 3)
+
+    for target, expected in (y.T, 3), (x, 3), (x, 9):
+        y.fill(0)
+        binding.bind_ortvalue_output("y", om2.OrtValue(target))
+        scale.run_with_iobinding(binding)
+        assert np.all(target == expected)
+
+
+def test_a_large_result_is_recycled_only_once_no_view_of_it_is_left(scale):
+    def run(factor):
+        return scale.run(["y"], {"x": np.ones((600, 600), np.float32), "k": np.array([factor])})[0]
+
+    corner = run(1)[:2, :2]
+    second = run(2)
+    address, block = second.ctypes.data, weakref.ref(second.base)
+    del second
+    assert block() is not None
+    later = [run(factor) for factor in (3, 4, 5)]
+    assert later[0].ctypes.data == address
+    assert [np.unique(each).item() for each in (corner, *later)] == [1, 3, 4, 5]
 
 
 def test_a_run_in_the_background_reports_either_way(scale):
