@@ -110,7 +110,7 @@ static bool can_feed(const Stage *producer, const Stage *reader)
 {
     const Node *node = reader->anchor;
     if (!node || (node->op != IR_CONV && node->op != IR_POOL) || node->in[0] != producer->value ||
-        node->params.window.rank == 0 || reader->squares.size > 0 ||
+        node->params.window.rank == 0 || reader->squares.size > 0 || reader->goes_along_lines ||
         (reader->kind == STAGE_PRODUCT && node->params.groups > 1))
         return false;
     const Shape *image = &producer->value->shape, *result = &node->out[0]->shape;

@@ -34,17 +34,45 @@ Loop window_loop(const Node *node, int number, Dim position)
     return loop;
 }
 
+static Value *identity_of(Planner *planner, const Node *node)
+{
+    return ir_identity_of(&planner->builder, node->op == IR_CONV ? FN_ADD : node->params.function,
+                          node->out[0]->type);
+}
+
+/* Along lines each lane has its own window, so the load must deal with padding, not the loop. */
+static Expr *pixel_expr(StageBuilder *builder, const Node *node, const Shape *index)
+{
+    Planner *planner = builder->planner;
+    const Value *picture = node->in[0];
+    int along = node->params.window.rank;
+    if (!goes_along_lines(planner, node) ||
+        !window_axis_is_padded(&node->params.window.axes[along - 1]))
+        return value_expr(builder, picture, index);
+    Bound *line = program_alloc(planner->program, sizeof *line);
+    *line = (Bound){ index->dims[along], picture->shape.dims[along] };
+    Access *access = strided_access(builder, picture, index);
+    access->is_scattered = true;
+    return new_expr(builder, (Expr){ EXPR_LOAD, picture->type,
+                                     .literal = identity_of(planner, node)->contents,
+                                     .access = access, .line = line });
+}
+
 static Expr *window_terms(StageBuilder *builder, const Node *node, const Shape *index, Loops *loops)
 {
     const Window *window = &node->params.window;
     Shape in_x = *index, in_weights = { .rank = index->rank };
+    bool is_planar = goes_along_lines(builder->planner, node);
     for (int i = 0; i < window->rank; i++) {
-        Loop loop = loops->at[loops->count++] = window_loop(node, i, index->dims[1 + i]);
+        Loop loop = window_loop(node, i, index->dims[1 + i]);
+        if (is_planar && i == window->rank - 1)
+            loop = (Loop){ loop.variable, dim_of(0), dim_of(window->axes[i].size) };
+        loops->at[loops->count++] = loop;
         in_x.dims[1 + i] = window_position(&window->axes[i], index->dims[1 + i], loop.variable);
         in_weights.dims[i] = loop.variable;
     }
     if (node->op == IR_POOL)
-        return value_expr(builder, node->in[0], &in_x);
+        return pixel_expr(builder, node, &in_x);
 
     int last = index->rank - 1;
     const Shape *weights = &node->in[1]->shape;
@@ -54,7 +82,7 @@ static Expr *window_terms(StageBuilder *builder, const Node *node, const Shape *
     in_weights.dims[last] = filter;
     in_x.dims[last] = dim_add(dim_mul(group, channels), in_weights.dims[last - 1]);
     return new_expr(builder, (Expr){ EXPR_CALL, node->out[0]->type, FN_MUL, 2,
-                                     .args = { value_expr(builder, node->in[0], &in_x),
+                                     .args = { pixel_expr(builder, node, &in_x),
                                                value_expr(builder, node->in[1], &in_weights) } });
 }
 
@@ -108,7 +136,7 @@ Expr *fold_expr(StageBuilder *builder, const Node *node, const Shape *index)
     Loops *loops = program_alloc(builder->planner->program, sizeof *loops);
     Expr *terms = node->op == IR_REDUCE ? reduction_terms(builder, node, index, loops)
                                         : window_terms(builder, node, index, loops);
-    Value *identity = ir_identity_of(&builder->planner->builder, function, type);
+    Value *identity = identity_of(builder->planner, node);
     return new_expr(builder, (Expr){ EXPR_FOLD,
                                      type,
                                      function,

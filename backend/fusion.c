@@ -5,7 +5,6 @@
  * result must map one to one onto the root's, so that everything after it becomes its epilogue.
  */
 #include "backend/planner.h"
-#include "backend/windows.h"
 
 /* Keeps expressions within what cc compiles quickly. */
 enum { MAX_GROUP_NODES = 64 };
@@ -42,20 +41,22 @@ static bool scatters_widely(const Planner *planner, const Node *transpose)
 }
 
 /* Whether it is made from whole rows that a gather picks, and so must be made a row at a time. */
-static bool comes_from_gathered_rows(const Planner *planner, const Value *value)
+static bool comes_from_gathered_rows(Planner *planner, const Value *value)
 {
     for (int i = 0; i < MAX_GROUP_NODES && value_is(value, IR_ELEMENTWISE); i++)
         value = largest_operand(value->node);
-    if (!value_is(value, IR_GATHER) || !type_fits_lane(value->type))
+    if (!value_is(value, IR_GATHER))
         return false;
-    const Shape *table = &value->node->in[0]->shape;
-    return value->node->params.axis < table->rank - 1 &&
-           expected_size(planner, table->dims[table->rank - 1]) >= planner->machine->lanes / 2;
+    const Value *table = value->node->in[0], *source = NULL;
+    int last = table->shape.rank - 1;
+    Place place;
+    return value->node->params.axis < last &&
+           expected_size(planner, table->shape.dims[last]) >= planner->machine->lanes / 2 &&
+           strided_place(planner, table, &place, &source) && dim_is(place.strides.dims[last], 1);
 }
 
 /* How `node` reads one of its operands, given how its own result is read. */
-static Reading operand_reading(const Planner *planner, const Node *node, int operand,
-                               Reading reading)
+static Reading operand_reading(Planner *planner, const Node *node, int operand, Reading reading)
 {
     const Value *result = node->out[0];
     bool same_count =
@@ -98,7 +99,7 @@ static bool can_join(Planner *planner, const Node *node)
     if (reading->is_repeated || reading->group->nodes->len >= MAX_GROUP_NODES ||
         plan->recurrence != plan_of(planner, reading->group->root)->recurrence)
         return false;
-    bool keeps_planes = node->op == IR_POOL && pool_is_planar(node);
+    bool keeps_planes = goes_along_lines(planner, node);
     return !is_anchor(node) ||
            (reading->is_one_to_one && (keeps_planes || !reading->is_scattered) &&
             !reading->group->anchor && stage_kind(planner, node) != STAGE_ROUTINE);

@@ -5,6 +5,7 @@ static bool mentions(const Expr *expr, Dim variable, GHashTable *seen)
     if (!g_hash_table_add(seen, (Expr *)expr))
         return false;
     if (expr->kind == EXPR_SUM || dim_mentions(expr->index, variable) ||
+        (expr->line && dim_mentions(expr->line->index, variable)) ||
         (expr->access && dim_mentions(expr->access->offset, variable)))
         return true;
     for (int i = 0; expr->loops && i < expr->loops->count; i++) {
@@ -100,4 +101,12 @@ bool is_table_lookup(const Expr *load, Dim variable)
     return entry->kind == EXPR_LOAD && entry->type == OM2_I64 && entry->arg_count == 0 &&
            entry->access->buffer->space == SPACE_WEIGHTS &&
            dim_stride(entry->access->offset, variable, &stride) && dim_is(stride, 1);
+}
+
+bool is_stream(const Stage *stage, const Access *access)
+{
+    Dim stride;
+    return !access->is_scattered && dim_stride(access->offset, stage->column, &stride) &&
+           dim_is(stride, 1) &&
+           (dim_is(stage->rows, 1) || dim_mentions(access->offset, stage->row));
 }

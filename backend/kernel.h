@@ -48,6 +48,11 @@ typedef struct Loops {
     Loop at[MAX_RANK]; /* outermost first */
 } Loops;
 
+/* A position in the input that may be padding: real if 0 <= index < size. */
+typedef struct Bound {
+    Dim index, size;
+} Bound;
+
 typedef enum ExprKind {
     EXPR_LITERAL,
     EXPR_INDEX, /* the value of `index` */
@@ -68,12 +73,8 @@ struct Expr {
     Dim index;
     Access *access;
     const Loops *loops;
+    const Bound *line; /* of a load that gives `literal` outside it, or NULL */
 };
-
-/* A position in the input that may be padding: real if 0 <= index < size. */
-typedef struct Bound {
-    Dim index, size;
-} Bound;
 
 /* Sums left * right over `taps` and `run`, a register tile at a time. */
 typedef struct Product {
@@ -150,7 +151,8 @@ typedef struct Stage {
     Dim period;      /* a band never spans a multiple of this many rows */
     Dim row, column; /* the loop variables */
     Lanes lanes;
-    bool is_plain_loop; /* it is left to `cc` to make vectors of the columns */
+    bool is_plain_loop;    /* it is left to `cc` to make vectors of the columns */
+    bool goes_along_lines; /* its columns are a line of a window's results, not their channels */
     Expr *result;
     Access *target;
     GPtrArray *sources; /* every Access that it reads */
@@ -169,6 +171,7 @@ typedef struct Stage {
     int64_t band;    /* the most rows that it is given in one unit */
     bool is_feeding; /* makes the input of the kernel's window; see backend/feeding.h */
     Extents expected;
+    bool fetches_ahead; /* it moves so much that the hardware should be told what comes next */
     bool is_cache_copy; /* not needed if its source and target are the same memory */
     double vector_cost; /* cycles per vector of `result`, without the product */
 } Stage;
@@ -252,6 +255,9 @@ int lane_repeats(const Expr *load, Dim variable, int lanes);
 /* Whether it gathers neighbouring elements by a constant table that runs along `variable`. Such
  * tables, as of a resize, tend to keep a vector's worth of entries close together. */
 bool is_table_lookup(const Expr *load, Dim variable);
+
+/* Whether it moves along memory with the columns, and on to new memory with each row. */
+bool is_stream(const Stage *stage, const Access *access);
 
 /* The vector registers that a row of the product's tile takes. */
 static inline int tile_row_registers(const Product *product)

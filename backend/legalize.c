@@ -80,7 +80,7 @@ static Value *legalize_conv(Planner *planner, Node *node)
     bool is_dense_f64 = node->out[0]->type == OM2_F64 && node->params.groups == 1;
     if (node->out[0]->type != OM2_F32 && !is_narrowed(node) && !is_dense_f64)
         return NULL;
-    if (make_depthwise(planner, node))
+    if (make_planar(planner, node) || make_depthwise(planner, node))
         return NULL;
     Value *faster = node->out[0]->type != OM2_F32 ? NULL : conv_as_winograd(planner, node);
     if (faster)
@@ -290,9 +290,10 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_MATMUL, exchange_operands);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_REDUCE, reduce_in_blocks);
+    rewrite_nodes(planner, IR_TRANSPOSE, note_planar_result);
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
-    rewrite_nodes(planner, IR_POOL, pool_axis_by_axis);
+    rewrite_nodes(planner, IR_POOL, legalize_pool);
     rewrite_nodes(planner, IR_ELEMENTWISE, widen_for_each_reader);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_GATHER, gather_as_repetition);

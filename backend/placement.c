@@ -283,15 +283,6 @@ static bool needs_dense_rows(Planner *planner, const Node *product)
            (is_long && is_reread && !method->is_planar);
 }
 
-/* Padded lines cannot be pooled a vector at a time, but their channels can. */
-static bool pool_wants_channels(Planner *planner, const Node *pool)
-{
-    const Window *window = &pool->params.window;
-    return value_is(pool->in[0], IR_TRANSPOSE) && !pool_is_planar(pool) &&
-           expected_size(planner, pool->in[0]->shape.dims[window->rank + 1]) >=
-               planner->machine->lanes / 2;
-}
-
 static void place_operands(Planner *planner, Node *node)
 {
     int last = node->input_count ? node->in[0]->shape.rank - 1 : 0;
@@ -327,8 +318,8 @@ static void place_operands(Planner *planner, Node *node)
         if (node->op == IR_GATHER)
             require_strides(planner, node, 0,
                             rereads_rows(planner, node) ? node->in[0]->shape.rank - 1 : MAX_RANK);
-        if (node->op == IR_POOL && pool_wants_channels(planner, node))
-            require_strides(planner, node, 0, last);
+        if (goes_along_lines(planner, node))
+            require_strides(planner, node, 0, MAX_RANK);
         break;
     }
 }

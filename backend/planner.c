@@ -120,6 +120,13 @@ StageKind stage_kind(Planner *planner, const Node *anchor)
     return is_routine[anchor->op] ? STAGE_ROUTINE : plan_of(planner, anchor->out[0])->method.kind;
 }
 
+bool goes_along_lines(Planner *planner, const Node *anchor)
+{
+    return anchor && (anchor->op == IR_POOL || anchor->op == IR_CONV) &&
+           stage_kind(planner, anchor) == STAGE_NEST &&
+           plan_of(planner, anchor->out[0])->method.is_planar;
+}
+
 Value *largest_operand(const Node *node)
 {
     Value *largest = node->in[0];

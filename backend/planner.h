@@ -32,8 +32,10 @@ typedef struct Reading {
 /* How a matmul or convolution is computed, once its operands have been prepared for that. */
 typedef struct Method {
     StageKind kind;
-    int vectors;    /* the width of a panel */
-    bool is_planar; /* channels are the outermost axis of the sum, not the innermost */
+    int vectors; /* the width of a panel */
+    /* Its picture is read in planes: channels are a product's outermost terms, and a nest's lanes
+     * run along lines. */
+    bool is_planar;
     bool is_paired;
     WeightFormat format;
     Dim depth;      /* terms per sum */
@@ -52,6 +54,7 @@ typedef struct ValuePlan {
     int prepared_lanes;
     bool is_cache_copy;
     bool is_attention; /* one of the two products around a softmax */
+    bool is_wanted_in_planes;
     bool is_live;
     bool in_memory;
     Place *place;
@@ -111,6 +114,8 @@ int64_t expected_rows(const Planner *planner, Dim rows);
 int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice);
 /* How a stage computes this anchor, which may be NULL. */
 StageKind stage_kind(Planner *planner, const Node *anchor);
+/* Whether it is a pool or convolution that is a nest over planes. It may be NULL. */
+bool goes_along_lines(Planner *planner, const Node *anchor);
 /* A node like `model`, for a stage that no primitive describes. Its operands are not set. */
 Node *add_stage_node(Planner *planner, const Node *model, Method method, int operands,
                      const Shape *shape);

@@ -2,20 +2,27 @@
 
 #include "backend/windows.h"
 
-/* Whatever follows `axis` serves as the channels, so lanes run along memory. */
-static Value *pool_along(Builder *b, Function function, Value *x, int axis, WindowAxis window)
+/* Only vectors of f32 can be loaded from a line and its padding together. */
+static bool can_go_along_lines(Om2Type type, const WindowAxis *last)
 {
+    return type == OM2_F32 || !window_axis_is_padded(last);
+}
+
+/* Whatever follows `axis` serves as the channels, so lanes run along memory. */
+static Value *pool_along(Planner *planner, Function function, Value *x, int axis, WindowAxis window)
+{
+    Builder *b = &planner->builder;
     Shape shape = x->shape;
     Dim inner = shape_product(&shape, axis + 1, shape.rank);
     x = ir_reshape(b, x,
                    &(Shape){ 3, { shape_product(&shape, 0, axis), shape.dims[axis], inner } });
-    /* Without channels the lanes are windows, which must all have the same bounds. */
-    if (dim_is(inner, 1) && window_axis_is_padded(&window)) {
+    if (dim_is(inner, 1) && !can_go_along_lines(x->type, &window)) {
         x = ir_pad(b, x, ir_identity_of(b, function, x->type), 1, window.pad_before,
                    window.pad_after);
         window.pad_before = window.pad_after = dim_of(0);
     }
     x = ir_pool(b, function, x, &(Window){ 1, { window } });
+    plan_of(planner, x)->method.is_planar = dim_is(inner, 1);
     shape.dims[axis] = x->shape.dims[1];
     return ir_reshape(b, x, &shape);
 }
@@ -34,28 +41,25 @@ static bool passes_pay(const Window *window)
     return apart < whole;
 }
 
-static bool was_channels_first(const Value *x)
+static Value *pool_axis_by_axis(Planner *planner, const Node *node)
 {
-    if (!value_is(x, IR_TRANSPOSE))
-        return false;
-    Perm back = perm_move_axis(x->shape.rank, x->shape.rank - 1, 1);
-    back = perm_compose(&x->node->params.perm, &back);
-    return perm_is_identity(&back);
+    const Window *window = &node->params.window;
+    Value *picture = node->in[0];
+    bool is_view = value_is(picture, IR_TRANSPOSE) && lies_in_planes(picture);
+    Value *x = is_view ? picture->node->in[0] : picture;
+    for (int i = 0; i < window->rank && !planner->builder.error; i++)
+        x = pool_along(planner, node->params.function, x, i + (is_view ? 2 : 1), window->axes[i]);
+    return is_view ? ir_transpose(&planner->builder, x, &picture->node->params.perm) : x;
 }
 
-Value *pool_axis_by_axis(Planner *planner, Node *node)
+Value *legalize_pool(Planner *planner, Node *node)
 {
-    Builder *b = &planner->builder;
     const Window *window = &node->params.window;
     const WindowAxis *last = &window->axes[window->rank - 1];
-    Value *picture = node->in[0];
-    bool has_planes = was_channels_first(picture);
-    bool has_awkward_lines = (has_planes || dim_is(picture->shape.dims[window->rank + 1], 1)) &&
-                             (window_axis_is_padded(last) || last->stride > 2);
-    if (!has_awkward_lines && !passes_pay(window))
-        return NULL;
-    Value *x = has_planes ? picture->node->in[0] : picture;
-    for (int i = 0; i < window->rank; i++)
-        x = pool_along(b, node->params.function, x, i + (has_planes ? 2 : 1), window->axes[i]);
-    return has_planes ? ir_transpose(b, x, &picture->node->params.perm) : x;
+    bool has_planes = lies_in_planes(node->in[0]);
+    bool has_awkward_lines = last->stride > 2 || !can_go_along_lines(node->in[0]->type, last);
+    if (passes_pay(window) || (has_planes && has_awkward_lines))
+        return pool_axis_by_axis(planner, node);
+    plan_of(planner, node->out[0])->method.is_planar = has_planes;
+    return NULL;
 }

@@ -3,7 +3,7 @@
 #include "backend/index.h"
 #include "backend/lanes.h"
 #include "backend/paired.h"
-#include "backend/windows.h"
+
 #include "backend/winograd.h"
 
 Shape set_space(Stage *stage, const Shape *shape, int split)
@@ -18,15 +18,18 @@ Shape set_space(Stage *stage, const Shape *shape, int split)
     return index;
 }
 
-/* In place of a split: the columns are the last axis but one. */
-enum { ACROSS_ROWS = -1 };
+/* In place of a split: the columns are the last axis but one, and the last is either the innermost
+ * of the rows' or follows the batch. */
+enum { ACROSS_ROWS = -1, ALONG_LINES = -2 };
 
-static Shape set_space_across(Stage *stage, const Shape *shape)
+static Shape set_space_across(Stage *stage, const Shape *shape, int split)
 {
-    Perm swap = perm_move_axis(shape->rank, shape->rank - 1, shape->rank - 2);
-    Shape swapped = shape_permute(shape, &swap);
-    Shape index = set_space(stage, &swapped, shape->rank - 1);
-    return shape_permute(&index, &swap);
+    Perm move =
+        perm_move_axis(shape->rank, shape->rank - 1, split == ALONG_LINES ? 1 : shape->rank - 2);
+    Shape moved = shape_permute(shape, &move);
+    Shape index = set_space(stage, &moved, shape->rank - 1);
+    Perm back = perm_inverse(&move);
+    return shape_permute(&index, &back);
 }
 
 static const Shape *domain(const Group *group)
@@ -61,8 +64,8 @@ static void build_result(StageBuilder *builder, int split)
     Shape index;
     Expr *anchor_expr = NULL;
     if (stage->kind == STAGE_NEST) {
-        index = split == ACROSS_ROWS ? set_space_across(stage, domain(group))
-                                     : set_space(stage, domain(group), split);
+        index = split < 0 ? set_space_across(stage, domain(group), split)
+                          : set_space(stage, domain(group), split);
         anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
         stage->lanes = choose_lanes(planner, stage, anchor_expr);
     } else {
@@ -90,6 +93,7 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
     *stage = (Stage){ .kind = stage_kind(planner, anchor),
                       .value = group->root,
                       .anchor = anchor,
+                      .goes_along_lines = split == ALONG_LINES,
                       .product.terms_per_lane = 1,
                       .is_cache_copy = plan_of(planner, group->root)->is_cache_copy,
                       .sources = program_list(program),
@@ -116,7 +120,9 @@ static Stage *build_split_stage(Planner *planner, const Group *group, int split)
 
 Stage *build_stage(Planner *planner, const Group *group)
 {
-    return build_split_stage(planner, group, MAX(domain(group)->rank - 1, 0));
+    return build_split_stage(
+        planner, group,
+        goes_along_lines(planner, group->anchor) ? ALONG_LINES : MAX(domain(group)->rank - 1, 0));
 }
 
 /* Whether each access that changes along a row moves by one element per column. */
@@ -232,10 +238,7 @@ Stage *widen_stage(Planner *planner, Stage *stage)
         return stage;
     /* A window's bounds change from pixel to pixel. */
     if (stage->anchor && stage->anchor->op != IR_REDUCE)
-        return stage->anchor->op == IR_POOL && pool_is_planar(stage->anchor) &&
-                       (dim_is(stage->columns, 1) || !columns_are_contiguous(stage))
-                   ? build_split_stage(planner, group, ACROSS_ROWS)
-                   : stage;
+        return stage;
     Stage *transposition =
         stage->anchor || columns_are_contiguous(stage) ? NULL : as_transposition(planner, group);
     if (transposition)

@@ -161,10 +161,29 @@ static bool interleaves_rows(const Machine *machine, const Stage *stage)
            dim_value(stride) < machine->lanes / 2;
 }
 
+/* A transposition follows more streams than the hardware can. Plain ones need help only when they
+ * come from memory rather than L3. */
+static bool should_fetch_ahead(const Machine *machine, const Stage *stage)
+{
+    enum { LONG_ROW = 256, L2S_IN_L3 = 12 };
+    int64_t bytes = 0;
+    for (guint i = 0; i < stage_access_count(stage); i++) {
+        const Access *access = stage_access(stage, i);
+        if (is_stream(stage, access))
+            bytes += stage->expected.rows * stage->expected.columns *
+                     (int64_t)om2_type_size(access->buffer->type);
+    }
+    if (stage->transposed)
+        return bytes > machine->l2_bytes;
+    return !stage->anchor && stage->expected.columns >= LONG_ROW &&
+           bytes > L2S_IN_L3 * machine->l2_bytes;
+}
+
 /* Long rows are cut into blocks; a transposition into squares, so that it reuses its lines. */
-static void divide_nest(const Machine *machine, Kernel *kernel, const Stage *stage)
+static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
 {
     enum { SQUARE = 64 };
+    stage->fetches_ahead = should_fetch_ahead(machine, stage);
     int64_t rows = stage->expected.rows, columns = stage->expected.columns;
     double row_cycles = kernel_cycles(machine, kernel, rows) / (double)rows;
     int64_t block =
@@ -320,7 +339,7 @@ static int64_t routine_band(const Planner *planner, const Stage *stage)
 void divide_kernel(const Planner *planner, Kernel *kernel)
 {
     const Machine *machine = planner->machine;
-    const Stage *first = kernel_stage(kernel, 0);
+    Stage *first = kernel_stage(kernel, 0);
     bool is_alone = kernel->stages->len == 1;
     weigh_kernel(planner, kernel);
     if (kernel->window)

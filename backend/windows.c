@@ -21,3 +21,13 @@ Dim uneven_line(const Node *product)
     }
     return dim_of(0);
 }
+
+bool lies_in_planes(const Value *picture)
+{
+    int last = picture->shape.rank - 1;
+    if (!value_is(picture, IR_TRANSPOSE))
+        return dim_is(picture->shape.dims[last], 1);
+    Perm back = perm_move_axis(picture->shape.rank, last, 1);
+    back = perm_compose(&picture->node->params.perm, &back);
+    return perm_is_identity(&back);
+}

@@ -24,13 +24,7 @@ static inline bool window_is_padded(const Window *window)
     return padded;
 }
 
-/* Such a picture is pooled along its lines, where it lies. Padded lines cannot be. */
-static inline bool pool_is_planar(const Node *pool)
-{
-    const Window *window = &pool->params.window;
-    const Value *x = pool->in[0];
-    return (value_is(x, IR_TRANSPOSE) || dim_is(x->shape.dims[window->rank + 1], 1)) &&
-           !window_axis_is_padded(&window->axes[window->rank - 1]);
-}
+/* Whether a window's input is a view of a picture that lies a channel after another. */
+bool lies_in_planes(const Value *picture);
 
 #endif

@@ -127,6 +127,9 @@ const char *scalar_text(Printer *printer, const Expr *expr)
     case EXPR_LOAD: {
         const char *element = piece(text, "%s[%s]", buffer_name(printer, expr->access->buffer),
                                     load_offset(printer, expr));
+        if (expr->line)
+            element = piece(text, "index_within(%s, %s) ? %s : %s", c_dim(text, expr->line->index),
+                            c_dim(text, expr->line->size), element, c_literal(text, expr->literal));
         return define_name(printer, expr, false, element);
     }
     case EXPR_CALL:
@@ -200,6 +203,8 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     Dim stride;
     switch (expr->kind) {
     case EXPR_LOAD:
+        if (expr->line)
+            return spacing(printer, expr->access, &stride);
         return (spacing(printer, expr->access, &stride) ||
                 has_interleaved_bytes(printer, expr->access) || repeats_of(printer, expr)) &&
                (expr->arg_count == 0 || !varies(printer, expr->args[0]));
@@ -329,6 +334,13 @@ static const char *vector_load(Printer *printer, const Expr *load)
     Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
     const char *first = first_loaded(printer, load);
+    if (load->line) {
+        Dim step = dim_of(0);
+        dim_stride(load->line->index, printer->along, &step);
+        return piece(text, "vf32_load_padded(%s, %s, count, lanes_within(%s, %s, %s), %s)", first,
+                     c_dim(text, stride), c_dim(text, load->line->index), c_dim(text, step),
+                     c_dim(text, load->line->size), c_literal(text, load->literal));
+    }
     int repeats = repeats_of(printer, load);
     if (repeats)
         access_repeats(load->access, printer->along, printer->machine->lanes, &stride);

@@ -41,7 +41,7 @@ static const char *loop_pragma(const Stage *stage, const Loop *loop)
         return "NO_UNROLL ";
     bool is_short =
         dim_is_static(loop->begin) && dim_is_static(loop->end) && dim_value(loop->end) <= FEW_TAPS;
-    return is_short && stage->anchor->op == IR_POOL ? "UNROLL " : "";
+    return is_short && stage->anchor->op != IR_REDUCE ? "UNROLL " : "";
 }
 
 void open_loops(Printer *printer, const Loops *loops, int count)
@@ -87,12 +87,10 @@ static bool uses_scratch(const GPtrArray *buffers)
     return false;
 }
 
-/* A transposition follows more streams than the hardware can. */
 static void print_fetch_ahead(Printer *printer, const char *place)
 {
-    const Extents *size = &printer->stage->expected;
-    if (size->rows * size->columns * (int64_t)om2_type_size(printer->stage->transposed->type) > printer->machine->l2_bytes)
-        text_line(printer->text, "fetch_next_line(%s);", place);
+    if (printer->stage->fetches_ahead)
+        text_line(printer->text, "fetch_ahead(%s, 64, 64);", place);
 }
 
 /* Loads the columns from `left` on, a lane for each of `packing`, and turns them into rows. */
@@ -186,6 +184,46 @@ static void print_columns(Printer *printer)
     print_result(printer);
 }
 
+/* Each run of columns starts by fetching for a later one. Within it `cc` can still make vectors. */
+static void open_streaming_loops(Printer *printer)
+{
+    enum { RUN = 64, DISTANCE = 1024 };
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    text_open(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
+    text_open(text, "for (int64_t run = columns.begin; run < columns.end; run += %d)", RUN);
+    text_line(text, "int64_t column = run;");
+    for (guint i = 0; i < stage_access_count(stage); i++) {
+        const Access *access = stage_access(stage, i);
+        if (is_stream(stage, access))
+            text_line(text, "fetch_ahead(%s, %d, %d);",
+                      address(printer, access->buffer, access->offset), DISTANCE,
+                      RUN * (int)om2_type_size(access->buffer->type));
+    }
+    text_open(text, "for (; column < index_min(run + %d, columns.end); %s)", RUN,
+              stage_steps_by_vectors(stage) ? "column += LANES" : "column++");
+}
+
+/* With a short line unrolled, `cc` knows which lanes are padding. */
+static void open_nest_loops(Printer *printer)
+{
+    enum { FEW_VECTORS = 8 };
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    if (stage->fetches_ahead) {
+        open_streaming_loops(printer);
+    } else if (stage->goes_along_lines && stage_steps_by_vectors(stage) &&
+               dim_is_static(stage->columns) &&
+               dim_value(stage->columns) <= (int64_t)FEW_VECTORS * printer->machine->lanes) {
+        text_open(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
+        text_open(text, "UNROLL for (int64_t column = 0; column < %s; column += LANES)",
+                  c_dim(text, stage->columns));
+        text_line(text, "if (column < columns.begin || column >= columns.end) continue;");
+    } else {
+        open_rows_and_columns(printer);
+    }
+}
+
 static void print_nest(Printer *printer)
 {
     if (printer->stage->transposed) {
@@ -195,7 +233,7 @@ static void print_nest(Printer *printer)
                                  "rows.end && column < columns.end; row++)");
         print_row_copy(printer);
     } else {
-        open_rows_and_columns(printer);
+        open_nest_loops(printer);
         print_columns(printer);
     }
 }

@@ -30,6 +30,15 @@ static inline u32 key_of_single(f32 value)
     return (number.bits ^ ((u32)((i32)number.bits >> 31) | 1U << 31)) | -(u32)(value != value);
 }
 
+/* Whether a word after the first `count` has the same leading bits as the last of those. */
+static inline bool is_tied_beyond(const u64 *words, i64 stride, i64 count, i64 size, u64 index_bits)
+{
+    bool is_tied = false;
+    for (i64 i = count; i < size; i++)
+        is_tied |= words[i * stride] <= (words[(count - 1) * stride] | index_bits);
+    return is_tied;
+}
+
 /* out and x are [outer, size, inner]. Fills the first `count` entries of each of `lines`, which
  * number outer * inner. */
 #define DEFINE_SORT(name, T)                                                                       \
@@ -104,8 +113,11 @@ static inline u32 key_of_single(f32 value)
             lost |= key & index_bits;                                                              \
             words[i * stride] = (key & ~index_bits) | (u64)i;                                      \
         }                                                                                          \
-        count = lost ? size : count;                                                               \
         order_words(words, stride, size, (Range){ 0, count });                                     \
+        if (lost && is_tied_beyond(words, stride, count, size, index_bits)) {                      \
+            count = size;                                                                          \
+            order_words(words, stride, size, (Range){ 0, size });                                  \
+        }                                                                                          \
         for (i64 first = 0, end = 0; first < count; first = end) {                                 \
             u64 leading = words[first * stride] | index_bits;                                      \
             for (; end < count && (words[end * stride] | index_bits) == leading; end++)            \

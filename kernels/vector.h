@@ -138,6 +138,27 @@ INLINE vf32 vf32_where(vbool condition, vf32 if_true, vf32 if_false)
     return (vf32)((condition & (vbool)if_true) | (~condition & (vbool)if_false));
 }
 
+/* The lanes i for which first + i * step is in [0, size). */
+INLINE Range lanes_within(int64_t first, int64_t step, int64_t size)
+{
+    return (Range){ index_max(-floor_div(first, step), 0), -floor_div(first - size, step) };
+}
+
+/* Reads only the `real` lanes, and has `fill` in the others. */
+INLINE vf32 vf32_load_padded(const float *source, int64_t stride, int64_t count, Range real,
+                             float fill)
+{
+    const int64_t lanes = index_min(count, LANES), end = index_min(real.end, lanes);
+    if (__builtin_expect(real.begin == 0 && end == lanes, 1))
+        return vf32_load_strided(source, stride, count);
+    if (real.begin >= end)
+        return vf32_splat(fill);
+    const vf32 some = vf32_load_strided(source + real.begin * stride, stride, end - real.begin);
+    const vbool places = LANE_NUMBERS - (int32_t)real.begin;
+    return vf32_where((vu32)places < (uint32_t)(end - real.begin),
+                      vf32_pick(some, some, places & (LANES - 1)), vf32_splat(fill));
+}
+
 /* The first `count` lanes of `value`, and the others of `rest`. */
 INLINE vf32 vf32_first(vf32 value, int64_t count, vf32 rest)
 {
@@ -233,10 +254,13 @@ INLINE vf32 vf32_exchange(vf32 value, int distance)
 #endif
 }
 
-/* Into L2. In integers, since that line may lie beyond the tensor. */
-INLINE void fetch_next_line(const void *place)
+/* Fetches `bytes` into L2, from `distance` on. In integers, since they may lie beyond the tensor.
+ */
+INLINE void fetch_ahead(const void *place, int distance, int bytes)
 {
-    __builtin_prefetch((const void *)((uintptr_t)place + 64), 0, 2);
+    UNROLL
+    for (int line = 0; line < bytes; line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)place + distance + line), 0, 2);
 }
 
 /* Of LANES vectors. */

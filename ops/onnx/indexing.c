@@ -80,16 +80,18 @@ static Value *lower_gather_nd(Builder *b, const Call *op)
     return ir_gather(b, merge_axes(b, x, 0, addressed), rows, 0);
 }
 
-/* Applies `updates` to `rows` of input 0, seen as a matrix whose rows end at axis `addressed`. */
-static Value *scatter_rows(const Call *op, Value *rows, Value *updates, int addressed)
+/* Applies the updates to `rows` of input 0, seen as a matrix whose rows end at axis `addressed`. */
+static Value *scatter_rows(const Call *op, Value *rows, int updates_position, int addressed)
 {
     static const Function reductions[] = { FN_COPY, FN_ADD, FN_MUL, FN_MAX, FN_MIN };
     Builder *b = op->b;
     const Shape *shape = &op->in[0]->shape;
     Function function = reductions[op_choice(op, "reduction", "none add mul max min")];
     Dim count = shape_elements(&rows->shape), width = shape_product(shape, addressed, shape->rank);
-    Value *matrix = ir_reshape(b, op->in[0], SHAPE(shape_product(shape, 0, addressed), width));
-    updates = ir_reshape(b, updates, SHAPE(count, width));
+    /* Halves that are only moved need not be widened. */
+    Value *const *in = function == FN_COPY ? op->given : op->in;
+    Value *matrix = ir_reshape(b, in[0], SHAPE(shape_product(shape, 0, addressed), width));
+    Value *updates = ir_reshape(b, in[updates_position], SHAPE(count, width));
     rows = ir_reshape(b, rows, SHAPE(count));
     return ir_reshape(b, ir_scatter(b, function, matrix, rows, updates), shape);
 }
@@ -99,7 +101,7 @@ static Value *lower_scatter_elements(Builder *b, const Call *op)
     const Shape *shape = &op->in[0]->shape;
     int axis = elements_axis(op);
     op_require_shape(op, 2, &op->in[1]->shape);
-    return scatter_rows(op, element_positions(b, shape, op->in[1], axis), op->in[2], shape->rank);
+    return scatter_rows(op, element_positions(b, shape, op->in[1], axis), 2, shape->rank);
 }
 
 static Value *lower_scatter_nd(Builder *b, const Call *op)
@@ -110,7 +112,7 @@ static Value *lower_scatter_nd(Builder *b, const Call *op)
     Shape updates = rows->shape;
     append_dims(b, &updates, shape, addressed, shape->rank);
     op_require_shape(op, 2, &updates);
-    return scatter_rows(op, rows, op->in[2], addressed);
+    return scatter_rows(op, rows, 2, addressed);
 }
 
 static Value *lower_reverse_sequence(Builder *b, const Call *op)
@@ -149,7 +151,7 @@ static Value *lower_tensor_scatter(Builder *b, const Call *op)
     Shape leading = cache->shape;
     leading.rank = shape.rank;
     Value *rows = element_positions(b, &leading, ir_broadcast(b, places, &shape), axis);
-    return scatter_rows(op, rows, update, shape.rank);
+    return scatter_rows(op, rows, 1, shape.rank);
 }
 
 const OpDef indexing_ops[] = {
