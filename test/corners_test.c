@@ -47,7 +47,7 @@ static Window square_window(int64_t size, int64_t stride, int64_t pad)
     return (Window){ 2, { axis, axis } };
 }
 
-static void pools(Trial *trial, Builder *b)
+static void windows(Trial *trial, Builder *b)
 {
     Value *planes = to_channels_last(b, INPUT(OM2_F32, 2, 3, 19, 37));
     plant(trial, 100, NAN);
@@ -56,6 +56,9 @@ static void pools(Trial *trial, Builder *b)
     output(trial, to_channels_first(b, ir_pool(b, FN_MAX, planes, &padded)));
     output(trial, ir_pool(b, FN_ADD, planes, &coarse));
     output(trial, ir_pool(b, FN_MAX, INPUT(OM2_I8, 2, 9, 11, 20), &wide));
+    output(trial, ir_pool(b, FN_MAX, to_channels_last(b, INPUT(OM2_I8, 1, 2, 5, 40)), &padded));
+    Value *long_lines = to_channels_last(b, INPUT(OM2_F32, 1, 3, 6, 301));
+    output(trial, ir_conv(b, long_lines, INPUT(OM2_F32, 3, 3, 1, 3), &padded, 3));
 }
 
 static void folds(Trial *trial, Builder *b)
@@ -100,7 +103,7 @@ static void lookups(Trial *trial, Builder *b)
     }
 }
 
-static void (*const FAMILIES[])(Trial *, Builder *) = { pools, folds, transpositions, lookups };
+static void (*const FAMILIES[])(Trial *, Builder *) = { windows, folds, transpositions, lookups };
 
 START_TEST(each_agrees_with_the_evaluator)
 {
