@@ -95,9 +95,11 @@ START_TEST(attached_streams_overlap_and_equal_keys_share_one)
 }
 END_TEST
 
-#define TWO_NODES(first, second)                                        \
-    "nodes: [{out: a, " TEST_OP(first) ", in: [x]}, {out: y, " TEST_OP( \
-        second) ", in: [a]}]\noutputs: [y]"
+#define TWO_NODES(first, second)                          \
+    "nodes:\n"                                            \
+    "- {out: a, domain: test, op: " first ", in: [x]}\n"  \
+    "- {out: y, domain: test, op: " second ", in: [a]}\n" \
+    "outputs: [y]"
 
 static const struct {
     const char *flags, *graph, *streams;
