@@ -35,6 +35,13 @@ Lane *lane_take(Lane **list, Om2Model *model, int threads)
     return lane;
 }
 
+void lane_release(Lane *lane)
+{
+    om2_resume(lane->context);
+    lane->options = NULL;
+    lane->is_taken = false;
+}
+
 void lanes_free(Lane *list)
 {
     while (list) {

@@ -11,7 +11,7 @@
 typedef struct Lane {
     struct Lane *next;
     Om2Context *context;
-    bool is_taken;           /* its user clears this */
+    bool is_taken;
     const PyObject *options; /* of the run that is in it; only compared */
     Om2Tensor *inputs, *outputs;
     size_t output_count;
@@ -22,6 +22,8 @@ typedef struct Lane {
 /* The first lane in the list that is free, or else a new one. The nth has an nth of the threads,
  * so that many callers do not start a full set each. */
 Lane *lane_take(Lane **list, Om2Model *model, int threads);
+/* Makes it ready for another run, even if this one was cancelled. */
+void lane_release(Lane *lane);
 void lanes_free(Lane *list);
 
 #endif

@@ -54,7 +54,7 @@ static PyObject *model_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     Lane *first = lane_take(&self->lanes, self->model, self->threads);
     if (!first)
         return NULL;
-    first->is_taken = false;
+    lane_release(first);
     return Py_NewRef(object);
 }
 

@@ -101,6 +101,8 @@ static bool write_output(Om2OpContext *context, int32_t index, PyObject *result)
     return true;
 }
 
+/* Python is given the inputs' values, and the types and shapes that it needs: those of the inputs
+ * to infer, and those of the outputs to execute. */
 static bool call_operator(Om2OpContext *context, PyObject *operation, bool infers)
 {
     OWNED PyObject *inputs = list_tensors(context, true, copy_tensor);

@@ -185,8 +185,6 @@ PyObject *model_run(PyObject *self, PyObject *const *arguments, Py_ssize_t count
              *options = arguments[3];
     PyObject *results =
         heed_options(lane, options) ? run_in_lane(model, lane, names, feed, buffers) : NULL;
-    om2_resume(lane->context);
-    lane->options = NULL;
-    lane->is_taken = false;
+    lane_release(lane);
     return results;
 }

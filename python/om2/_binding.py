@@ -149,6 +149,7 @@ class IOBinding:
     synchronize_outputs = synchronize_inputs
 
     def _deliver(self, results: list[Any]) -> None:
+        """Takes a result for each bound output, and copies those that lie elsewhere."""
         for index, (name, buffer) in enumerate(self._buffers.items()):
             if buffer is not None and buffer is not results[index]:
                 _fill(buffer, results[index], f'the buffer of output "{name}"')

@@ -31,11 +31,11 @@ class OutOfMemory(Error, MemoryError):
 
 # By Om2Status. The others blame the caller's arguments.
 _CLASSES: dict[int, type[Error]] = {
-    2: NoSuchFile,
-    3: PackageError,
-    4: PackageError,
-    8: OutOfMemory,
-    10: OperatorError,
+    2: NoSuchFile,  # OM2_BAD_FILE
+    3: PackageError,  # OM2_BAD_PACKAGE
+    4: PackageError,  # OM2_UNSUPPORTED
+    8: OutOfMemory,  # OM2_NO_RESOURCES
+    10: OperatorError,  # OM2_OPERATOR_FAILED
 }
 _CANCELLED = 11
 

@@ -17,6 +17,7 @@ import numpy as np
 from om2._errors import Error, InvalidArgument
 from om2._types import Array, convert, dtype_of, number_of
 
+# An element type's number, and a shape.
 _Form: TypeAlias = tuple[int, tuple[int, ...]]
 
 # In the order of Om2OpAttributeKind.

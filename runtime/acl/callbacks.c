@@ -200,8 +200,7 @@ static Callback *await_due(int32_t milliseconds)
 aclError aclrtProcessReport(int32_t milliseconds)
 {
     if (milliseconds < -1)
-        return refuse(ACL_ERROR_INVALID_PARAM, "%d is not a time-out\n  hint: -1 waits for ever",
-                      milliseconds);
+        return refuse_timeout(ACL_ERROR_INVALID_PARAM, milliseconds);
     pthread_mutex_lock(&lock);
     Callback *taken = await_due(milliseconds);
     bool subscribed = is_subscribed();

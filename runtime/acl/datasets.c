@@ -8,7 +8,7 @@ aclDataBuffer *aclCreateDataBuffer(void *data, size_t size)
 {
     aclDataBuffer *buffer = malloc(sizeof *buffer);
     if (!buffer)
-        return refuse(NULL, "out of memory");
+        return refuse_allocation_with(NULL);
     *buffer = (aclDataBuffer){ data, size };
     return buffer;
 }
@@ -50,7 +50,7 @@ uint32_t aclGetDataBufferSize(const aclDataBuffer *buffer)
 aclmdlDataset *aclmdlCreateDataset(void)
 {
     aclmdlDataset *dataset = calloc(1, sizeof *dataset);
-    return dataset ? dataset : refuse(NULL, "out of memory");
+    return dataset ? dataset : refuse_allocation_with(NULL);
 }
 
 aclError aclmdlDestroyDataset(const aclmdlDataset *dataset)

@@ -12,7 +12,7 @@ static const char *const role_names[] = { "input", "output" };
 aclmdlDesc *aclmdlCreateDesc(void)
 {
     aclmdlDesc *desc = calloc(1, sizeof *desc);
-    return desc ? desc : refuse(NULL, "out of memory");
+    return desc ? desc : refuse_allocation_with(NULL);
 }
 
 aclError aclmdlGetDesc(aclmdlDesc *desc, uint32_t model)
@@ -113,20 +113,26 @@ aclFormat aclmdlGetOutputFormat(const aclmdlDesc *desc, size_t index)
     return port_at(desc, OUTPUT, index)->format;
 }
 
+/* A name that is not whole is only the tensor's, without its node's. */
+static bool search_ports(const aclmdlDesc *desc, Role role, const char *name, bool is_whole,
+                         size_t *index)
+{
+    for (size_t i = 0, count = port_count(desc, role); i < count; i++) {
+        const Port *port = port_at(desc, role, i);
+        if (port->name && strcmp(is_whole ? port->name : port->tensor_name, name) == 0) {
+            *index = i;
+            return true;
+        }
+    }
+    return false;
+}
+
 static aclError find_port(const aclmdlDesc *desc, Role role, const char *name, size_t *index)
 {
     if (!interface_of(desc))
         return ACL_ERROR_INVALID_PARAM;
-    /* A whole name comes before a tensor's. */
-    for (int whole = 1; whole >= 0; whole--) {
-        for (size_t i = 0; i < port_count(desc, role); i++) {
-            const Port *port = port_at(desc, role, i);
-            if (port->name && strcmp(whole ? port->name : port->tensor_name, name) == 0) {
-                *index = i;
-                return ACL_SUCCESS;
-            }
-        }
-    }
+    if (search_ports(desc, role, name, true, index) || search_ports(desc, role, name, false, index))
+        return ACL_SUCCESS;
     return refuse(ACL_ERROR_INVALID_PARAM, "the model has no %s \"%s\"\n  hint: %s",
                   role_names[role], name,
                   strcmp(name, ACL_DYNAMIC_TENSOR_NAME) == 0

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* Sets only what changes from run to run; the rest stays zero. */
-static void place(Om2Tensor *tensor, const aclDataBuffer *buffer)
+static void set_memory(Om2Tensor *tensor, const aclDataBuffer *buffer)
 {
     tensor->data = buffer->data;
     tensor->capacity = buffer->size;
@@ -61,7 +61,7 @@ static aclError bind_inputs(const Model *model, const aclmdlDataset *inputs, Om2
                         ? read_gear(interface, inputs->entries[inputs->count - 1]->buffer, &gear)
                         : ACL_SUCCESS;
     for (size_t i = 0; i < interface->input_count && code == ACL_SUCCESS; i++) {
-        place(&tensors[i], inputs->entries[i]->buffer);
+        set_memory(&tensors[i], inputs->entries[i]->buffer);
         if (gear)
             set_shape(&tensors[i], gear->inputs[i].type, gear->inputs[i].rank,
                       gear->inputs[i].shape);
@@ -79,14 +79,14 @@ static aclError bind_outputs(const Model *model, const aclmdlDataset *outputs, O
                       model->interface->output_count);
     for (size_t i = 0; i < outputs->count; i++) {
         const Om2Port *port = om2_output(model->om2, i);
-        place(&tensors[i], outputs->entries[i]->buffer);
+        set_memory(&tensors[i], outputs->entries[i]->buffer);
         set_shape(&tensors[i], port->type, port->rank, port->shape);
     }
     return ACL_SUCCESS;
 }
 
-static aclError bind(const Model *model, const aclmdlDataset *inputs, const aclmdlDataset *outputs,
-                     Om2Tensor *tensors)
+static aclError bind_datasets(const Model *model, const aclmdlDataset *inputs,
+                              const aclmdlDataset *outputs, Om2Tensor *tensors)
 {
     aclError code = bind_inputs(model, inputs, tensors);
     return code != ACL_SUCCESS
@@ -132,6 +132,7 @@ static aclError refuse_run(Om2Status status)
     return refuse(is_listed ? codes[status] : ACL_ERROR_RT_FAILURE, "%s", om2_last_error());
 }
 
+/* `tensors` are the inputs and then the outputs, whose `entries` receive their shapes. */
 static aclError run(const Model *model, Om2Context *context, Om2Tensor *tensors,
                     Entry *const *entries)
 {
@@ -160,7 +161,7 @@ aclError aclmdlExecute(uint32_t model, const aclmdlDataset *inputs, aclmdlDatase
     Runner *runner = model_borrow_runner(found);
     if (!runner)
         return ACL_ERROR_BAD_ALLOC;
-    aclError code = bind(found, inputs, outputs, runner->tensors);
+    aclError code = bind_datasets(found, inputs, outputs, runner->tensors);
     if (code == ACL_SUCCESS)
         code = run(found, runner->context, runner->tensors, outputs->entries);
     model_return_runner(found, runner);
@@ -231,7 +232,7 @@ aclError aclmdlExecuteAsync(uint32_t model, const aclmdlDataset *inputs, aclmdlD
     size_t ports = found->interface->input_count + found->interface->output_count;
     RunJob *job =
         calloc(1, sizeof *job + ports * sizeof(Om2Tensor) + outputs->count * sizeof(Entry *));
-    code = job ? bind(found, inputs, outputs, job->tensors) : refuse_allocation();
+    code = job ? bind_datasets(found, inputs, outputs, job->tensors) : refuse_allocation();
     if (code != ACL_SUCCESS) {
         free(job);
         return code;

@@ -19,7 +19,7 @@ static size_t count_gears(const Interface *interface, GearKind kind)
 }
 
 /* The gear as its setter takes it. The count may exceed what `dims` holds. */
-static void spell_gear(const Interface *interface, const Gear *gear, aclmdlIODims *dims)
+static void gear_as_dims(const Interface *interface, const Gear *gear, aclmdlIODims *dims)
 {
     dims->name[0] = '\0';
     if (interface->gear_kind != DIMS_GEARS) {
@@ -38,7 +38,7 @@ static void spell_gear(const Interface *interface, const Gear *gear, aclmdlIODim
     }
 }
 
-static aclError check_spelling(const aclmdlIODims *dims)
+static aclError check_dim_count(const aclmdlIODims *dims)
 {
     if (dims->dimCount <= ACL_MAX_DIM_CNT)
         return ACL_SUCCESS;
@@ -90,8 +90,8 @@ aclError aclmdlGetInputDynamicDims(const aclmdlDesc *desc, size_t index, aclmdlI
         return refuse(ACL_ERROR_INVALID_PARAM, "there is room for %zu gears, but the model has %zu",
                       count, needed);
     for (size_t i = 0; i < needed && code == ACL_SUCCESS; i++) {
-        spell_gear(desc->interface, &desc->interface->gears[i], &dims[i]);
-        code = check_spelling(&dims[i]);
+        gear_as_dims(desc->interface, &desc->interface->gears[i], &dims[i]);
+        code = check_dim_count(&dims[i]);
     }
     return code;
 }
@@ -150,7 +150,7 @@ static aclError refuse_gear(const Interface *interface, const int64_t *wanted, s
     failure_append(&text, " is not a gear\n  hint: the gears are ");
     for (size_t i = 0; i < interface->gear_count; i++) {
         aclmdlIODims dims;
-        spell_gear(interface, &interface->gears[i], &dims);
+        gear_as_dims(interface, &interface->gears[i], &dims);
         failure_append(&text, "%s", i ? "; " : "");
         append_numbers(&text, dims.dims, dims.dimCount);
     }
@@ -162,8 +162,8 @@ static aclError find_gear(const Interface *interface, const int64_t *wanted, siz
 {
     for (*gear = interface->gears; *gear < interface->gears + interface->gear_count; ++*gear) {
         aclmdlIODims dims;
-        spell_gear(interface, *gear, &dims);
-        aclError code = check_spelling(&dims);
+        gear_as_dims(interface, *gear, &dims);
+        aclError code = check_dim_count(&dims);
         if (code != ACL_SUCCESS)
             return code;
         if (count != dims.dimCount)

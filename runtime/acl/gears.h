@@ -4,6 +4,7 @@
 
 #include "runtime/acl/interface.h"
 
+/* Finds the gear that a setter has left in `buffer`. */
 aclError read_gear(const Interface *interface, const aclDataBuffer *buffer, const Gear **gear);
 
 #endif

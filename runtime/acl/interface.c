@@ -121,7 +121,8 @@ static bool describe_ports(Interface *interface, const Om2Model *model)
     return true;
 }
 
-static void make_room(Port *ports, const Om2Tensor *tensors, size_t count)
+/* Makes each port's buffer large enough for its tensor, if that has a known size. */
+static void enlarge_ports(Port *ports, const Om2Tensor *tensors, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         size_t bytes;
@@ -147,9 +148,9 @@ static bool size_for_ranges(Interface *interface, const Om2Model *model, Om2Cont
                 inputs[i].shape[axis] = port->open[axis].high;
         }
     }
-    make_room(interface->inputs, inputs, interface->input_count);
+    enlarge_ports(interface->inputs, inputs, interface->input_count);
     if (om2_output_shapes(context, inputs, outputs) == OM2_OK)
-        make_room(interface->outputs, outputs, interface->output_count);
+        enlarge_ports(interface->outputs, outputs, interface->output_count);
     free(inputs);
     return true;
 }
@@ -196,8 +197,9 @@ static aclError shape_gear(Interface *interface, const Om2Model *model, Om2Conte
     if (om2_output_shapes(context, gear->inputs, gear->outputs) != OM2_OK)
         return refuse(ACL_ERROR_PARSE_MODEL, "%s", om2_last_error());
 
-    make_room(interface->inputs, gear->inputs, interface->input_count);
-    make_room(interface->outputs, gear->outputs, interface->output_count);
+    enlarge_ports(interface->inputs, gear->inputs, interface->input_count);
+    enlarge_ports(interface->outputs, gear->outputs, interface->output_count);
+    /* The package's first gear is its largest, whose outputs the description gives. */
     for (size_t i = 0; number == 0 && i < interface->output_count; i++)
         memcpy(interface->outputs[i].shape, gear->outputs[i].shape, sizeof gear->outputs[i].shape);
     return ACL_SUCCESS;

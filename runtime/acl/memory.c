@@ -1,12 +1,14 @@
-/* Allocating, copying and filling. The device's memory is the host's. */
+#include "runtime/acl/memory.h"
+
 #include "om2_abi.h"
-#include "runtime/acl/queues.h"
+#include "runtime/acl/errors.h"
+#include "runtime/acl/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, CLEARED_BYTES = 1024, BRIEFLY_WRITTEN_BYTES = 64 << 10 };
+enum { HUGE_PAGE = 2 << 20, CLEARED_BYTES = 1024 };
 
 /* Each object's handle is the address of a block. */
 static Table blocks = EMPTY_TABLE;
@@ -16,17 +18,26 @@ static void free_block(void *object)
     free((void *)((Object *)object)->handle);
 }
 
+void *allocate_aligned(size_t size, bool wants_huge_pages)
+{
+    bool is_huge = wants_huge_pages && size >= HUGE_PAGE;
+    void *data = NULL;
+    if (posix_memalign(&data, is_huge ? HUGE_PAGE : OM2_ALIGNMENT, size ? size : 1) != 0)
+        return NULL;
+    if (is_huge)
+        madvise(data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return data;
+}
+
 static aclError allocate(void **memory, size_t size, bool wants_huge_pages)
 {
-    bool huge = wants_huge_pages && size >= HUGE_PAGE;
+    *memory = NULL;
     HELD Object *block = object_new(sizeof *block, free_block);
-    void *data = *memory = NULL;
-    if (block && posix_memalign(&data, huge ? HUGE_PAGE : OM2_ALIGNMENT, size ? size : 1) == 0)
+    void *data = block ? allocate_aligned(size, wants_huge_pages) : NULL;
+    if (data)
         block->handle = (uintptr_t)data;
     if (!data || !table_add(&blocks, block))
         return refuse(ACL_ERROR_BAD_ALLOC, "out of memory: cannot allocate %zu bytes", size);
-    if (huge)
-        madvise(data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     /* Otherwise a new buffer for a gear could seem to hold one, left by an earlier buffer. */
     if (size <= CLEARED_BYTES)
         memset(data, 0, size);
@@ -62,88 +73,4 @@ aclError aclrtFree(void *memory)
 aclError aclrtFreeHost(void *memory)
 {
     return aclrtFree(memory);
-}
-
-/* A copy, or else a fill. */
-typedef struct Write {
-    Job job;
-    void *to;
-    const void *from;
-    int value;
-    size_t count;
-} Write;
-
-static aclError check_fill(const void *to, size_t capacity, size_t count)
-{
-    if (count > capacity)
-        return refuse(ACL_ERROR_INVALID_PARAM, "%zu bytes do not fit in a destination of %zu",
-                      count, capacity);
-    return to || count == 0 ? ACL_SUCCESS
-                            : refuse(ACL_ERROR_INVALID_PARAM, "the destination is a null pointer");
-}
-
-static aclError check_copy(const void *to, size_t capacity, const void *from, size_t count,
-                           aclrtMemcpyKind kind)
-{
-    if ((unsigned)kind > ACL_MEMCPY_DEVICE_TO_DEVICE)
-        return refuse(ACL_ERROR_INVALID_PARAM, "%d is not an aclrtMemcpyKind", (int)kind);
-    if (!from && count > 0)
-        return refuse(ACL_ERROR_INVALID_PARAM, "the source is a null pointer");
-    return check_fill(to, capacity, count);
-}
-
-static aclError run_write(Job *job)
-{
-    const Write *write = (Write *)job;
-    if (write->from && write->count > 0)
-        memmove(write->to, write->from, write->count);
-    else if (write->count > 0)
-        memset(write->to, write->value, write->count);
-    return ACL_SUCCESS;
-}
-
-static aclError submit_write(const Write *write, aclrtStream stream)
-{
-    HELD Queue *queue = NULL;
-    aclError code = queue_find(stream, &queue);
-    if (code != ACL_SUCCESS)
-        return code;
-    Write *copy = malloc(sizeof *copy);
-    if (!copy)
-        return refuse_allocation();
-    *copy = *write;
-    queue_submit(queue, &copy->job, run_write,
-                 write->count <= BRIEFLY_WRITTEN_BYTES ? BRIEF : LENGTHY);
-    return ACL_SUCCESS;
-}
-
-aclError aclrtMemcpy(void *to, size_t capacity, const void *from, size_t count,
-                     aclrtMemcpyKind kind)
-{
-    Write write = { .to = to, .from = from, .count = count };
-    aclError code = check_copy(to, capacity, from, count, kind);
-    return code != ACL_SUCCESS ? code : run_write(&write.job);
-}
-
-aclError aclrtMemset(void *to, size_t capacity, int32_t value, size_t count)
-{
-    Write write = { .to = to, .value = value, .count = count };
-    aclError code = check_fill(to, capacity, count);
-    return code != ACL_SUCCESS ? code : run_write(&write.job);
-}
-
-aclError aclrtMemcpyAsync(void *to, size_t capacity, const void *from, size_t count,
-                          aclrtMemcpyKind kind, aclrtStream stream)
-{
-    Write write = { .to = to, .from = from, .count = count };
-    aclError code = check_copy(to, capacity, from, count, kind);
-    return code != ACL_SUCCESS ? code : submit_write(&write, stream);
-}
-
-aclError aclrtMemsetAsync(void *to, size_t capacity, int32_t value, size_t count,
-                          aclrtStream stream)
-{
-    Write write = { .to = to, .value = value, .count = count };
-    aclError code = check_fill(to, capacity, count);
-    return code != ACL_SUCCESS ? code : submit_write(&write, stream);
 }

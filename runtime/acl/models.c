@@ -5,6 +5,7 @@
 #include "package/reader.h"
 #include "package/shape_text.h"
 #include "runtime/acl/errors.h"
+#include "runtime/acl/memory.h"
 
 #include <stdlib.h>
 
@@ -23,14 +24,14 @@ static void model_destroy(void *object)
     free(model->copy);
 }
 
-static Model *or_explain(Model *model, uint32_t id)
+static Model *explain_if_missing(Model *model, uint32_t id)
 {
     return model ? model : refuse(NULL, "no model has the id %u, or it has been unloaded", id);
 }
 
 Model *model_find(uint32_t id)
 {
-    return or_explain(table_find(&models, id), id);
+    return explain_if_missing(table_find(&models, id), id);
 }
 
 Runner *model_borrow_runner(Model *model)
@@ -46,7 +47,7 @@ Runner *model_borrow_runner(Model *model)
     size_t ports = om2_input_count(model->om2) + om2_output_count(model->om2);
     runner = calloc(1, sizeof *runner + ports * sizeof(Om2Tensor));
     if (!runner)
-        return refuse(NULL, "out of memory");
+        return refuse_allocation_with(NULL);
     if (om2_context_create(model->om2, model->threads, &runner->context) == OM2_OK)
         return runner;
     free(runner);
@@ -140,7 +141,7 @@ aclError aclmdlLoadFromMem(const void *bytes, size_t size, uint32_t *model)
     if (size == 0)
         return refuse(ACL_ERROR_MODEL_SIZE_INVALID, "the package has a size of 0");
     HELD Model *loaded = object_new(sizeof *loaded, model_destroy);
-    if (!loaded || posix_memalign(&loaded->copy, OM2_ALIGNMENT, size) != 0)
+    if (!loaded || !(loaded->copy = allocate_aligned(size, true)))
         return refuse_allocation();
     memcpy(loaded->copy, bytes, size);
     return finish_loading(loaded, om2_load_memory(loaded->copy, size, &loaded->om2), model);
@@ -162,7 +163,7 @@ aclError aclmdlLoadFromMemWithMem(const void *bytes, size_t size, uint32_t *mode
 
 aclError aclmdlUnload(uint32_t model)
 {
-    HELD Model *found = or_explain(table_remove(&models, model), model);
+    HELD Model *found = explain_if_missing(table_remove(&models, model), model);
     return found ? ACL_SUCCESS : ACL_ERROR_GE_EXEC_MODEL_ID_INVALID;
 }
 

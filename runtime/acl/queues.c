@@ -104,8 +104,7 @@ aclError aclrtDestroyStream(aclrtStream stream)
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds)
 {
     if (milliseconds < -1)
-        return refuse(ACL_ERROR_RT_PARAM_INVALID, "%d is not a time-out\n  hint: -1 waits for ever",
-                      milliseconds);
+        return refuse_timeout(ACL_ERROR_RT_PARAM_INVALID, milliseconds);
     HELD Queue *queue = NULL;
     aclError code = queue_find(stream, &queue);
     if (code != ACL_SUCCESS)

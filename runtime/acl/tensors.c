@@ -55,7 +55,7 @@ aclTensorDesc *aclCreateTensorDesc(aclDataType type, int rank, const int64_t *di
                       dims ? "" : " at a null pointer");
     aclTensorDesc *desc = malloc(sizeof *desc);
     if (!desc)
-        return refuse(NULL, "out of memory");
+        return refuse_allocation_with(NULL);
     *desc = (aclTensorDesc){ .type = type, .format = format, .rank = rank };
     for (int axis = 0; axis < rank; axis++)
         desc->dims[axis] = dims[axis];
