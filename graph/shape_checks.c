@@ -1,5 +1,7 @@
 #include "graph/shape_checks.h"
 
+#include "graph/guards.h"
+
 static const char *lasting(char *text)
 {
     const char *interned = intern_text(text);
@@ -67,4 +69,33 @@ bool check_rank(Inference *it, int rank)
                 "the result would have rank %d, and the limit is %d\n  hint: merge some axes first",
                 rank, MAX_RANK);
     return rank <= MAX_RANK;
+}
+
+bool check_function(Inference *it, uint64_t allowed, const char *names)
+{
+    const FunctionInfo *info = function_info(it->params->function);
+    if (!(allowed & FUNCTION_BIT(it->params->function)))
+        return refuse(it, "function %s cannot be used here\n  hint: use %s", info->name, names);
+    return check_implemented(it, info->name, it->type, info->types);
+}
+
+bool broadcast_axes(Inference *it, const Shape *operand, int count)
+{
+    for (int axis = 0; axis < count; axis++) {
+        Dim *dim = &it->shape.dims[axis];
+        if (dim_is(*dim, 1))
+            *dim = operand->dims[axis];
+        else if (!dim_is(operand->dims[axis], 1) && !dim_equal(*dim, operand->dims[axis]))
+            return false;
+    }
+    return true;
+}
+
+bool check_padding(Inference *it, Dim before, Dim after)
+{
+    const char *reason = "padding cannot be negative";
+    return (ir_guard_at_least(it->b, before, dim_of(0), reason) &&
+            ir_guard_at_least(it->b, after, dim_of(0), reason)) ||
+           refuse(it, "padding of %s and %s is negative\n  hint: slice the input instead",
+                  shown_dim(before), shown_dim(after));
 }

@@ -21,7 +21,35 @@ bool check_same_types(Inference *it, int first);
 bool check_axis(Inference *it);
 bool check_rank(Inference *it, int rank);
 bool check_scalar(Inference *it, const char *role, const Value *operand, Om2Type type);
+bool check_padding(Inference *it, Dim before, Dim after);
 
+#define FUNCTION_BIT(function) ((uint64_t)1 << (function))
+#define FOLDS \
+    (FUNCTION_BIT(FN_ADD) | FUNCTION_BIT(FN_MUL) | FUNCTION_BIT(FN_MAX) | FUNCTION_BIT(FN_MIN))
+G_STATIC_ASSERT(FUNCTION_COUNT <= 64);
+
+/* `allowed` has a bit for each function, and `names` lists them for the hint. */
+bool check_function(Inference *it, uint64_t allowed, const char *names);
+
+/* Broadcasts the first `count` axes of `operand` into the result's. The caller reports a misfit. */
+bool broadcast_axes(Inference *it, const Shape *operand, int count);
+
+/* graph/move_rules.c */
+bool infer_reshape(Inference *it);
+bool infer_transpose(Inference *it);
+bool infer_slice(Inference *it);
+bool infer_broadcast(Inference *it);
+bool infer_pad(Inference *it);
+bool infer_concat(Inference *it);
+bool infer_gather(Inference *it);
+bool infer_scatter(Inference *it);
+/* graph/sum_rules.c */
+bool infer_reduce(Inference *it);
+bool infer_scan(Inference *it);
+bool infer_sort(Inference *it);
+bool infer_pool(Inference *it);
+bool infer_matmul(Inference *it);
+bool infer_conv(Inference *it);
 /* graph/routine_rules.c */
 bool infer_bitcast(Inference *it);
 bool infer_text(Inference *it);

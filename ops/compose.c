@@ -273,6 +273,13 @@ Value *lp_norm(Builder *b, Value *x, AxisSet axes, double p)
     return power(b, ir_reduce(b, FN_ADD, power(b, ir_unary(b, FN_ABS, x), p), axes), 1 / p);
 }
 
+/* Not as a product, in which near points would cancel. */
+Value *squared_distances(Builder *b, Value *rows, Value *columns)
+{
+    Value *d = ir_sub(b, insert_axis(b, rows, 2), columns);
+    return fold_axis(b, FN_ADD, ir_mul(b, d, d), 1);
+}
+
 Value *softmax(Builder *b, Value *x, AxisSet axes)
 {
     Value *e = ir_unary(b, FN_EXP, ir_sub(b, x, ir_reduce(b, FN_MAX, x, axes)));

@@ -84,6 +84,8 @@ Value *fold_axis(Builder *b, Function function, Value *x, int axis);
 /* Like ir_reduce(), the first two leave the axes with size 1. */
 Value *mean(Builder *b, Value *x, AxisSet axes);
 Value *lp_norm(Builder *b, Value *x, AxisSet axes, double p);
+/* Between each row of one matrix and each column of another. */
+Value *squared_distances(Builder *b, Value *rows, Value *columns);
 Value *softmax(Builder *b, Value *x, AxisSet axes);
 Value *log_softmax(Builder *b, Value *x, AxisSet axes);
 /* Where `x` is its own maximum or minimum `extreme`. A NaN counts as both. */

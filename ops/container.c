@@ -102,6 +102,14 @@ Packed sequence_pack(Builder *b, const Value *sequence, const Shape *if_empty)
     return packed;
 }
 
+void packed_require_one_rank(Builder *b, const Packed *packed)
+{
+    if (has_any_rank(&packed->shared))
+        ir_fail(b, COMPILE_ERROR_UNSUPPORTED,
+                "the rank of the sequence's elements would be known only when the model runs\n"
+                "  hint: reshape them to one rank or, for an input, give it with --input_shape");
+}
+
 Dim sequence_length(const Value *sequence)
 {
     const Node *node = sequence->node;

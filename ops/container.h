@@ -22,6 +22,7 @@ typedef struct Packed {
 Value *packed_new(Builder *b, const Packed *packed);
 /* Any sequence in that form. An empty list takes the shape `if_empty`. */
 Packed sequence_pack(Builder *b, const Value *sequence, const Shape *if_empty);
+void packed_require_one_rank(Builder *b, const Packed *packed);
 /* Makes room for elements of this shape too. */
 void packed_widen(Builder *b, Packed *packed, const Shape *shape);
 /* The shape that both fit. Fails if the ranks differ. */

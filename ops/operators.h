@@ -41,16 +41,25 @@ typedef struct OpDef {
 } OpDef;
 
 /* Each family's rows, ending with one that has no name. */
+
+/* ai.onnx */
 extern const OpDef activation_ops[], attention_ops[], cast_ops[], constant_ops[], control_ops[],
-    conv_ops[], einsum_ops[], elementwise_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
-    matmul_ops[], normalization_ops[], pool_ops[], quantize_ops[], random_ops[], recurrent_ops[],
-    reduce_ops[], reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], slice_ops[],
-    split_ops[], pad_ops[], determinant_ops[], fourier_ops[], linear_attention_ops[], loss_ops[],
-    gradient_ops[], optimizer_ops[], preview_attention_ops[], region_ops[], signal_ops[],
-    unpool_ops[], feature_ops[], linear_model_ops[], tree_ensemble_ops[], fused_attention_ops[],
-    fused_layer_ops[], fused_product_ops[], grouped_attention_ops[], label_ops[], ngram_ops[],
-    text_ops[], tokenizer_ops[], murmur_ops[], distance_ops[], packed_weight_ops[],
-    quantized_layer_ops[], quantized_recurrent_ops[];
+    conv_ops[], conv_transpose_ops[], deform_conv_ops[], determinant_ops[], einsum_ops[],
+    elementwise_ops[], fourier_ops[], grid_sample_ops[], indexing_ops[], iteration_ops[],
+    linear_attention_ops[], loss_ops[], matmul_ops[], ngram_ops[], normalization_ops[], pad_ops[],
+    pool_ops[], quantize_ops[], random_ops[], recurrent_ops[], reduce_ops[], region_ops[],
+    reshape_ops[], resize_ops[], selection_ops[], sequence_ops[], sequence_split_ops[],
+    signal_ops[], slice_ops[], split_ops[], text_ops[], unpool_ops[];
+/* ai.onnx.ml */
+extern const OpDef feature_ops[], label_ops[], linear_model_ops[], svm_ops[], tree_ensemble_ops[];
+/* ai.onnx.preview */
+extern const OpDef preview_attention_ops[];
+/* ai.onnx.preview.training */
+extern const OpDef gradient_ops[], optimizer_ops[];
+/* com.microsoft */
+extern const OpDef distance_ops[], fused_attention_ops[], fused_layer_ops[], fused_product_ops[],
+    grouped_attention_ops[], murmur_ops[], packed_weight_ops[], quantized_layer_ops[],
+    quantized_recurrent_ops[], tokenizer_ops[];
 
 typedef struct Domain {
     const char *name; /* "" for ONNX's own */

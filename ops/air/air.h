@@ -4,8 +4,8 @@
  * A type with the suffix D has attributes where its twin has inputs. They are read by name, so the
  * two share a lowering.
  */
-#ifndef OPS_AIR_H
-#define OPS_AIR_H
+#ifndef OPS_AIR_AIR_H
+#define OPS_AIR_AIR_H
 
 #include "graph/air_names.h"
 #include "ops/compose.h"

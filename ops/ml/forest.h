@@ -1,6 +1,6 @@
 /* Decision trees as models describe them, and their translation into the forest primitive. */
-#ifndef OPS_FOREST_H
-#define OPS_FOREST_H
+#ifndef OPS_ML_FOREST_H
+#define OPS_ML_FOREST_H
 
 #include "ops/call.h"
 

@@ -121,3 +121,20 @@ Value *op_transformed(const Call *op, Value *scores)
         return scores;
     }
 }
+
+Value *op_vectors(const Call *op, const char *name, const Value *x, Dim count)
+{
+    int numbers = op_numbers(op, name).count;
+    Dim features = op_divide(op, dim_of(numbers), count, name);
+    if (!ir_guard_equal(op->b, size_of(x, 1), features,
+                        "the input must have as many features as the model"))
+        return op_mismatch(op, "the input has %s features, but the model has %s",
+                           op_dim_text(op, size_of(x, 1)), op_dim_text(op, features));
+    return ir_transpose(op->b, op_coefficients(op, name, x->type, SHAPE(count, features)),
+                        PERM(1, 0));
+}
+
+Value *op_final_scores(const Call *op, Value *scores)
+{
+    return ir_cast(op->b, op_transformed(op, scores), OM2_F32);
+}

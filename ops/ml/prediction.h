@@ -1,6 +1,6 @@
 /* What the classifiers and regressors of ai.onnx.ml share. Scores are [rows, classes]. */
-#ifndef OPS_PREDICTION_H
-#define OPS_PREDICTION_H
+#ifndef OPS_ML_PREDICTION_H
+#define OPS_ML_PREDICTION_H
 
 #include "ops/call.h"
 
@@ -14,6 +14,10 @@ FloatList op_numbers(const Call *op, const char *name);
 Value *op_coefficients(const Call *op, const char *name, Om2Type type, const Shape *shape);
 Value *numbers_constant(Builder *b, FloatList numbers, Om2Type type);
 
+/* An attribute that holds `count` vectors of features, as the columns of a matrix. */
+Value *op_vectors(const Call *op, const char *name, const Value *x, Dim count);
+
+#define LABEL_ATTRS "classlabels_ints? classlabels_strings? "
 /* The vector of labels: the integers in attribute `name`, or else classlabels_strings. */
 Value *op_labels(const Call *op, const char *name);
 /* For each row, the label that has the best score. */
@@ -26,5 +30,7 @@ typedef enum Transform { UNCHANGED, SOFTMAX, LOGISTIC, SOFTMAX_ZERO, PROBIT } Tr
 /* The attribute post_transform. */
 Transform op_transform(const Call *op);
 Value *op_transformed(const Call *op, Value *scores);
+/* The same in f32, whatever the features are. */
+Value *op_final_scores(const Call *op, Value *scores);
 
 #endif

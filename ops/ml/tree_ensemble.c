@@ -167,11 +167,12 @@ static Value *plus_base(const Call *op, Value *scores)
 
 static Value *lower_regressor(Builder *b, const Call *op)
 {
+    (void)b;
     static const Aggregate aggregates[] = { SUM, AVERAGE, LEAST, GREATEST };
     Forest forest = read_named_forest(op, "target", op_count(op, "n_targets", 1));
     Aggregate aggregate = aggregates[op_choice(op, "aggregate_function", "SUM AVERAGE MIN MAX")];
     Value *y = plus_base(op, aggregated(op, &forest, aggregate, op_features(op)));
-    return ir_cast(b, op_transformed(op, y), OM2_F32);
+    return op_final_scores(op, y);
 }
 
 /* With two classes, exporters give one score, which is the second's whichever they name. It is a
@@ -203,7 +204,7 @@ static Value *lower_classifier(Builder *b, const Call *op)
     Value *labels = op_labels(op, "classlabels_int64s");
     Forest forest = read_named_forest(op, "class", dim_value(size_of(labels, 0)));
     Value *scores = class_scores(op, &forest);
-    op->out[1] = ir_cast(b, op_transformed(op, scores), OM2_F32);
+    op->out[1] = op_final_scores(op, scores);
     return best_labels(b, labels, scores);
 }
 

@@ -1,6 +1,6 @@
 /* The activations that other operators apply. */
-#ifndef OPS_ACTIVATION_H
-#define OPS_ACTIVATION_H
+#ifndef OPS_ONNX_ACTIVATION_H
+#define OPS_ONNX_ACTIVATION_H
 
 #include "graph/builder.h"
 

@@ -1,6 +1,6 @@
 /* The limits of the element types, and casts that keep within them. */
-#ifndef OPS_CAST_H
-#define OPS_CAST_H
+#ifndef OPS_ONNX_CAST_H
+#define OPS_ONNX_CAST_H
 
 #include "ops/call.h"
 

@@ -1,6 +1,6 @@
 /* The discrete Fourier transform of any length, in primitives. */
-#ifndef OPS_FFT_H
-#define OPS_FFT_H
+#ifndef OPS_ONNX_FFT_H
+#define OPS_ONNX_FFT_H
 
 #include "ops/call.h"
 

@@ -1,6 +1,6 @@
 /* The steps that all forms of attention share. Tensors are [batch, heads, sequence, size]. */
-#ifndef OPS_HEADS_H
-#define OPS_HEADS_H
+#ifndef OPS_ONNX_HEADS_H
+#define OPS_ONNX_HEADS_H
 
 #include "ops/call.h"
 

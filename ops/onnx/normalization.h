@@ -1,6 +1,6 @@
 /* Normalising by a tensor's own statistics. `epsilon` is the default of that attribute. */
-#ifndef OPS_NORMALIZATION_H
-#define OPS_NORMALIZATION_H
+#ifndef OPS_ONNX_NORMALIZATION_H
+#define OPS_ONNX_NORMALIZATION_H
 
 #include "ops/call.h"
 

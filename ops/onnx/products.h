@@ -1,6 +1,6 @@
 /* ONNX's matrix product and convolution, which the quantised operators reuse on integers. */
-#ifndef OPS_PRODUCTS_H
-#define OPS_PRODUCTS_H
+#ifndef OPS_ONNX_PRODUCTS_H
+#define OPS_ONNX_PRODUCTS_H
 
 #include "ops/call.h"
 
@@ -13,6 +13,8 @@ Value *op_matmul(const Call *op, Value *x, Value *y);
 /* Takes the model's layout and the call's attributes, and gives a channels-last result. Adds
  * `bias`, if that input is present. */
 Value *op_convolve(const Call *op, Value *x, Value *weights, int bias);
+/* Requires that input 0 has the `expected` channels, which follow from the weights. */
+bool op_require_channels(const Call *op, const Value *weights, Dim expected);
 /* Adds input `bias`, if it is present, along the last axis. */
 Value *op_add_bias(const Call *op, Value *y, int bias);
 

@@ -1,6 +1,6 @@
 /* Resampling one axis of a tensor: gathers, and their weighted sum. */
-#ifndef OPS_RESAMPLE_H
-#define OPS_RESAMPLE_H
+#ifndef OPS_ONNX_RESAMPLE_H
+#define OPS_ONNX_RESAMPLE_H
 
 #include "graph/builder.h"
 

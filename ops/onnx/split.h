@@ -1,6 +1,6 @@
 /* Cutting a tensor into parts, which SplitToSequence shares with Split. */
-#ifndef OPS_SPLIT_H
-#define OPS_SPLIT_H
+#ifndef OPS_ONNX_SPLIT_H
+#define OPS_ONNX_SPLIT_H
 
 #include "ops/call.h"
 

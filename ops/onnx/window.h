@@ -1,6 +1,6 @@
 /* The attributes that convolutions and pools share. Input 0 is [batch, channels, spatial...]. */
-#ifndef OPS_WINDOW_H
-#define OPS_WINDOW_H
+#ifndef OPS_ONNX_WINDOW_H
+#define OPS_ONNX_WINDOW_H
 
 #include "ops/call.h"
 
