@@ -7,6 +7,7 @@
 #define GRAPH_FUNCTIONS_H
 
 #include "graph/types.h"
+#include "kernels/math_functions.h"
 
 /* Each set in the table has a name, by which graph/each_type.h lists its members. */
 enum {
@@ -38,23 +39,10 @@ typedef enum Effort {
     X(ROUND, round, 1, FULL_FLOATS, SIMPLE) /* ties to even */                                 \
     X(SQRT, sqrt, 1, FULL_FLOATS, QUOTIENT)                                                    \
     X(EXP, exp, 1, FULL_FLOATS, SHORT_SERIES)                                                  \
-    X(EXPM1, expm1, 1, FULL_FLOATS, SHORT_SERIES)                                              \
     X(LOG, log, 1, FULL_FLOATS, SHORT_SERIES)                                                  \
-    X(LOG1P, log1p, 1, FULL_FLOATS, SHORT_SERIES)                                              \
     X(SIGMOID, sigmoid, 1, FULL_FLOATS, SHORT_SERIES)                                          \
     X(TANH, tanh, 1, FULL_FLOATS, SHORT_SERIES)                                                \
-    X(ERF, erf, 1, FULL_FLOATS, SHORT_SERIES)                                                  \
-    X(SIN, sin, 1, FULL_FLOATS, LONG_SERIES)                                                   \
-    X(COS, cos, 1, FULL_FLOATS, LONG_SERIES)                                                   \
-    X(TAN, tan, 1, FULL_FLOATS, LONG_SERIES)                                                   \
-    X(ASIN, asin, 1, FULL_FLOATS, LONG_SERIES)                                                 \
-    X(ACOS, acos, 1, FULL_FLOATS, LONG_SERIES)                                                 \
-    X(ATAN, atan, 1, FULL_FLOATS, LONG_SERIES)                                                 \
-    X(SINH, sinh, 1, FULL_FLOATS, LONG_SERIES)                                                 \
-    X(COSH, cosh, 1, FULL_FLOATS, LONG_SERIES)                                                 \
-    X(ASINH, asinh, 1, FULL_FLOATS, LONG_SERIES)                                               \
-    X(ACOSH, acosh, 1, FULL_FLOATS, LONG_SERIES)                                               \
-    X(ATANH, atanh, 1, FULL_FLOATS, LONG_SERIES)                                               \
+    MATH_FUNCTIONS(X)                                                                          \
     X(NOT, not, 1, INTEGER_OR_BOOL, SIMPLE)                                                    \
     X(ADD, add, 2, COMPUTABLE, SIMPLE) /* integers wrap around */                              \
     X(SUB, sub, 2, COMPUTABLE, SIMPLE)                                                         \

@@ -8,6 +8,7 @@
 #define KERNELS_SCALAR_H
 
 #include "kernels/double_math.h"
+#include "kernels/math_functions.h"
 #include "kernels/vector_trigonometry.h"
 #include "om2_abi.h"
 
@@ -91,21 +92,22 @@ SCALAR_2(boolean, bool_equal, boolean, a == b)
 FLOAT_FUNCTIONS(f32, f)
 FLOAT_FUNCTIONS(f64, )
 
-/* The headers above have these for f32. */
-FROM_LIBM(f64, log1p, )
-FROM_LIBM(f64, erf, )
-FROM_LIBM(f64, expm1, )
-FROM_LIBM(f64, sin, )
-FROM_LIBM(f64, cos, )
-FROM_LIBM(f64, tan, )
-FROM_LIBM(f64, asin, )
-FROM_LIBM(f64, acos, )
-FROM_LIBM(f64, atan, )
-FROM_LIBM(f64, sinh, )
-FROM_LIBM(f64, cosh, )
-FROM_LIBM(f64, asinh, )
-FROM_LIBM(f64, acosh, )
-FROM_LIBM(f64, atanh, )
+/* So that an element's result is the same inside a vector and outside. */
+#define FROM_VECTOR(name) SCALAR_1(f32, f32_##name, f32, vf32_##name(vf32_splat(a))[0])
+
+/* kernels/double_math.h has these for f64. */
+FROM_VECTOR(exp)
+FROM_VECTOR(log)
+FROM_VECTOR(sigmoid)
+FROM_VECTOR(tanh)
+
+#define F32_SHORT_SERIES FROM_VECTOR
+#define F32_LONG_SERIES FROM_VECTOR
+#define F32_BY_LANES(name) FROM_LIBM(f32, name, f)
+#define MATH_FUNCTION(id, name, arity, types, effort) F32_##effort(name) FROM_LIBM(f64, name, )
+
+MATH_FUNCTIONS(MATH_FUNCTION)
+
 SCALAR_2(f64, f64_pow, f64, __builtin_pow(a, b))
 SCALAR_2(f64, f64_rem, f64, __builtin_fmod(a, b))
 

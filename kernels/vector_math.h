@@ -1,5 +1,4 @@
-/* Exponentials, logarithms, sigmoid, tanh and erf, for vectors and, through them, for single
- * floats.
+/* Exponentials, logarithms, sigmoid, tanh and erf of vectors.
  *
  * The coefficients are minimax fits of relative error, so small results are as good as large ones.
  * NaN gives NaN, infinities give the limits exactly, and denormal results are kept.
@@ -125,19 +124,5 @@ INLINE vf32 vf32_erf(vf32 x)
                         0.114109248F,    0.502076387F,   1.0F };
     return saturating_rational(x, 3.92F, p, q, 6);
 }
-
-#define SCALAR_FROM_VECTOR(name)              \
-    static inline float f32_##name(float x)   \
-    {                                         \
-        return vf32_##name(vf32_splat(x))[0]; \
-    }
-
-SCALAR_FROM_VECTOR(exp)
-SCALAR_FROM_VECTOR(expm1)
-SCALAR_FROM_VECTOR(log)
-SCALAR_FROM_VECTOR(log1p)
-SCALAR_FROM_VECTOR(sigmoid)
-SCALAR_FROM_VECTOR(tanh)
-SCALAR_FROM_VECTOR(erf)
 
 #endif

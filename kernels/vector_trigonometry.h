@@ -149,16 +149,4 @@ INLINE vf32 vf32_atanh(vf32 x)
     return vf32_with_sign(0.5F * vf32_log1p(2.0F * size / (1.0F - size)), x);
 }
 
-SCALAR_FROM_VECTOR(sin)
-SCALAR_FROM_VECTOR(cos)
-SCALAR_FROM_VECTOR(tan)
-SCALAR_FROM_VECTOR(asin)
-SCALAR_FROM_VECTOR(acos)
-SCALAR_FROM_VECTOR(atan)
-SCALAR_FROM_VECTOR(sinh)
-SCALAR_FROM_VECTOR(cosh)
-SCALAR_FROM_VECTOR(asinh)
-SCALAR_FROM_VECTOR(acosh)
-SCALAR_FROM_VECTOR(atanh)
-
 #endif
