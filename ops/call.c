@@ -113,6 +113,15 @@ Value *op_int_vector(const Call *op, const char *name)
     return ir_ints(op->b, list ? list->count : 0, list ? list->ints : NULL);
 }
 
+Value *numbers_constant(Builder *b, FloatList numbers, Om2Type type)
+{
+    g_autoptr(Tensor) tensor =
+        b->error ? NULL : tensor_new(type, 1, (int64_t[]){ numbers.count }, &b->error);
+    for (int i = 0; tensor && i < numbers.count; i++)
+        tensor_set_float(tensor, i, numbers.items[i]);
+    return tensor ? ir_constant(b, tensor) : ir_scalar(b, type, 0);
+}
+
 static double float_item(const Attr *attr, int position)
 {
     return attr->kind == ATTR_INT ? (double)attr->ints[position] : attr->floats[position];

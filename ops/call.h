@@ -75,6 +75,9 @@ typedef struct FloatList {
     const double *items;
 } FloatList;
 
+/* A vector. */
+Value *numbers_constant(Builder *b, FloatList numbers, Om2Type type);
+
 /* An attribute, or an input that must be known before the model runs. Empty if absent. */
 DimList op_dims(const Call *op, const char *name);
 FloatList op_floats(const Call *op, const char *name);

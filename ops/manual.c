@@ -39,6 +39,16 @@ static void append_parameters(GString *text, const char *words)
     }
 }
 
+/* Those of the first input, after any options that come before the data, as a loop's do. */
+static TypeSet data_types(const OpDef *def)
+{
+    Signature inputs = signature_parse(def->inputs);
+    int first = 0;
+    while (first + 1 < inputs.count && inputs.items[first].optional)
+        first++;
+    return inputs.items[first].types ? inputs.items[first].types : def->types;
+}
+
 char *operator_manual(void)
 {
     GString *text = g_string_new(NULL);
@@ -54,8 +64,7 @@ char *operator_manual(void)
         for (guint i = 0; i < operators->len; i++) {
             const OpDef *def = operators->pdata[i];
             g_string_append_printf(text, "| %s | %d | ", def->name, def->since);
-            Signature inputs = signature_parse(def->inputs);
-            append_types(text, inputs.items[0].types ? inputs.items[0].types : def->types);
+            append_types(text, data_types(def));
             append_parameters(text, def->inputs);
             append_parameters(text, def->outputs ? def->outputs : "Y");
             append_parameters(text, def->attrs);

@@ -203,6 +203,6 @@ Value *op_item_for_axis(const Call *op, ScalarList items, int axis, int rank, Va
 Shape shape_without(Builder *b, const Shape *shape, Value *mask, int count)
 {
     Value *others_first = ir_sort(b, ir_cast(b, mask, OM2_I64), 0, false);
-    Value *others = ir_slice(b, others_first, 0, dim_of(0), dim_of(shape->rank - count), 1);
+    Value *others = slice_of(b, others_first, 0, dim_of(0), dim_of(shape->rank - count));
     return measure_shape(b, ir_gather(b, ir_dims(b, shape), others, 0));
 }

@@ -23,7 +23,8 @@ const Domain operator_domains[] = {
                grouped_attention_ops, murmur_ops, packed_weight_ops, quantized_layer_ops,
                quantized_recurrent_ops, tokenizer_ops) },
     { AIR_DOMAIN, INT_MAX,
-      FAMILIES(air_control_ops, air_image_ops, air_index_ops, air_math_ops, air_shape_ops) },
+      FAMILIES(air_control_ops, air_conv_ops, air_image_ops, air_index_ops, air_math_ops,
+               air_pool_ops, air_shape_ops) },
     { 0 },
 };
 

@@ -19,7 +19,7 @@ enum { NEWEST_OPSET = 27 };
 enum {
     WIDE_NUMBERS =
         FLOATS | TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64) | TYPE_BIT(OM2_U32) | TYPE_BIT(OM2_U64),
-    BYTES = TYPE_BIT(OM2_I8) | TYPE_BIT(OM2_U8),
+
 };
 
 typedef struct Call Call;

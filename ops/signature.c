@@ -35,7 +35,7 @@ static TypeSet parse_class(const char **text)
     } classes[] = {
         { "any", ALL_TYPES },
         { "bool", BOOLS },
-        { "byte", TYPE_BIT(OM2_I8) | TYPE_BIT(OM2_U8) },
+        { "byte", BYTES },
         { "float", FLOATS },
         { "index", TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64) },
         { "integer", INTEGERS },

@@ -12,8 +12,8 @@
 #include "ops/delegate.h"
 #include "ops/operands.h"
 
-extern const OpDef air_control_ops[], air_image_ops[], air_index_ops[], air_math_ops[],
-    air_shape_ops[];
+extern const OpDef air_control_ops[], air_conv_ops[], air_image_ops[], air_index_ops[],
+    air_math_ops[], air_pool_ops[], air_shape_ops[];
 
 /* For the driver: whether an attribute leaves the result alone, whatever the row lists. */
 bool air_attr_is_inert(const Node *node, const Attr *attr);

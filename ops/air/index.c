@@ -29,7 +29,7 @@ static Value *lower_slice(Builder *b, const Call *op)
             return op_mismatch(op, "offset %s and size %s do not fit axis %d, of %s elements",
                                op_dim_text(op, start), op_dim_text(op, size), axis,
                                op_dim_text(op, size_of(x, axis)));
-        x = ir_slice(b, x, axis, start, count, 1);
+        x = slice_of(b, x, axis, start, count);
     }
     return x;
 }

@@ -87,16 +87,11 @@ static Value *lower_hard_sigmoid(Builder *b, const Call *op)
                    op->in[0]);
 }
 
-static Value *scaled(Builder *b, Value *x, double factor)
-{
-    return factor == 1 ? x : ir_mul(b, x, like(b, x, factor));
-}
-
 static Value *scaled_and_shifted(const Call *op)
 {
-    Value *x = scaled(op->b, op->in[0], op_float(op, "scale", 1));
+    Value *x = times(op->b, op->in[0], op_float(op, "scale", 1));
     double shift = op_float(op, "shift", 0);
-    return shift == 0 ? x : ir_add(op->b, x, like(op->b, x, shift));
+    return shift == 0 ? x : plus(op->b, x, shift);
 }
 
 static double log_of_base(const Call *op)
@@ -109,12 +104,12 @@ static double log_of_base(const Call *op)
 
 static Value *lower_exp(Builder *b, const Call *op)
 {
-    return AS_ONNX(op, "Exp", NULL, scaled(b, scaled_and_shifted(op), log_of_base(op)));
+    return AS_ONNX(op, "Exp", NULL, times(b, scaled_and_shifted(op), log_of_base(op)));
 }
 
 static Value *lower_log(Builder *b, const Call *op)
 {
-    return scaled(b, AS_ONNX(op, "Log", NULL, scaled_and_shifted(op)), 1 / log_of_base(op));
+    return times(b, AS_ONNX(op, "Log", NULL, scaled_and_shifted(op)), 1 / log_of_base(op));
 }
 
 static Value *lower_cast(Builder *b, const Call *op)

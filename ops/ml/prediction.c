@@ -33,15 +33,6 @@ FloatList op_numbers(const Call *op, const char *name)
     return (FloatList){ count, items };
 }
 
-Value *numbers_constant(Builder *b, FloatList numbers, Om2Type type)
-{
-    g_autoptr(Tensor) tensor =
-        b->error ? NULL : tensor_new(type, 1, (int64_t[]){ numbers.count }, &b->error);
-    for (int i = 0; tensor && i < numbers.count; i++)
-        tensor_set_float(tensor, i, numbers.items[i]);
-    return tensor ? ir_constant(b, tensor) : ir_scalar(b, type, 0);
-}
-
 Value *op_coefficients(const Call *op, const char *name, Om2Type type, const Shape *shape)
 {
     FloatList numbers = op_numbers(op, name);

@@ -12,7 +12,6 @@ Value *op_features(const Call *op);
 FloatList op_numbers(const Call *op, const char *name);
 /* A list as a constant of `shape`, which must have as many elements. Zeros if it is absent. */
 Value *op_coefficients(const Call *op, const char *name, Om2Type type, const Shape *shape);
-Value *numbers_constant(Builder *b, FloatList numbers, Om2Type type);
 
 /* An attribute that holds `count` vectors of features, as the columns of a matrix. */
 Value *op_vectors(const Call *op, const char *name, const Value *x, Dim count);

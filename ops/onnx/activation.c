@@ -8,7 +8,7 @@
 
 static Value *if_negative(Builder *b, Value *x, Value *replacement)
 {
-    return ir_where(b, ir_less(b, x, like(b, x, 0)), replacement, x);
+    return ir_where(b, is_negative(b, x), replacement, x);
 }
 
 static Value *affine(Builder *b, Value *x, const Activation *self)

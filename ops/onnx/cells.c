@@ -12,8 +12,8 @@ Value *step_pass_in(Step *step, Value *value, bool is_sequence)
 
 Value *gate_range(Builder *b, const Step *step, Value *x, int first, int count)
 {
-    return ir_slice(b, x, x->shape.rank - 1, dim_mul(step->hidden, dim_of(first)),
-                    dim_mul(step->hidden, dim_of(count)), 1);
+    return slice_of(b, x, x->shape.rank - 1, dim_mul(step->hidden, dim_of(first)),
+                    dim_mul(step->hidden, dim_of(count)));
 }
 
 static Value *gate(Step *step, Value *x, int index)

@@ -12,38 +12,25 @@ static Value *tensor_attribute(const Call *op, const char *name)
     return attr ? ir_constant(op->b, attr->tensor) : ir_scalar(op->b, OM2_F32, 0);
 }
 
-static Value *float_vector(const Call *op, FloatList list)
-{
-    g_autoptr(Tensor) tensor =
-        op->b->error ? NULL : tensor_new(OM2_F32, 1, &(int64_t){ list.count }, &op->b->error);
-    if (!tensor)
-        return NULL;
-    for (int i = 0; i < list.count; i++)
-        tensor_set_float(tensor, i, list.items[i]);
-    return ir_constant(op->b, tensor);
-}
-
 static Value *lower_constant(Builder *b, const Call *op)
 {
     const GPtrArray *attrs = op->node->attrs;
     if (attrs->len != 1)
         return op_invalid(op, "has %u attributes, but needs exactly one: its value", attrs->len);
-    const char *name = ((const Attr *)attrs->pdata[0])->name;
+    const Attr *attr = attrs->pdata[0];
+    const char *name = attr->name;
     if (g_str_has_prefix(name, "value_string"))
         return op_strings(op, name, g_str_equal(name, "value_strings"));
-    const Attr *attr = attrs->pdata[0];
     if (attr->kind == ATTR_TENSOR && attr->tensor->type == OM2_STRING)
         return strings_constant(b, attr->tensor);
     if (g_str_equal(name, "value_float"))
         return ir_scalar(b, OM2_F32, op_float(op, name, 0));
     if (g_str_equal(name, "value_floats"))
-        return float_vector(op, op_floats(op, name));
+        return numbers_constant(b, op_floats(op, name), OM2_F32);
     if (g_str_equal(name, "value_int"))
         return ir_int_scalar(b, OM2_I64, op_int(op, name, 0));
-    if (g_str_equal(name, "value_ints")) {
-        const Attr *list = op_attr(op, name, ATTR_INT, true);
-        return list ? ir_ints(b, list->count, list->ints) : NULL;
-    }
+    if (g_str_equal(name, "value_ints"))
+        return op_int_vector(op, name);
     return tensor_attribute(op, name);
 }
 
@@ -144,7 +131,7 @@ static Value *lower_one_hot(Builder *b, const Call *op)
 
     Value *indices = insert_axis(b, ir_cast(b, op->in[0], OM2_I64), axis);
     Value *from_end = ir_add(b, indices, ir_dim(b, depth));
-    indices = ir_where(b, ir_less(b, indices, like(b, indices, 0)), from_end, indices);
+    indices = ir_where(b, is_negative(b, indices), from_end, indices);
     Value *hot = ir_equal(b, indices, align_at(b, ir_iota(b, depth), axis, indices->shape.rank));
     Value *off = pick(b, op->in[2], 0, dim_of(0));
     return ir_where(b, hot, pick(b, op->in[2], 0, dim_of(1)), off);

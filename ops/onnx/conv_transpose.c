@@ -35,7 +35,7 @@ static Value *convolve_range(const Transposed *t, Value *weights, Window window,
     }
     Value *y = ir_conv(t->b, t->x, weights, &window, t->groups);
     for (int i = 0; i < window.rank; i++)
-        y = ir_slice(t->b, y, 1 + i, skipped[i], counts[i], 1);
+        y = slice_of(t->b, y, 1 + i, skipped[i], counts[i]);
     return y;
 }
 
@@ -95,7 +95,7 @@ static Value *convolve_phases_together(const Transposed *t)
     weights = merge_axes(b, weights, rank + 1, weights->shape.rank);
     Value *y = interleave(t, convolve_range(t, weights, window, counts), t->groups);
     for (int i = 0; i < rank; i++)
-        y = ir_slice(b, y, 1 + i, starts[i], t->sizes[i], 1);
+        y = slice_of(b, y, 1 + i, starts[i], t->sizes[i]);
     return y;
 }
 
@@ -145,7 +145,7 @@ static Value *convolve_phases_apart(const Transposed *t, int phases)
         parts[i] = insert_axis(b, convolve_phase(t, i, counts), 1 + rank);
     Value *y = interleave(t, ir_concat(b, phases, parts, 1 + rank), 1);
     for (int i = 0; i < rank; i++)
-        y = ir_slice(b, y, 1 + i, dim_of(0), t->sizes[i], 1);
+        y = slice_of(b, y, 1 + i, dim_of(0), t->sizes[i]);
     return y;
 }
 
@@ -165,7 +165,7 @@ static Value *convolve_phases(const Transposed *t, int phases)
     Value *y = phases_are_alike(&t->window) ? convolve_phases_together(&fixed)
                                             : convolve_phases_apart(&fixed, phases);
     for (int i = 0; i < t->window.rank; i++)
-        y = ir_slice(t->b, y, 1 + i, later[i], t->sizes[i], 1);
+        y = slice_of(t->b, y, 1 + i, later[i], t->sizes[i]);
     return y;
 }
 

@@ -104,12 +104,12 @@ Value *op_rotate(const Call *op, Value *x, Value *cosines, Value *sines, bool in
     if (dim_range(rest).high < 0)
         return op_mismatch(op, "the rotated size is larger than the head size, %s",
                            op_dim_text(op, size_of(x, 3)));
-    Value *front = ir_slice(b, x, 3, dim_of(0), turned, 1);
+    Value *front = slice_of(b, x, 3, dim_of(0), turned);
     Value *y = interleaved
                    ? rotate_neighbours(b, split_axis(b, front, 3, pairs, two), cosines, sines)
                    : rotate_halves(b, split_axis(b, front, 3, two, pairs), cosines, sines);
     y = merge_axes(b, y, 3, 5);
     if (!dim_is(rest, 0))
-        y = ir_concat(b, 2, (Value *[]){ y, ir_slice(b, x, 3, turned, rest, 1) }, 3);
+        y = join(b, y, slice_of(b, x, 3, turned, rest), 3);
     return y;
 }

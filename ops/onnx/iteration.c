@@ -141,7 +141,7 @@ static void scan_batch_entry(Body *body, Turn *turn, const void *context)
     for (int i = 0; i < scan.states + scan.inputs; i++) {
         scan.in[i] = ir_gather(b, body_pass(body, whole->in[i]), turn->number, 0);
         if (i >= scan.states)
-            scan.in[i] = ir_slice(b, scan.in[i], 0, zero, length, 1);
+            scan.in[i] = slice_of(b, scan.in[i], 0, zero, length);
     }
     if (!run_scan(op, &scan, turn->results))
         return;

@@ -51,7 +51,7 @@ static Value *scale_by(const Call *op, Value *x, const char *name)
     if (type_in(x->type, INTEGERS) && factor != trunc(factor))
         return op_unsupported(op, "attribute %s is %g, but integers can only be scaled by integers",
                               name, factor);
-    return factor == 1 ? x : ir_mul(op->b, x, like(op->b, x, factor));
+    return times(op->b, x, factor);
 }
 
 static Value *lower_gemm(Builder *b, const Call *op)

@@ -171,7 +171,7 @@ static Value *lower_mean_variance_norm(Builder *b, const Call *op)
                                       : AXIS_BIT(0) | AXIS_BIT(2) | AXIS_BIT(3);
     Value *d = ir_sub(b, x, mean(b, x, axes));
     Value *deviation = ir_unary(b, FN_SQRT, mean(b, ir_mul(b, d, d), axes));
-    return ir_div(b, d, ir_add(b, deviation, like(b, x, 1e-9F)));
+    return ir_div(b, d, plus(b, deviation, 1e-9F));
 }
 
 /* The window runs along the channels, so they are the spatial axis of this pool. */
@@ -183,7 +183,7 @@ static Value *lower_lrn(Builder *b, const Call *op)
     Value *squares = merge_axes(b, ir_mul(b, x, x), 2, x->shape.rank);
     Value *sum = ir_reshape(b, ir_pool(b, FN_ADD, squares, &window), &x->shape);
     Value *scaled = ir_mul(b, sum, like(b, x, op_float(op, "alpha", 1e-4F) / (double)size));
-    Value *base = ir_add(b, scaled, like(b, x, op_float(op, "bias", 1)));
+    Value *base = plus(b, scaled, op_float(op, "bias", 1));
     double beta = op_float(op, "beta", 0.75);
     if (beta != 0.75)
         return ir_div(b, x, power(b, base, beta));

@@ -100,7 +100,7 @@ static Value *lower_multinomial(Builder *b, const Call *op)
     Value *draws = fraction(b, random_bits(op, SHAPE(size_of(x, 0), samples, dim_of(1))), 0);
     draws = ir_mul(b, ir_cast(b, draws, x->type), ir_reduce(b, FN_MAX, sums, AXIS_BIT(2)));
     Value *passed = ir_cast(b, ir_binary(b, FN_LESS_EQUAL, sums, draws), OM2_I64);
-    Value *chosen = drop_axes(b, ir_reduce(b, FN_ADD, passed, AXIS_BIT(2)), AXIS_BIT(2));
+    Value *chosen = fold_axis(b, FN_ADD, passed, 2);
     TypeSet allowed = TYPE_BIT(OM2_I32) | TYPE_BIT(OM2_I64);
     return ir_cast(b, chosen, op_element_type(op, "dtype", OM2_I32, allowed));
 }

@@ -164,7 +164,7 @@ static void collect_outputs(const Layer *layer, const Node *loop, bool backward,
     Builder *b = layer->op->b;
     Dim steps = size_of(layer->x, 0);
     Value *zero = like(b, layer->x, 0);
-    Value *all = ir_slice(b, loop->out[0], 0, dim_of(1), steps, 1);
+    Value *all = slice_of(b, loop->out[0], 0, dim_of(1), steps);
     all = backward ? reverse_axis(b, all, 0) : all;
     outputs[0] = layer->active ? ir_where(b, layer->active, all, zero) : all;
     for (int i = 0; i < layer->cell->states; i++) {

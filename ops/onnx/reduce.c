@@ -135,7 +135,7 @@ static Value *accumulate(const Call *op, Value *x, int axis)
     if (op_flag(op, "exclusive", false)) {
         Value *start = ir_identity_of(b, function, x->type);
         Value *shifted = ir_pad(b, totals, start, axis, dim_of(1), dim_of(0));
-        totals = ir_slice(b, shifted, axis, dim_of(0), size, 1);
+        totals = slice_of(b, shifted, axis, dim_of(0), size);
     }
     return backward ? reverse_axis(b, totals, axis) : totals;
 }
@@ -162,7 +162,7 @@ static Value *lower_top_k(Builder *b, const Call *op)
                            op_dim_text(op, size));
     op_flag(op, "sorted", true); /* 0 allows any order, this one included */
     Value *order = ir_sort(b, x, axis, op_flag(op, "largest", true));
-    op->out[1] = ir_slice(b, order, axis, dim_of(0), k, 1);
+    op->out[1] = slice_of(b, order, axis, dim_of(0), k);
     return gather_elements(b, x, op->out[1], axis);
 }
 

@@ -37,7 +37,7 @@ static Value *weighted_sum(Builder *b, Value *x, int axis, Value *indices, Value
     if (!dim_is_static(taps) || dim_value(taps) > MAX_UNROLLED_TAPS) {
         Value *samples = ir_gather(b, x, indices, axis);
         Value *terms = ir_mul(b, samples, align_at(b, weights, axis, rank + 1));
-        return drop_axes(b, ir_reduce(b, FN_ADD, terms, AXIS_BIT(axis)), AXIS_BIT(axis));
+        return fold_axis(b, FN_ADD, terms, axis);
     }
     Value *sum = NULL;
     for (int64_t i = 0; i < dim_value(taps); i++) {

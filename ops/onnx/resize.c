@@ -219,7 +219,7 @@ static Value *resize_axis(const Call *op, Value *x, AxisResize *r, Value **insid
     if (!ir_guard_at_least(b, dim_of(MAX_AXIS_SIZE), dim_max(r->from, r->to), reason))
         return op_unsupported(op, "%s", reason);
     if (dim_is(r->to, 0))
-        return ir_slice(b, x, r->axis, dim_of(0), dim_of(0), 1);
+        return slice_of(b, x, r->axis, dim_of(0), dim_of(0));
     if (dim_is(r->from, 0))
         return op_mismatch(op, "axis %d is empty, so there is nothing to resize", r->axis);
     Mapping mapping = read_mapping(op);

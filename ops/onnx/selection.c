@@ -45,7 +45,7 @@ static Value *lower_compress(Builder *b, const Call *op)
     int axis = 0;
     Value *x = along_axis(op, &axis);
     Dim size = dim_min(size_of(x, axis), size_of(op->in[1], 0));
-    return ir_gather(b, x, true_positions(b, ir_slice(b, op->in[1], 0, dim_of(0), size, 1)), axis);
+    return ir_gather(b, x, true_positions(b, slice_of(b, op->in[1], 0, dim_of(0), size)), axis);
 }
 
 /* Sorts the order so far by one more column, from the last to the first. */
@@ -112,10 +112,10 @@ static Value *lower_unique(Builder *b, const Call *op)
 /* Overlaps do not depend on which axis comes first, so x and y stay as they are. */
 static Value *corners_from_centres(Builder *b, Value *boxes)
 {
-    Value *centres = ir_slice(b, boxes, 2, dim_of(0), dim_of(2), 1);
-    Value *halves = times(b, ir_slice(b, boxes, 2, dim_of(2), dim_of(2), 1), 0.5);
+    Value *centres = slice_of(b, boxes, 2, dim_of(0), dim_of(2));
+    Value *halves = times(b, slice_of(b, boxes, 2, dim_of(2), dim_of(2)), 0.5);
     Value *low = ir_sub(b, centres, halves);
-    return ir_concat(b, 2, (Value *[]){ low, ir_add(b, centres, halves) }, 2);
+    return join(b, low, ir_add(b, centres, halves), 2);
 }
 
 /* Some exporters leave a scalar out by giving an empty tensor. */
@@ -151,11 +151,11 @@ static Value *lower_non_max_suppression(Builder *b, const Call *op)
     Value *kept = true_coordinates(b, is_kept, 1);
     Value *flat = NULL;
     for (int axis = 0; axis < 3; axis++) {
-        Value *own = ir_slice(b, kept, 1, dim_of(axis), dim_of(1), 1);
+        Value *own = slice_of(b, kept, 1, dim_of(axis), dim_of(1));
         flat = flat ? ir_add(b, ir_mul(b, flat, ir_dim(b, size_of(candidates, axis))), own) : own;
     }
     Value *chosen = ir_gather(b, merge_axes(b, candidates, 0, 3), flat, 0);
-    return ir_concat(b, 2, (Value *[]){ ir_slice(b, kept, 1, dim_of(0), dim_of(2), 1), chosen }, 1);
+    return join(b, slice_of(b, kept, 1, dim_of(0), dim_of(2)), chosen, 1);
 }
 
 const OpDef selection_ops[] = {

@@ -80,7 +80,7 @@ static Dim offset_of(Builder *b, const Packed *packed, Dim position)
         return size_of(packed->data, 0);
     if (is_uniform(packed))
         return dim_mul(position, shape_elements(&packed->shared));
-    Value *before = ir_slice(b, packed->table, 0, dim_of(0), position, 1);
+    Value *before = slice_of(b, packed->table, 0, dim_of(0), position);
     Value *sizes = ir_unary(b, FN_ABS, ir_reduce(b, FN_MUL, before, AXIS_BIT(1)));
     return ir_measure(b, total(b, sizes), ANY_SIZE);
 }
@@ -100,7 +100,7 @@ static Value *packed_at(Builder *b, const Packed *packed, Value *position)
             shape.dims[axis] = ir_measure(b, pick(b, sizes, 0, dim_of(axis)), ANY_SIZE);
     }
     Dim start = offset_of(b, packed, ir_measure(b, position, ANY_SIZE));
-    return ir_reshape(b, ir_slice(b, packed->data, 0, start, shape_elements(&shape), 1), &shape);
+    return ir_reshape(b, slice_of(b, packed->data, 0, start, shape_elements(&shape)), &shape);
 }
 
 static Value *lower_at(Builder *b, const Call *op)
@@ -116,10 +116,10 @@ static Value *lower_at(Builder *b, const Call *op)
 /* Replaces the rows [start, end) of `x` by `middle`, which may be NULL. */
 static Value *splice_rows(Builder *b, Value *x, Dim start, Dim end, Value *middle)
 {
-    Value *parts[3] = { ir_slice(b, x, 0, dim_of(0), start, 1), middle };
+    Value *parts[3] = { slice_of(b, x, 0, dim_of(0), start), middle };
     int count = middle ? 2 : 1;
     if (!dim_equal(end, size_of(x, 0)))
-        parts[count++] = ir_slice(b, x, 0, end, dim_sub(size_of(x, 0), end), 1);
+        parts[count++] = slice_of(b, x, 0, end, dim_sub(size_of(x, 0), end));
     return ir_concat(b, count, parts, 0);
 }
 

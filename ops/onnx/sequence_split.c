@@ -10,7 +10,7 @@ static Value *packed_rows(Builder *b, Value *lengths, Dim outer, Dim size)
 {
     Value *ends = ir_scan(b, FN_ADD, lengths, 0), *ones = filled(b, OM2_I64, 1, &lengths->shape);
     Value *cuts = scatter_vector(b, FN_ADD, dim_add(size, dim_of(1)), ends, ones);
-    Value *parts = ir_slice(b, ir_scan(b, FN_ADD, cuts, 0), 0, dim_of(0), size, 1);
+    Value *parts = slice_of(b, ir_scan(b, FN_ADD, cuts, 0), 0, dim_of(0), size);
     Value *length = ir_gather(b, lengths, parts, 0);
     Value *start = ir_sub(b, ir_gather(b, ends, parts, 0), length);
     Value *within = ir_sub(b, ir_iota(b, size), start);
@@ -66,7 +66,7 @@ static Value *split_evenly(const Call *op, int axis)
         Value **parts = op_new(op, Value *, dim_value(count));
         for (int i = 0; i < dim_value(count); i++) {
             Dim start = dim_mul(length, dim_of(i));
-            parts[i] = ir_slice(b, x, axis, start, dim_min(length, dim_sub(size, start)), 1);
+            parts[i] = slice_of(b, x, axis, start, dim_min(length, dim_sub(size, start)));
             parts[i] = drop_axes(b, parts[i], drops_axis ? AXIS_BIT(axis) : 0);
         }
         return list_new(b, x->type, (int)dim_value(count), parts);

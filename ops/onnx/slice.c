@@ -55,7 +55,7 @@ static Value *slice_by_dims(Builder *b, Value *x, int axis, Dim start, Dim end, 
     step = CLAMP(step, -longest, longest);
     Dim count = dim_ceil_div(span, dim_of(ABS(step)));
     if (dim_is(count, 0))
-        return ir_slice(b, x, axis, dim_of(0), count, 1);
+        return slice_of(b, x, axis, dim_of(0), count);
     return ir_slice(b, x, axis, dim_sub(first, dim_of(backward)), count, step);
 }
 
@@ -82,7 +82,7 @@ static Value *slice_by_values(const Call *op, Value *x, int axis, Value *start, 
     Value *stride = ir_max(b, ir_unary(b, FN_ABS, bounded), one);
     Dim count = ir_measure(b, ir_div(b, ir_add(b, span, plus(b, stride, -1)), stride), ANY_SIZE);
     if (scalar_is(b, step, 1))
-        return ir_slice(b, x, axis, ir_measure(b, first, ANY_SIZE), count, 1);
+        return slice_of(b, x, axis, ir_measure(b, first, ANY_SIZE), count);
     Value *offsets = ir_mul(b, ir_iota(b, count), bounded);
     return ir_gather(b, x, ir_add(b, offsets, ir_sub(b, first, shift)), axis);
 }

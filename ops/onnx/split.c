@@ -16,7 +16,7 @@ void op_split(const Call *op, Value *x, int axis, DimList lengths, Value **parts
         op_mismatch(op, "the parts add up to %s, but axis %d has size %s", op_dim_text(op, sum),
                     axis, op_dim_text(op, size));
     for (int i = 0; i < lengths.count; i++) {
-        parts[i] = ir_slice(op->b, x, axis, start, lengths.items[i], 1);
+        parts[i] = slice_of(op->b, x, axis, start, lengths.items[i]);
         start = dim_add(start, lengths.items[i]);
     }
 }
