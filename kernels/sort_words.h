@@ -66,7 +66,9 @@ INLINE void shortlist_offer(Shortlist *list, u64 word)
     const i64 stride = list->stride, count = list->count;
     if (count <= SHORTLIST_IN_REGISTERS) {
         UNROLL
-        for (i64 i = 0; i < SHORTLIST_IN_REGISTERS && i < count; i++) {
+        for (i64 i = 0; i < SHORTLIST_IN_REGISTERS; i++) {
+            if (i >= count)
+                continue;
             const u64 held = list->words[i * stride];
             list->bound = list->words[i * stride] = u64_min(held, word);
             word = u64_max(held, word);
