@@ -50,7 +50,7 @@ Tensor *tensor_from_stored(Om2Type type, int rank, const int64_t *sizes, GBytes 
 {
     size_t bytes = 0;
     const uint8_t *stored = g_bytes_get_data(storage, &bytes);
-    if (type != OM2_BOOL && (uintptr_t)stored % om2_type_size(type) == 0)
+    if (type != OM2_BOOL && (uintptr_t)stored % MAX(om2_type_size(type), 1) == 0)
         return tensor_from_bytes(type, rank, sizes, storage);
     Tensor *copy = tensor_new(type, rank, sizes, error);
     if (copy && type != OM2_BOOL)
