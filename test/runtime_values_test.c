@@ -105,6 +105,24 @@ START_TEST(one_long_document_costs_only_its_own_length)
 }
 END_TEST
 
+START_TEST(a_pattern_takes_only_utf8)
+{
+    load("inputs: {s: {type: string, shape: []}}\n"
+         "nodes: [{out: y, op: RegexFullMatch, in: [s], pattern: .}]\noutputs: [y]");
+    const char *text = "\xF4\x8F\xBF\xBF";
+    Om2Tensor input = om2_tensor(om2_input(model, 0), (void *)&text), output = { 0 };
+    assert_runs(&input, &output);
+    ck_assert(*(bool *)output.data);
+    /* Latin-1, a stray tail, an overlong NUL, a surrogate, and one past the last character. */
+    const char *bad[] = { "caf\xE9", "\x80", "\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80" };
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+        text = bad[i];
+        ck_assert_int_ne(om2_run(context, &input, &output), OM2_OK);
+        assert_contains(om2_last_error(), "the strings must be UTF-8");
+    }
+}
+END_TEST
+
 START_TEST(a_sequence_may_hold_any_ranks_and_be_fed_back)
 {
     load("inputs: {s: {kind: sequence, type: i32}, x: {type: i32, shape: [2]}}\n"
@@ -174,6 +192,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, tear_down);
     tcase_add_test(tests, strings_go_in_and_come_out_as_pointers);
     tcase_add_test(tests, one_long_document_costs_only_its_own_length);
+    tcase_add_test(tests, a_pattern_takes_only_utf8);
     tcase_add_test(tests, a_sequence_may_hold_any_ranks_and_be_fed_back);
     tcase_add_test(tests, an_optional_may_be_empty);
     tcase_add_test(tests, the_shapes_of_labels_and_sequences_are_known_beforehand);

@@ -142,17 +142,28 @@ static GBytes *swap_byte_order(GBytes *data, size_t element_size, GError **error
     return g_bytes_ref(swapped->storage);
 }
 
-/* An item is filled up with NULs. NULL if one comes earlier, or a character does not exist. */
+/* An item is filled up with NULs. Among long ones they are most of the file, so they go in blocks.
+ */
+static size_t unpadded_size(const char *item, const Header *header)
+{
+    static const char nuls[256];
+    size_t size = header->item_size;
+    while (size >= sizeof nuls && memcmp(item + size - sizeof nuls, nuls, sizeof nuls) == 0)
+        size -= sizeof nuls;
+    while (size > 0 && item[size - 1] == '\0')
+        size--;
+    return (size + header->unit - 1) / header->unit * header->unit;
+}
+
+/* NULL if there is a NUL within it, or a character that does not exist. */
 static const char *decode_string(const char *item, const Header *header)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    bool has_ended = false;
-    for (size_t at = 0; at < header->item_size; at += header->unit) {
+    for (size_t at = 0, size = unpadded_size(item, header); at < size; at += header->unit) {
         gunichar character = 0;
         memcpy(&character, item + at, header->unit);
-        if (character && (has_ended || !g_unichar_validate(character)))
+        if (!character || !g_unichar_validate(character))
             return NULL;
-        has_ended = !character;
         if (header->unit == 1)
             g_string_append_c(text, (char)character);
         else
@@ -242,12 +253,12 @@ static void print_strings(FILE *stream, const void *contents)
         width = MAX(width, g_utf8_strlen(strings[i], -1));
     g_autofree char *code = g_strdup_printf("U%ld", width);
     print_header(stream, tensor, code);
+    g_autofree gunichar *item = g_new(gunichar, width);
     for (int64_t i = 0; i < count; i++) {
-        const char *next = strings[i];
-        for (long j = 0; j < width; j++, next = *next ? g_utf8_next_char(next) : next) {
-            gunichar character = g_utf8_get_char(next);
-            fwrite(&character, sizeof character, 1, stream);
-        }
+        gunichar *character = memset(item, 0, width * sizeof *item);
+        for (const char *next = strings[i]; *next; next = g_utf8_next_char(next))
+            *character++ = g_utf8_get_char(next);
+        fwrite(item, sizeof *item, width, stream);
     }
 }
 
