@@ -147,7 +147,7 @@ class Strings(AgainstOnnxRuntime):
                 self.assertEqual(list(row), wanted + [""] * (len(row) - count))
 
     def test_case_and_stop_words(self):
-        x = words("aBéЖȺ𐐀1", 100, 3)
+        x = np.append(words("aBéЖȺ𐐀1", 100, 3), "Ȁ" * 200)
         nodes = [
             node(
                 "StringNormalizer", ["x"], ["y"], case_change_action="LOWER", stopwords=["b", "É"]

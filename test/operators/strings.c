@@ -21,6 +21,10 @@ const Example string_examples[] = {
     { WORDS("s", "-1.5e1", " 2") "- {op: Cast, in: [s], out: y0, to: f32}",
       { 0 },
       { "[-15.0, 2]" } },
+    /* A code that is outside its words stands for the empty string. */
+    { "- {op: text, routine: parse_i64, width: 1, in: [a, b], out: y0}",
+      { "[1, 2, 4, -1]", U8(0, 52, 50, 0) },
+      { "[42, 2, 0, 0]" } },
     { "LabelEncoder, domain: ai.onnx.ml, opset: 4, keys_floats: [2, .nan, 2], values_int64s: [5, "
       "6, 7]",
       { "[2.0, .nan, 1]" },
