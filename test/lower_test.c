@@ -163,6 +163,7 @@ static const Example refusals[] = {
     { "Resize", { F32(4), "~", "[2.0]", "[8]" }, { "but has both" } },
     { "Resize", { F32(4), "~", "[-1.0]" }, { "must be a positive number" } },
     { "Einsum, equation: 'i->j'", { F32(4) }, { "one that no input has" } },
+    { "Einsum, equation: 'ii->i'", { F32(1, 3) }, { "differ in size" } },
     { "Range", { "0", "1", "0" }, { "delta is 0" } },
     { "TopK, opset: 9, k: 5", { F32(4) }, { "output 1 (Indices) is missing" } },
     { "RNN, activations: [Gelu]", { F32(1, 1, 1), F32(1, 1, 1), F32(1, 1, 1) }, { "\"Gelu\"" } },

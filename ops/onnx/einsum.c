@@ -132,6 +132,9 @@ static Term normalize(const Call *op, const Term *term, const Dim *sizes)
             append_label(op, &result, term->labels[i]);
             continue;
         }
+        int earlier = axis_of(term, term->labels[i]);
+        if (!ir_require_equal(b, size_of(term->value, earlier), size_of(term->value, i)))
+            op_mismatch(op, "the equation takes a diagonal of two axes that differ in size");
         Dim size = shape.dims[i], step = dim_add(size, dim_of(1));
         Value *square =
             merge_axes(b, move_axis(b, result.value, result.rank, first + 1), first, first + 2);

@@ -87,6 +87,9 @@ static Value *scatter_rows(const Call *op, Value *rows, int updates_position, in
     Builder *b = op->b;
     const Shape *shape = &op->in[0]->shape;
     Function function = reductions[op_choice(op, "reduction", "none add mul max min")];
+    /* The sum of booleans is their "or", and their product their "and". */
+    if (op->type == OM2_BOOL)
+        function = function == FN_ADD ? FN_MAX : function == FN_MUL ? FN_MIN : function;
     Dim count = shape_elements(&rows->shape), width = shape_product(shape, addressed, shape->rank);
     /* Halves that are only moved need not be widened. */
     Value *const *in = function == FN_COPY ? op->given : op->in;

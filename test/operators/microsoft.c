@@ -110,7 +110,8 @@ const Example microsoft_examples[] = {
     /* The weights are 1, 2, 3, 4 and 0, 0, 0, 1. So c = 1 * (4 + 2), and h = 2 * c. */
     { "DynamicQuantizeLSTM, activations: [Relu, Relu, Relu]" MS,
       { "[[[1.0]]]", "{type: u8, data: [[[3, 5, 7, 9]]]}", "{type: u8, data: [[[0, 0, 0, 1]]]}",
-        "~", "~", "[[[2.0]]]", "~", "~", "[0.5]", U8(1), "[1.0]", U8(0) },
+        "~", "~", "[[[2.0]]]", "~", "~", "[0.5]", "{type: u8, data: [1]}", "[1.0]",
+        "{type: u8, data: [0]}" },
       { "[[[[12.0]]]]", "[[[12.0]]]", "[[[6.0]]]" } },
     { 0 },
 };

@@ -20,6 +20,9 @@ const Example move_examples[] = {
       { "[7]" } },
 
     /* Moves. */
+    { "ScatterElements, reduction: add",
+      { BOOL(0, 1, 0), "[0, 1]", BOOL(1, 1) },
+      { BOOL(1, 1, 0) } },
     { "Reshape", { "[[[1, 2], [3, 4]]]", "[0, -1]" }, { "[[1, 2, 3, 4]]" } },
     { "Flatten, axis: 2", { "[[1, 2]]" }, { "[[1], [2]]" } },
     { "Squeeze", { "[[[1], [2]]]" }, { "[1, 2]" } },
