@@ -287,6 +287,7 @@ VECTOR_FOLD(at_most)
 #ifndef HAS_VF32_ANY_NAN
 INLINE bool vf32_any_nan(vf32 a)
 {
+    // NOLINTNEXTLINE(misc-redundant-expression)
     return vf32_add_lanes(vf32_where(a != a, a, (vf32){ 0 })) != 0;
 }
 #endif

@@ -28,10 +28,11 @@ static const struct {
 
 static Tensor *sample_points(void)
 {
-    static const float special[] = { 0.0F,    -0.0F,       NAN,         INFINITY,   -INFINITY,
-                                     FLT_MAX, -FLT_MAX,    1e-40F,      0.5F,       -0.5F,
-                                     2.5F,    88.7F,       -100,        1,          -1,
-                                     89.2F,   3.14159274F, 1.57079637F, 252.898209F, 1e9F, -1e9F, 1e20F, -1e20F, 1e30F, -1e30F };
+    static const float special[] = { 0.0F,    -0.0F,       NAN,         INFINITY,    -INFINITY,
+                                     FLT_MAX, -FLT_MAX,    1e-40F,      0.5F,        -0.5F,
+                                     2.5F,    88.7F,       -100,        1,           -1,
+                                     89.2F,   3.14159274F, 1.57079637F, 252.898209F, 1e9F,
+                                     -1e9F,   1e20F,       -1e20F,      1e30F,       -1e30F };
     Tensor *points = tensor_new(OM2_F32, 1, &(int64_t){ POINTS }, NULL);
     float *x = points->data;
     for (int i = 0; i < POINTS; i++)
