@@ -7,6 +7,7 @@
  */
 #include "backend/costs.h"
 #include "backend/feeding.h"
+#include "backend/scalars.h"
 #include "backend/stage.h"
 #include "backend/units.h"
 #include "graph/guard_list.h"
@@ -267,7 +268,7 @@ static Dim operand_start(const Kernel *kernel, const Access *access)
 
 static void list_operands(Program *program, Kernel *kernel)
 {
-    guint most = 0;
+    guint most = 1;
     for (guint i = 0; i < kernel->stages->len; i++)
         most += stage_access_count(kernel_stage(kernel, i));
     kernel->starts = program_alloc(program, most * sizeof(Dim));
@@ -286,6 +287,8 @@ static void list_operands(Program *program, Kernel *kernel)
             access->offset = dim_sub(access->offset, kernel->starts[position]);
         }
     }
+    if (kernel->scalars)
+        g_ptr_array_add(kernel->operands, kernel->scalars);
 }
 
 static void finish_kernel(Former *former, const Draft *draft)
@@ -312,6 +315,7 @@ static void finish_kernel(Former *former, const Draft *draft)
         if (stage->product.is_paired)
             allow_reading_past_band(&stage->product, stage->row);
     }
+    store_scalars(former->planner, kernel);
     list_operands(former->planner->program, kernel);
     g_ptr_array_add(former->planner->submodel->tasks, kernel);
 }

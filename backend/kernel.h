@@ -55,11 +55,12 @@ typedef struct Bound {
 
 typedef enum ExprKind {
     EXPR_LITERAL,
-    EXPR_INDEX, /* the value of `index` */
-    EXPR_LOAD,  /* from `access`, moved on by args[0] * index if there is an argument */
-    EXPR_CALL,  /* function(args...) */
-    EXPR_FOLD,  /* args[0], folded with `function` over `loops`, starting from args[1] */
-    EXPR_SUM,   /* what the stage's product gave for this row and column */
+    EXPR_SCALAR, /* a finite `literal` that is read from entry `index` of the kernel's scalars */
+    EXPR_INDEX,  /* the value of `index` */
+    EXPR_LOAD,   /* from `access`, moved on by args[0] * index if there is an argument */
+    EXPR_CALL,   /* function(args...) */
+    EXPR_FOLD,   /* args[0], folded with `function` over `loops`, starting from args[1] */
+    EXPR_SUM,    /* what the stage's product gave for this row and column */
 } ExprKind;
 
 typedef struct Expr Expr;
@@ -181,6 +182,7 @@ typedef struct Kernel {
     GPtrArray *stages;
     GPtrArray *operands; /* each Buffer that it is handed: all but scratch */
     Dim *starts;         /* the element of each that it is handed, from which its accesses count */
+    Buffer *scalars;     /* the last of them, if any expression is an EXPR_SCALAR; or NULL */
     Dim rows, period;
     int64_t band;
     int64_t block;      /* 0 for all columns, as it is whenever there are several stages */

@@ -122,6 +122,9 @@ const char *scalar_text(Printer *printer, const Expr *expr)
     switch (expr->kind) {
     case EXPR_LITERAL:
         return c_literal(text, expr->literal);
+    case EXPR_SCALAR:
+        printer->reads_scalars = true;
+        return piece(text, "scalars[%s].as_%s", c_dim(text, expr->index), c_type(expr->type));
     case EXPR_INDEX:
         return c_dim(text, expr->index);
     case EXPR_LOAD: {
@@ -392,7 +395,7 @@ static const char *vector_call(Printer *printer, const Expr *call)
     const char *name = function_info(call->function)->name;
     /* Against a number, one instruction keeps a NaN. */
     const Expr *bound = call->args[call->arg_count - 1];
-    if ((call->function == FN_MAX || call->function == FN_MIN) && bound->kind == EXPR_LITERAL &&
+    if ((call->function == FN_MAX || call->function == FN_MIN) && bound->literal &&
         call->type == OM2_F32 && !isnan(tensor_get_float(bound->literal, 0)))
         name = call->function == FN_MAX ? "at_least" : "at_most";
     name = piece(printer->text, "%s_%s", vector_type(operand_type(call)), name);

@@ -29,11 +29,12 @@ static const char *stage_call(Text *text, const Kernel *kernel, const Stage *sta
                           buffer_argument(text, kernel, stage, buffers->pdata[i]));
     const char *columns =
         kernel->block ? "columns" : piece(text, "(Range){ 0, %s }", c_dim(text, stage->columns));
-    return piece(text, "%s(%s%s, %s%s%s%s);", name, arguments,
+    return piece(text, "%s(%s%s, %s%s%s%s%s);", name, arguments,
                  stage->is_feeding ? "fresh"
                  : stage->sweep    ? "sweep"
                                    : "rows",
-                 columns, kernel->recurrence ? ", call->step" : "", extras.sizes ? ", sizes" : "",
+                 columns, kernel->recurrence ? ", call->step" : "",
+                 extras.scalars ? ", scalars" : "", extras.sizes ? ", sizes" : "",
                  extras.fault ? ", &fault" : "");
 }
 
@@ -123,6 +124,8 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
     text_open(text, "void %s(const void *arguments, int64_t begin, int64_t end, void *scratch)",
               name);
     text_line(text, "const Call *call = arguments;");
+    if (kernel->scalars)
+        text_line(text, "const Scalar *scalars = call->operands[%u];", kernel->operands->len - 1);
     print_sizes(text);
     if (any_can_fault)
         text_line(text, "int fault = OM2_FAULT_NONE;");

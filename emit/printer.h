@@ -26,7 +26,7 @@ typedef struct Printer {
     GPtrArray *buffers; /* those that the stage touches, in the order of its parameters */
     GArray *bindings;
     int temporaries;
-    bool can_fault;
+    bool can_fault, reads_scalars;
     /* The variable that steps a vector at a time, if any. `count` lanes of it are in range. */
     Dim along;
     bool is_before_tail; /* so that all of them are */
@@ -35,7 +35,7 @@ typedef struct Printer {
 
 /* What a stage's function takes after its buffers, rows and columns, and a recurrence's step. */
 typedef struct Extras {
-    bool sizes, fault;
+    bool scalars, sizes, fault;
 } Extras;
 
 /* stage.c: appends the stage's function. */

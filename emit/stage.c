@@ -295,8 +295,9 @@ Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, con
     }
     if (stage->kind == STAGE_ROUTINE)
         print_routine_definition(text, stage, routine);
-    text_open(text, "STAGE void %s(%sRange rows, Range columns%s%s%s)", name, parameters,
+    text_open(text, "STAGE void %s(%sRange rows, Range columns%s%s%s%s)", name, parameters,
               kernel->recurrence ? ", int64_t step" : "",
+              printer.reads_scalars ? ", const Scalar *restrict scalars" : "",
               locals->len ? ", const int64_t *sizes" : "", printer.can_fault ? ", int *fault" : "");
     for (guint i = 0; i < locals->len; i++) {
         Dim symbol = g_array_index(locals, Dim, i);
@@ -304,5 +305,5 @@ Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, con
     }
     g_string_append(text->string, body->string->str);
     text_close(text);
-    return (Extras){ locals->len > 0, printer.can_fault };
+    return (Extras){ printer.reads_scalars, locals->len > 0, printer.can_fault };
 }

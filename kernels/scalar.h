@@ -29,6 +29,20 @@ typedef uint16_t f16;  /* the bits */
 typedef uint16_t bf16; /* the bits */
 typedef uint8_t boolean;
 
+/* One of the constants that a kernel finds in the weights. */
+typedef union Scalar {
+    i64 as_i64;
+    i32 as_i32;
+    i16 as_i16;
+    i8 as_i8;
+    u64 as_u64;
+    u32 as_u32;
+    u16 as_u16;
+    u8 as_u8;
+    f64 as_f64;
+    f32 as_f32;
+} Scalar;
+
 /* The operands are `a` and `b`. */
 #define SCALAR_1(R, name, T, expression) \
     static inline R name(T a)            \

@@ -170,6 +170,42 @@ START_TEST(many_parts_of_open_lengths_are_joined_in_order)
 }
 END_TEST
 
+/* Six branches of different inputs, whose constants all start with `digits`. */
+static const char *source_with_constants(const char *type, const char *function, const char *digits)
+{
+    g_autofree char *script = g_strdup_printf(
+        "{ echo inputs:; seq 6 | sed 's/.*/  x&: {type: %s, shape: [37]}/'; echo constants:\n"
+        "seq 6 | sed 's/.*/  c&: {type: %s, data: %s&}/'; echo nodes:\n"
+        "seq 6 | sed 's/.*/- {out: y&, op: %s, in: [x&, c&]}/'\n"
+        "echo \"outputs: [$(seq -s, -f y%%g 6)]\"; } >m.yaml\n"
+        "atc --model=m.yaml --output=m --verify >/dev/null && unzip -p m.om '*/src/*.c'",
+        type, type, digits, function);
+    return shell_succeeds(folder, script);
+}
+
+static const char *const scalar_cases[][4] = {
+    /* Type, operator, first digits, and the number of kernels. */
+    { "f32", "Max", "0.", "1\n" },
+    { "f64", "Mul", "-1.", "1\n" },
+    { "i8", "Add", "-2", "1\n" },
+    { "i32", "Div", "2", "6\n" },
+};
+
+START_TEST(constants_are_in_the_code_only_if_they_select_it)
+{
+    const char *const *c = scalar_cases[_i];
+    source_with_constants(c[0], c[1], c[2]);
+    ck_assert_str_eq(shell_succeeds(folder, "unzip -p m.om '*/src/*.c' | grep -c '^void k'"), c[3]);
+}
+END_TEST
+
+START_TEST(other_constants_give_the_same_source)
+{
+    g_autofree char *first = g_strdup(source_with_constants("f32", "Mul", "0.2"));
+    ck_assert(g_str_equal(source_with_constants("f32", "Mul", "31."), first));
+}
+END_TEST
+
 START_TEST(endless_work_is_left_to_the_run)
 {
     static const char *const makers[] = {
@@ -265,6 +301,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, code_grows_no_faster_than_the_open_sizes, 0, 2);
     tcase_add_test(tests, any_of_many_open_sizes_may_be_a_one_that_repeats);
     tcase_add_test(tests, many_parts_of_open_lengths_are_joined_in_order);
+    tcase_add_loop_test(tests, constants_are_in_the_code_only_if_they_select_it, 0,
+                        G_N_ELEMENTS(scalar_cases));
+    tcase_add_test(tests, other_constants_give_the_same_source);
     tcase_add_loop_test(tests, endless_work_is_left_to_the_run, 0, 3);
     tcase_add_test(tests, indices_reach_beyond_32_bits);
 #ifndef __SANITIZE_ADDRESS__
