@@ -16,6 +16,7 @@ static const Flag shape_flags[] = {
     { "input_shape", "NAME:SIZES;...", "Fix or bound inputs' sizes: \"x:1~8,3,-1,-1;mask:1,128\"" },
     { "input_shape_range", "NAME:[SIZES];...",
       "Bound them: \"x:[1~8,3,-1,-1]\", where -1 is 1 or more" },
+    { "separate_dimensions", "0|1", "Let dimensions that the model names alike differ" },
     { "dynamic_batch_size", "N,...", "Compile for just these batch sizes: 1,2,4" },
     { "dynamic_image_size", "H,W;...", "Compile for just these pictures: \"224,224;448,640\"" },
     { "dynamic_dims", "SIZES;...",

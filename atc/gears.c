@@ -126,7 +126,7 @@ bool apply_gear(Graph *graph, const GArray *open, const GArray *gear, GError **e
             return flag_error(error,
                               "a gear gives dimension %d of input \"%s\" another size than one "
                               "that the model names alike\n"
-                              "  hint: give both the same size",
+                              "  hint: give both the same size, or add --separate_dimensions",
                               dimension->axis, dimension->input->name);
     }
     for (guint i = 0; i < graph->inputs->len; i++) {

@@ -4,6 +4,13 @@
 #include "atc/graph_edits.h"
 #include "frontend/common.h"
 
+/* What a flag says of one dimension. */
+typedef struct Statement {
+    Value *input;
+    int axis;
+    Interval range;
+} Statement;
+
 /* One of the two flags. */
 typedef struct ShapeReader {
     Graph *graph;
@@ -12,6 +19,7 @@ typedef struct ShapeReader {
     GString *warnings;
     GArray *open;
     GHashTable *seen;
+    GArray *statements;
 } ShapeReader;
 
 /* A size, "low~high" with -1 for no upper bound, or -1 for any. */
@@ -65,26 +73,59 @@ void replace_input_symbol(Graph *graph, Dim symbol, Dim size)
     }
 }
 
-/* Sizes that the option states stand, even where the model gives two of them one name. */
-static void set_dimension(Graph *graph, Value *input, int axis, Interval range)
+/* The dimension as stated, under a name of its own. */
+static Dim own_size(const Statement *it, Interval range)
 {
-    Dim *size = &input->shape.dims[axis];
-    bool is_named = dim_is_symbol(*size);
-    if (is_named && range.low < range.high) {
-        Interval known = dim_range(*size),
-                 both = { MAX(known.low, range.low), MIN(known.high, range.high) };
-        is_named = both.low < both.high;
-        range = is_named ? both : range;
-    }
-    g_autofree char *name =
-        is_named ? g_strdup(dim_symbol_name(*size)) : g_strdup_printf("%s[%d]", input->name, axis);
-    Dim chosen = range.low == range.high ? dim_of(range.low) : dim_bounded_symbol(name, range);
-    if (is_named)
-        replace_input_symbol(graph, *size, chosen);
-    *size = chosen;
+    const char *name = dim_symbol_name(unnamed_dim(it->input->name, it->axis));
+    return range.low == range.high ? dim_of(range.low) : dim_bounded_symbol(name, range);
 }
 
-static bool apply_shape(const ShapeReader *reader, Value *input, char *text, GError **error)
+/* False unless the model names the dimension, and the statement fixes or narrows that name. */
+static bool restate_name(const Statement *it, Dim *name, Dim *size)
+{
+    *name = it->input->shape.dims[it->axis];
+    *size = own_size(it, it->range);
+    if (!dim_is_symbol(*name) || dim_is_static(*size))
+        return dim_is_symbol(*name);
+    Interval known = dim_range(*name),
+             both = { MAX(known.low, it->range.low), MIN(known.high, it->range.high) };
+    if (both.low < both.high)
+        *size = dim_bounded_symbol(dim_symbol_name(*name), both);
+    return both.low < both.high;
+}
+
+/* The names of which the statements say different things. */
+static DimSet *disputed_names(const GArray *statements)
+{
+    DimSet *disputed = dim_set_new();
+    g_autoptr(DimSet) names = dim_set_new();
+    g_autoptr(GArray) first_sizes = dim_list_new();
+    for (guint i = 0; i < statements->len; i++) {
+        Dim name, size;
+        restate_name(&g_array_index(statements, Statement, i), &name, &size);
+        if (dim_set_add(names, name))
+            g_array_append_val(first_sizes, size);
+        else if (!dim_equal(dim_list_at(first_sizes, dim_set_find(names, name)), size))
+            dim_set_add(disputed, name);
+    }
+    return disputed;
+}
+
+/* Each statement stands, whatever their order. A name changes everywhere if they agree on it. */
+static void apply_statements(Graph *graph, const GArray *statements)
+{
+    g_autoptr(DimSet) disputed = disputed_names(statements);
+    for (guint i = 0; i < statements->len; i++) {
+        const Statement *it = &g_array_index(statements, Statement, i);
+        Dim name, size;
+        if (restate_name(it, &name, &size) && !dim_set_has(disputed, name))
+            replace_input_symbol(graph, name, size);
+        else if (!dim_equal(size, name))
+            it->input->shape.dims[it->axis] = own_size(it, dim_range(size));
+    }
+}
+
+static bool read_shape(const ShapeReader *reader, Value *input, char *text, GError **error)
 {
     Interval ranges[MAX_RANK];
     AxisSet unnamed = 0;
@@ -106,14 +147,14 @@ static bool apply_shape(const ShapeReader *reader, Value *input, char *text, GEr
         OpenDimension dimension = { input, axis };
         if (unnamed & AXIS_BIT(axis))
             input->shape.dims[axis] = unnamed_dim(input->name, axis);
-        set_dimension(reader->graph, input, axis, ranges[axis]);
+        g_array_append_val(reader->statements, ((Statement){ input, axis, ranges[axis] }));
         if (reader->open && ranges[axis].low == 0 && ranges[axis].high == INT64_MAX)
             g_array_append_val(reader->open, dimension);
     }
     return true;
 }
 
-static bool apply_entry(const ShapeReader *reader, char *entry, GError **error)
+static bool read_entry(const ShapeReader *reader, char *entry, GError **error)
 {
     /* The last colon, because names from TensorFlow end in ":0". */
     char *colon = strrchr(entry, ':');
@@ -134,11 +175,11 @@ static bool apply_entry(const ShapeReader *reader, char *entry, GError **error)
         find_input(reader->graph, entry, reader->flag, reader->warnings ? &unknown : error);
     if (unknown)
         g_string_append_printf(reader->warnings, "Warning: %s\n", unknown->message);
-    return input ? apply_shape(reader, input, colon + 1, error) : unknown != NULL;
+    return input ? read_shape(reader, input, colon + 1, error) : unknown != NULL;
 }
 
 /* "[1~8,3],[4]" */
-static bool apply_by_position(const ShapeReader *reader, const char *text, GError **error)
+static bool read_by_position(const ShapeReader *reader, const char *text, GError **error)
 {
     g_auto(GStrv) shapes = g_regex_split_simple("(?<=])[\\s,;]*", text, G_REGEX_RAW, 0);
     for (guint i = 0; shapes[i] && *shapes[i]; i++) {
@@ -147,7 +188,32 @@ static bool apply_by_position(const ShapeReader *reader, const char *text, GErro
                               "%s has more shapes than the model's %u inputs\n"
                               "  hint: give one for each, in order",
                               reader->flag, i);
-        if (!apply_shape(reader, graph_input(reader->graph, i), shapes[i], error))
+        if (!read_shape(reader, graph_input(reader->graph, i), shapes[i], error))
+            return false;
+    }
+    return true;
+}
+
+/* The first semicolon that is not part of an input's name, or else the end of the text. */
+static char *end_of_entry(const Graph *graph, char *entry)
+{
+    size_t longest = 0;
+    for (guint i = 0; i < graph->inputs->len; i++) {
+        const char *name = graph_input(graph, i)->name;
+        if (g_str_has_prefix(entry, name) && entry[strlen(name)] == ':')
+            longest = MAX(longest, strlen(name));
+    }
+    return entry + longest + strcspn(entry + longest, ";");
+}
+
+/* "x:1,3;y:4" */
+static bool read_by_name(const ShapeReader *reader, const char *text, GError **error)
+{
+    g_autofree char *entries = g_strconcat(text, ";", NULL);
+    for (char *entry = entries, *end; *g_strchug(entry); entry = end + 1) {
+        end = end_of_entry(reader->graph, entry);
+        *end = '\0';
+        if (*entry && !read_entry(reader, entry, error))
             return false;
     }
     return true;
@@ -155,15 +221,16 @@ static bool apply_by_position(const ShapeReader *reader, const char *text, GErro
 
 static bool apply_text(ShapeReader reader, const char *text, GError **error)
 {
+    if (!text)
+        return true;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(Statement));
     reader.seen = seen;
-    if (text && text[0] == '[' && !strchr(text, ':'))
-        return apply_by_position(&reader, text, error);
-    g_auto(GStrv) entries = split_list(text, ";");
-    for (char **entry = entries; *entry; entry++) {
-        if (**entry && !apply_entry(&reader, *entry, error))
-            return false;
-    }
+    reader.statements = statements;
+    bool is_by_position = text[0] == '[' && !strchr(text, ':');
+    if (!(is_by_position ? read_by_position : read_by_name)(&reader, text, error))
+        return false;
+    apply_statements(reader.graph, statements);
     return true;
 }
 
@@ -186,8 +253,8 @@ static bool check_input(const Value *input, GError **error)
 
 bool apply_input_shapes(Graph *graph, const ShapeOptions *options, GArray *open, GError **error)
 {
-    ShapeReader shapes = { graph, "--input_shape", 0, options->warnings, open, NULL },
-                ranges = { graph, "--input_shape_range", 1, options->warnings, NULL, NULL };
+    ShapeReader shapes = { graph, "--input_shape", 0, options->warnings, .open = open },
+                ranges = { graph, "--input_shape_range", 1, options->warnings, .open = NULL };
     if (!apply_text(shapes, options->shapes, error) || !apply_text(ranges, options->ranges, error))
         return false;
     for (guint i = 0; i < graph->inputs->len; i++) {

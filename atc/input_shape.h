@@ -13,8 +13,9 @@ typedef struct ShapeOptions {
 } ShapeOptions;
 
 /* Sets the shapes of the inputs that the options name: "name:d,d;name:d", where d is a size, -1 or
- * low~high. A dimension that the model names changes in the other inputs too. Afterwards every
- * input has a rank, and each open dimension is one symbol.
+ * low~high. A dimension that the model names changes in the other inputs too, unless the option
+ * gives that name two different sizes. Afterwards every input has a rank, and each open dimension
+ * is one symbol.
  *
  * `open` receives an OpenDimension for each -1 of `shapes`, in the order of the text. */
 bool apply_input_shapes(Graph *graph, const ShapeOptions *options, GArray *open, GError **error);

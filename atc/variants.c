@@ -109,6 +109,8 @@ bool shape_source(const Job *job, Graph *source, GArray *open, GError **error)
     if (options.ranges && job->gears.kind != GEARS_NONE)
         return flag_error(error, "--input_shape_range and --%s are both given\n  hint: keep one",
                           job->gears.flag);
+    if (flags_is_on(job->flags, "separate_dimensions"))
+        separate_all_sizes(source);
     return apply_input_shapes(source, &options, open, error);
 }
 

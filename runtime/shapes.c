@@ -89,7 +89,7 @@ __attribute__((cold)) static bool refuse_size(const ModelMeta *meta, size_t inpu
         failure_append(failure,
                        "equal dimension %d of %s, which is %lld\n"
                        "  hint: the model gives both one name; if they may differ, compile it "
-                       "with ? for one of them in --input_shape",
+                       "with --separate_dimensions",
                        axis, port_title("input", input, &meta->inputs[input]).text,
                        (long long)sizes[open->symbol]);
     else

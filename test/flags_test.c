@@ -126,6 +126,12 @@ START_TEST(ranges_and_gears_admit_just_their_shapes)
           "1 1 2 3 1 3", "1,1,2,4 1,3" },
         { "'--input_shape=b:1,-1;a:1,1,-1,2' '--dynamic_dims=3,4;5,6' --input_format=ND",
           "1,1,6,2 1,5", "1 1 6 2 1 5", "1,1,5,2 1,6" },
+        { "'--input_shape=a:-1,1,2,2;b:2,3'", "3,1,2,2 2,3", "3 1 2 2 2 3", "3,1,2,2 3,3" },
+        { "'--input_shape=b:2,3;a:-1,1,2,2'", "3,1,2,2 2,3", "3 1 2 2 2 3", "3,1,2,2 3,3" },
+        { "--input_shape=b:2,3 --separate_dimensions", "3,1,2,2 2,3", "3 1 2 2 2 3",
+          "3,1,2,2 3,3" },
+        { "'--input_shape=a:-1,1,2,2;b:-1,3' '--dynamic_dims=1,1;2,3' --separate_dimensions",
+          "2,1,2,2 3,3", "2 1 2 2 3 3", "2,1,2,2 2,3" },
     };
     const char *const *c = cases[_i];
     g_autofree char *script =
@@ -359,7 +365,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, tuning_flags_are_named_in_one_line);
     tcase_add_test(tests, flags_may_be_typed_in_many_ways);
     tcase_add_test(tests, outputs_are_chosen_and_converted);
-    tcase_add_loop_test(tests, ranges_and_gears_admit_just_their_shapes, 0, 6);
+    tcase_add_loop_test(tests, ranges_and_gears_admit_just_their_shapes, 0, 10);
     tcase_add_test(tests, mistakes_get_a_cause_and_a_hint);
     tcase_add_test(tests, only_free_dimensions_for_ascend_get_a_second_name);
     tcase_add_test(tests, inferred_types_are_the_models_own);

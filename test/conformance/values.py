@@ -304,11 +304,35 @@ class Shapes(AgainstOnnxRuntime):
         }""")
         self.agree(model, past=np.ones(3, "f"), x=np.zeros(1, "f"), mask=np.arange(4, dtype="f"))
 
+        model = parsed("""(float[n] x, float[n] mask) => (float[?] y) {
+            zero = Constant<value_ints = [0]>()
+            length = Shape(x)
+            start = Slice(mask, zero, length)
+            y = Mul(x, start)
+        }""")
+        self.agree(model, x=np.ones(2, "f"), mask=np.arange(5, dtype="f"))
+
         model = parsed("(float[n] x, float[n] z) => (float[?] y) { y = Add(x, z) }")
         inputs = {"x": np.arange(2, dtype="f"), "z": np.ones(1, "f")}
-        with self.assertRaisesRegex(Refusal, r"one name.* \? .*--input_shape"):
+        with self.assertRaisesRegex(Refusal, r"one name.*--separate_dimensions"):
             run(model, inputs)
-        self.assertEqual(run(model, inputs, "--input_shape=z:?")[0].tolist(), [1, 2])
+        for remedy in ("--separate_dimensions", "--input_shape=z:?"):
+            self.assertEqual(run(model, inputs, remedy)[0].tolist(), [1, 2])
+
+    def test_a_stack_of_caches_keeps_one_size_apart_from_its_mask(self):
+        pasts = [f"past{i}" for i in range(8)]
+        ports = ", ".join(f"float[n] {name}" for name in ["x", "mask", "key", "value", *pasts])
+        model = parsed(f"""({ports}) => (float[?] y) {{
+            keys = Concat<axis = 0>(key, x)
+            values = Concat<axis = 0>(value, x)
+            scores = Mul(mask, keys)
+            weighted = Mul(mask, values)
+            y = Concat<axis = 0>(scores, weighted, {", ".join(pasts)})
+        }}""")
+        with compiled(model) as folder:
+            package = json.loads(command(folder, "om2", "inspect", "m.om", "--json"))
+        symbols = [port["open"][0]["symbol"] for port in package["inputs"]]
+        self.assertEqual(symbols, [0, 1, 2, 2] + [3] * len(pasts))
 
     def test_a_rank_is_guessed_again_within_a_branch(self):
         model = parsed("""(float[n, 3] x, bool go) => (float[?] y) {

@@ -120,6 +120,18 @@ def test_maps_and_metadata_survive_in_the_package():
         assert value == getattr(theirs.get_modelmeta(), field)
 
 
+def test_a_free_dimension_is_fixed_whatever_the_names():
+    source = model("g (float[N] x, float[N] z) => (float[N] y) { y = Add(x, z) }")
+    names = ["serving;x:0", "z"]
+    for position, (port, name) in enumerate(zip(source.graph.input, names, strict=True)):
+        port.name = source.graph.node[0].input[position] = name
+        port.type.tensor_type.shape.dim[0].dim_param = "rows; all"
+    options = om2.SessionOptions()
+    options.add_free_dimension_override_by_name("rows; all", 3)
+    inputs = om2.InferenceSession(source, options).get_inputs()
+    assert [(port.name, port.shape) for port in inputs] == [(name, [3]) for name in names]
+
+
 def test_session_options(tmp_path):
     options = om2.SessionOptions()
     options.intra_op_num_threads = 1000
