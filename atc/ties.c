@@ -26,6 +26,7 @@ guint expose_quantised(Graph *graph)
     return graph->outputs->len - own;
 }
 
+/* `levels`, but with the elements of `choice` where those are about as near. */
 static Value *with_ties_as(Builder *b, Value *levels, const Tensor *choice)
 {
     /* In levels. The second term is for 16 bits, where a float has few digits to spare. */

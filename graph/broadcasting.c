@@ -36,6 +36,7 @@ static bool is_assumed_equal(const Builder *b, Dim x, Dim y)
 
 typedef enum Fit { FIT_NEVER, FIT_AS_TARGET, FIT_AS_ONE, FIT_EITHER_WAY } Fit;
 
+/* How `dim` comes to be as long as `target`. Adds the guard which that needs. */
 static Fit fit(Builder *b, Dim dim, Dim target)
 {
     if (dim_is(dim, 1))
@@ -56,6 +57,7 @@ static int complexity(Dim dim)
     return dim_is_static(dim) ? 0 : dim_is_symbol(dim) ? 1 : 2 + dim_cost(dim);
 }
 
+/* The size to which the two broadcast, if they fit at all. */
 static Dim meet(Builder *b, Dim x, Dim y)
 {
     if (dim_is(x, 1) || dim_is(y, 1) || dim_equal(x, y))
@@ -100,6 +102,7 @@ Value *align_to(Builder *b, Value *x, const Shape *shape)
         if (how == FIT_EITHER_WAY)
             respelled.dims[axis] = dim;
     }
+    /* Only an axis that fits either way needs a node to repeat it. */
     x = ir_reshape(b, x, &respelled);
     if (shape_equal(&respelled, &repeated))
         return x;

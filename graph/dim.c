@@ -1,4 +1,4 @@
-/* The polynomial ring: interning, sums, products, ranges and substitution. */
+/* The polynomial ring: interning, sums, products and ranges. */
 #include "graph/dim_terms.h"
 #include "graph/intern.h"
 
@@ -23,6 +23,7 @@ static int64_t saturating_mul(int64_t a, int64_t b)
     return product;
 }
 
+/* No bound stays none, even times -1: doubling takes -INT64_MAX to INT64_MIN. */
 static int64_t bound_mul(int64_t a, int64_t b)
 {
     bool unbounded = a == INT64_MIN || a == INT64_MAX || b == INT64_MIN || b == INT64_MAX;
@@ -132,17 +133,6 @@ Dim dim_from_term(Term term)
     return sum_to_dim(0, sum);
 }
 
-static Dim lone(const Atom *atom)
-{
-    return dim_from_term((Term){ 1, atom });
-}
-
-static const Atom *atom_of(Dim dim)
-{
-    g_assert(dim.sum);
-    return dim.sum->terms[0].atom;
-}
-
 Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range)
 {
     int degree = kind == ATOM_PRODUCT ? 1 + atom_of(right)->degree : 1;
@@ -179,8 +169,7 @@ const char *dim_symbol_name(Dim symbol)
     return atom_of(symbol)->name;
 }
 
-/* a + scale * b */
-static Dim add_scaled(Dim a, Dim b, int64_t scale)
+Dim dim_add_scaled(Dim a, Dim b, int64_t scale)
 {
     int64_t constant = saturating_add(a.constant, saturating_mul(b.constant, scale));
     if (!b.sum || scale == 0)
@@ -206,7 +195,7 @@ static Dim add_scaled(Dim a, Dim b, int64_t scale)
 
 Dim dim_add(Dim a, Dim b)
 {
-    return add_scaled(a, b, 1);
+    return dim_add_scaled(a, b, 1);
 }
 
 Dim dim_sub(Dim a, Dim b)
@@ -214,7 +203,7 @@ Dim dim_sub(Dim a, Dim b)
     int64_t difference = 0;
     if (a.sum == b.sum && !__builtin_sub_overflow(a.constant, b.constant, &difference))
         return dim_of(difference);
-    return add_scaled(a, b, -1);
+    return dim_add_scaled(a, b, -1);
 }
 
 Dim dim_negate(Dim dim)
@@ -247,13 +236,13 @@ static const Atom *atom_mul(const Atom *a, const Atom *b)
 
 Dim dim_mul(Dim a, Dim b)
 {
-    Dim product = add_scaled(dim_of(0), b, a.constant);
-    product = add_scaled(product, (Dim){ 0, a.sum }, b.constant);
+    Dim product = dim_add_scaled(dim_of(0), b, a.constant);
+    product = dim_add_scaled(product, (Dim){ 0, a.sum }, b.constant);
     for (int i = 0; i < dim_term_count(a); i++) {
         for (int j = 0; j < dim_term_count(b); j++) {
             Term x = a.sum->terms[i], y = b.sum->terms[j];
-            product = add_scaled(product, lone(atom_mul(x.atom, y.atom)),
-                                 saturating_mul(x.coefficient, y.coefficient));
+            product = dim_add_scaled(product, lone(atom_mul(x.atom, y.atom)),
+                                     saturating_mul(x.coefficient, y.coefficient));
         }
     }
     return product;
@@ -284,104 +273,4 @@ Interval dim_range(Dim dim)
         range = interval_add(range, interval_mul(coefficient, term.atom->range));
     }
     return range;
-}
-
-static bool atom_mentions(const Atom *atom, Dim symbol)
-{
-    return atom == atom_of(symbol) || dim_mentions(atom->left, symbol) ||
-           dim_mentions(atom->right, symbol);
-}
-
-bool dim_mentions(Dim dim, Dim symbol)
-{
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        if (atom_mentions(dim.sum->terms[i].atom, symbol))
-            return true;
-    }
-    return false;
-}
-
-/* Rebuilds `dim` from what `map` gives for its atoms, looking into those that it leaves. */
-static Dim map_atoms(Dim dim, SymbolMap *map, void *context)
-{
-    static Dim (*const rebuild[])(Dim, Dim) = {
-        [ATOM_DIV] = dim_div, [ATOM_MIN] = dim_min, [ATOM_MAX] = dim_max, [ATOM_PRODUCT] = dim_mul
-    };
-    Dim result = dim_of(dim.constant);
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        const Atom *atom = dim.sum->terms[i].atom;
-        Dim whole = lone(atom), mapped = map(whole, context);
-        if (!atom->name && dim_equal(mapped, whole)) {
-            Dim left = map_atoms(atom->left, map, context),
-                right = map_atoms(atom->right, map, context);
-            if (!dim_equal(left, atom->left) || !dim_equal(right, atom->right))
-                mapped = rebuild[atom->kind](left, right);
-        }
-        result = add_scaled(result, mapped, dim.sum->terms[i].coefficient);
-    }
-    return result;
-}
-
-static Dim replace_one(Dim leaf, void *pair)
-{
-    const Dim *from_to = pair;
-    return dim_equal(leaf, from_to[0]) ? from_to[1] : leaf;
-}
-
-Dim dim_substitute(Dim dim, Dim symbol, Dim replacement)
-{
-    return dim_mentions(dim, symbol) ? map_atoms(dim, replace_one, (Dim[]){ symbol, replacement })
-                                     : dim;
-}
-
-static Dim zero_if_index(Dim leaf, void *unused G_GNUC_UNUSED)
-{
-    return leaf.sum->terms[0].atom->kind == ATOM_INDEX ? dim_of(0) : leaf;
-}
-
-Dim dim_at_loop_start(Dim dim)
-{
-    return map_atoms(dim, zero_if_index, NULL);
-}
-
-typedef struct Mapping {
-    SymbolMap *map;
-    void *context;
-} Mapping;
-
-static Dim replace_symbol(Dim leaf, void *context)
-{
-    const Mapping *mapping = context;
-    return atom_of(leaf)->kind == ATOM_SYMBOL ? mapping->map(leaf, mapping->context) : leaf;
-}
-
-Dim dim_map_symbols(Dim dim, SymbolMap *map, void *context)
-{
-    return map_atoms(dim, replace_symbol, &(Mapping){ map, context });
-}
-
-bool dim_stride(Dim dim, Dim symbol, Dim *stride)
-{
-    *stride = dim_of(0);
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        Term term = dim.sum->terms[i];
-        Dim factor;
-        if (!atom_mentions(term.atom, symbol))
-            continue;
-        if (!term_divide(term, symbol.sum->terms[0], &factor) || dim_mentions(factor, symbol))
-            return false;
-        *stride = dim_add(*stride, factor);
-    }
-    return true;
-}
-
-int dim_cost(Dim dim)
-{
-    int cost = 0;
-    for (int i = 0; i < dim_term_count(dim); i++) {
-        const Atom *atom = dim.sum->terms[i].atom;
-        cost += atom->kind == ATOM_DIV || atom->kind == ATOM_MIN || atom->kind == ATOM_MAX;
-        cost += dim_cost(atom->left) + dim_cost(atom->right);
-    }
-    return cost;
 }

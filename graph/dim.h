@@ -118,9 +118,8 @@ static inline Dim dim_list_at(const GArray *list, guint position)
 char *dim_to_string(Dim dim);
 /* As C, with the functions of kernels/index.h. Each symbol's name must be an int64_t in C. */
 char *dim_to_c(Dim dim);
-/* Reads what dim_to_string() writes, and `%`. Names become dim_symbol()s. */
-bool dim_parse(const char *text, Dim *dim, GError **error);
-/* The same, with what `map` gives for each of them, unless it is NULL. */
-bool dim_parse_with(const char *text, SymbolMap *map, void *context, Dim *dim, GError **error);
+/* Reads what dim_to_string() writes, and `%`. Names become dim_symbol()s, and then what `map` gives
+ * for those, unless it is NULL. */
+bool dim_parse(const char *text, SymbolMap *map, void *context, Dim *dim, GError **error);
 
 #endif

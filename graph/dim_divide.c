@@ -111,9 +111,8 @@ static Dim atom_ceiling(const Atom *atom)
     if (atom->kind == ATOM_INDEX)
         return dim_sub(atom->extent, dim_of(1));
     if (atom->kind != ATOM_PRODUCT)
-        return dim_from_term((Term){ 1, atom });
-    return dim_mul(atom_ceiling(atom->left.sum->terms[0].atom),
-                   atom_ceiling(atom->right.sum->terms[0].atom));
+        return lone(atom);
+    return dim_mul(atom_ceiling(atom_of(atom->left)), atom_ceiling(atom_of(atom->right)));
 }
 
 /* Whether 0 <= dim < limit follows from the extents of its loop variables. */

@@ -27,7 +27,7 @@ static void collect_atoms(Dim dim, bool only_symbols, GArray *list)
     for (int i = 0; i < dim_term_count(dim); i++) {
         const Atom *atom = dim.sum->terms[i].atom;
         if (atom->kind == ATOM_SYMBOL || (!only_symbols && atom->kind != ATOM_PRODUCT))
-            dim_list_add(list, dim_from_term((Term){ 1, atom }));
+            dim_list_add(list, lone(atom));
         collect_atoms(atom->left, only_symbols, list);
         collect_atoms(atom->right, only_symbols, list);
     }

@@ -47,7 +47,7 @@ static bool is_natural_with(Dim rest, Term term, const Atom *atom, int *steps)
 /* The term's last factor, if that is no symbol and the others are not negative; or NULL. */
 static const Atom *bounded_factor(const Atom *atom)
 {
-    for (; atom->kind == ATOM_PRODUCT; atom = atom->right.sum->terms[0].atom) {
+    for (; atom->kind == ATOM_PRODUCT; atom = atom_of(atom->right)) {
         if (dim_range(atom->left).low < 0)
             return NULL;
     }

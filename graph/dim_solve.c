@@ -11,7 +11,7 @@ GArray *dim_solve(Dim zero)
         if (term.atom->kind == ATOM_PRODUCT || term.coefficient == INT64_MIN)
             continue;
         Dim others = dim_sub(dim_from_term(term), zero), scale = dim_of(term.coefficient);
-        Solution solution = { dim_from_term((Term){ 1, term.atom }), dim_div(others, scale) };
+        Solution solution = { lone(term.atom), dim_div(others, scale) };
         if (dim_equal(dim_mul(solution.value, scale), others) &&
             !dim_mentions(solution.value, solution.variable))
             g_array_append_val(solutions, solution);
@@ -52,11 +52,11 @@ Dim dim_same_sign(Dim dim)
 Interval dim_zeros(Dim dim, Dim symbol)
 {
     Interval all = { INT64_MIN, INT64_MAX };
-    const Atom *atom = dim_term_count(dim) == 1 ? dim.sum->terms[0].atom : NULL;
+    const Atom *atom = dim_term_count(dim) == 1 ? atom_of(dim) : NULL;
     if (!atom || dim.constant != 0 || atom->kind != ATOM_MIN || !dim_is(atom->right, 0))
         return all;
     Dim margin = dim_same_sign(atom->left);
-    if (dim_term_count(margin) != 1 || margin.sum->terms[0].atom != symbol.sum->terms[0].atom ||
+    if (dim_term_count(margin) != 1 || atom_of(margin) != atom_of(symbol) ||
         margin.constant == INT64_MIN)
         return all;
     if (margin.sum->terms[0].coefficient == -1)

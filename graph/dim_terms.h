@@ -43,10 +43,28 @@ static inline int dim_term_count(Dim dim)
 }
 
 Dim dim_from_term(Term term);
+
+/* The Dim that is just this atom. */
+static inline Dim lone(const Atom *atom)
+{
+    return dim_from_term((Term){ 1, atom });
+}
+
+/* The reverse; of a longer sum, the first atom. */
+static inline const Atom *atom_of(Dim dim)
+{
+    g_assert(dim.sum);
+    return dim.sum->terms[0].atom;
+}
+
 /* The atom as it is, with no simplification. */
 Dim dim_from_atom(AtomKind kind, Dim left, Dim right, Interval range);
+/* a + scale * b */
+Dim dim_add_scaled(Dim a, Dim b, int64_t scale);
 /* `term` divided by `divisor`, if that leaves no remainder. */
 bool term_divide(Term term, Term divisor, Dim *quotient);
+/* Of the name that `text` starts with, if that needs no quotes; or 0. */
+size_t identifier_length(const char *text);
 int64_t greatest_divisor(int64_t a, int64_t b);
 
 #endif

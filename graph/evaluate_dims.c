@@ -7,7 +7,6 @@
 #include "graph/guards.h"
 #include "graph/primitives.h"
 #include "graph/size_arithmetic.h"
-#include "graph/symbols.h"
 
 enum {
     MAX_FOLLOWED_ELEMENTS = 64,
@@ -168,6 +167,7 @@ static bool step_back(Search *search, Element *element)
     return true;
 }
 
+/* As far back as the element is only moved, and not yet known. */
 static Element trace(Search *search, Element element)
 {
     while (!element.value->elements && !element.value->contents && search->steps_left-- > 0 &&
@@ -192,6 +192,7 @@ static bool is_same_value(const Value *x, const Value *y, int *nodes_left)
     return same;
 }
 
+/* Whether a measure has read this element already, so that its symbol will do. */
 static bool find_measured(const Search *search, Element element, Quantity *found)
 {
     for (guint i = 0; search->measures && i < search->measures->len; i++) {
@@ -208,6 +209,7 @@ static bool find_measured(const Search *search, Element element, Quantity *found
     return false;
 }
 
+/* Whether the float holds the number exactly, or a guard can be added that it does. */
 static bool keep_exact(Search *search, Om2Type type, Quantity number)
 {
     Dim limit = dim_of((int64_t)1 << (type == OM2_F32 ? 24 : 53));
@@ -336,6 +338,17 @@ bool derive_elements(const Graph *graph, const Node *node, Shape *elements)
     return elements->rank >= 0 && (result->type != OM2_BOOL || shape_is_static(elements));
 }
 
+static GPtrArray *measures_of_data(const Graph *graph)
+{
+    GPtrArray *measures = g_ptr_array_new();
+    for (guint i = 0; i < graph->nodes->len && dim_set_count(graph->late_symbols) > 0; i++) {
+        Node *node = graph_node(graph, i);
+        if (node->op == IR_MEASURE && !node->in[0]->elements)
+            g_ptr_array_add(measures, node);
+    }
+    return measures;
+}
+
 bool derive_size(Builder *b, const Value *x, Dim *size)
 {
     Shape known;
@@ -343,11 +356,7 @@ bool derive_size(Builder *b, const Value *x, Dim *size)
         *size = known.dims[0];
         return true;
     }
-    g_autoptr(GPtrArray) measures = g_ptr_array_new();
-    for (guint i = 0; i < b->graph->nodes->len; i++) {
-        if (graph_node(b->graph, i)->op == IR_MEASURE)
-            g_ptr_array_add(measures, graph_node(b->graph, i));
-    }
+    g_autoptr(GPtrArray) measures = measures_of_data(b->graph);
     g_autoptr(GArray) margins = dim_list_new();
     Quantity found;
     g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(Finding));
@@ -355,7 +364,7 @@ bool derive_size(Builder *b, const Value *x, Dim *size)
     if (!find(&search, (Element){ x, 0 }, &found))
         return false;
     for (guint i = 0; i < margins->len; i++)
-        ir_guard_at_least(b, g_array_index(margins, Dim, i), dim_of(0),
+        ir_guard_at_least(b, dim_list_at(margins, i), dim_of(0),
                           "a size that passes through a float must be small enough to stay exact");
     *size = found.numerator;
     return true;

@@ -23,6 +23,7 @@ static int64_t distinct_elements(const Tensor *tensor)
     return tensor_elements(&compact);
 }
 
+/* Whether its result needs no copy of the operand's contents. */
 static bool is_free_view(const Node *node)
 {
     if (node->op != IR_RESHAPE)
@@ -67,7 +68,7 @@ static Tensor *cheap_contents(const Node *node)
     return is_cheap(node) && compute_node(node, in, &contents, NULL) ? contents : NULL;
 }
 
-static double count_of(const Shape *shape)
+static double most_elements(const Shape *shape)
 {
     return (double)dim_range(shape_elements(shape)).high;
 }
@@ -84,11 +85,11 @@ static double evaluation_work(const Node *node)
         /* What a broadcast repeats is computed once. */
         for (int i = 0; i < node->input_count; i++)
             terms *= node->in[i]->contents ? (double)distinct_elements(node->in[i]->contents)
-                                           : count_of(result);
-        return NODE_OVERHEAD + MIN(terms, count_of(result));
+                                           : most_elements(result);
+        return NODE_OVERHEAD + MIN(terms, most_elements(result));
     }
     if (node->op == IR_REDUCE)
-        return NODE_OVERHEAD + count_of(&node->in[0]->shape);
+        return NODE_OVERHEAD + most_elements(&node->in[0]->shape);
     if (node->op == IR_RECURRENCE) {
         const Graph *body = node->params.recurrence.body;
         for (guint i = 0; i < body->nodes->len; i++)
@@ -102,7 +103,7 @@ static double evaluation_work(const Node *node)
     }
     for (int i = 0; node->op == IR_POOL && i < node->params.window.rank; i++)
         terms *= (double)node->params.window.axes[i].size;
-    return NODE_OVERHEAD + count_of(result) * terms;
+    return NODE_OVERHEAD + most_elements(result) * terms;
 }
 
 void node_update_facts(const Graph *graph, Node *node)

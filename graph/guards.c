@@ -57,6 +57,7 @@ bool graph_knows_equal(const Graph *graph, Dim x, Dim y)
            dim_surely_equal(graph_narrow(graph, zero), dim_of(0));
 }
 
+/* False if they cannot be equal. */
 static bool guard_equal(Builder *b, Dim x, Dim y, const char *reason, bool is_assumption)
 {
     if (graph_knows_equal(b->graph, x, y))
@@ -116,6 +117,7 @@ bool ir_guard_repeats(Builder *b, Dim dim, Dim target)
         return ir_guard_equal(b, dim, target, BROADCAST_REASON);
     if (dim_surely_differ(dim, target))
         return ir_guard_equal(b, dim, dim_of(1), BROADCAST_REASON);
+    /* 0 if either is. graph/dim_condition.c knows this form, and that of a shortfall. */
     Dim nearest = dim_min(dim_abs(dim_sub(dim, target)), dim_abs(dim_sub(dim, dim_of(1))));
     return ir_guard_equal(b, nearest, dim_of(0), BROADCAST_REASON);
 }

@@ -18,6 +18,7 @@ bool quantity_of_float(double number, Quantity *quantity)
     return false;
 }
 
+/* Whether its denominator is no power of two. */
 static bool is_rounded(Quantity x)
 {
     return (x.denominator & (x.denominator - 1)) != 0;
@@ -96,8 +97,8 @@ static bool divide_floats(Quantity x, Quantity y, Quantity *result)
     return true;
 }
 
-/* `x` and `y` are numerators over one denominator. */
-static bool apply_to_bools(const Graph *graph, Function function, Dim x, Dim y, Dim *result)
+/* The functions whose result is a bool. `x` and `y` are numerators over one denominator. */
+static bool apply_for_bool(const Graph *graph, Function function, Dim x, Dim y, Dim *result)
 {
     switch (function) {
     case FN_COPY:
@@ -177,7 +178,7 @@ static bool apply(const Graph *graph, Function function, Om2Type type, const Qua
     Dim q = scaled(x[1].numerator, common / x[1].denominator);
     *result = (Quantity){ p, type == OM2_BOOL ? 1 : common };
     if (type == OM2_BOOL)
-        return apply_to_bools(graph, function, p, q, &result->numerator) &&
+        return apply_for_bool(graph, function, p, q, &result->numerator) &&
                dim_cost(result->numerator) <= MAX(MAX_CHOICE_COST, dim_cost(p));
     if (function == FN_DIV && type_in(type, FLOATS))
         return divide_floats(x[0], x[1], result);

@@ -72,7 +72,7 @@ static Dim declared_symbol(Dim symbol, void *source)
 
 bool symbol_source_parse(const SymbolSource *source, const char *text, Dim *dim, GError **error)
 {
-    return dim_parse_with(text, source ? declared_symbol : NULL, (void *)source, dim, error);
+    return dim_parse(text, source ? declared_symbol : NULL, (void *)source, dim, error);
 }
 
 static void avoid_text(SymbolSource *source, const char *text)

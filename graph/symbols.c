@@ -12,7 +12,7 @@ bool dim_mentions_any(Dim dim, const DimSet *symbols)
     return false;
 }
 
-void shape_collect_symbols(const Shape *shape, GArray *symbols)
+static void shape_collect_symbols(const Shape *shape, GArray *symbols)
 {
     for (int axis = 0; axis < shape->rank; axis++)
         dim_collect_symbols(shape->dims[axis], symbols);

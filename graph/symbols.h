@@ -23,8 +23,6 @@ void loop_changing_symbols(const Params *params, Value *const *in, GArray *symbo
 /* What an if or a while calls a dimension of its result, if only the run can tell it. */
 Dim result_symbol(const Params *params, int port, int axis);
 
-void shape_collect_symbols(const Shape *shape, GArray *symbols);
-
 /* Whether `dim` mentions one of the `symbols`. */
 bool dim_mentions_any(Dim dim, const DimSet *symbols);
 

@@ -6,7 +6,7 @@
 static Dim parse(const char *text)
 {
     Dim dim;
-    ck_assert_msg(dim_parse(text, &dim, NULL), "%s", text);
+    ck_assert_msg(dim_parse(text, NULL, NULL, &dim, NULL), "%s", text);
     return dim;
 }
 
@@ -41,7 +41,7 @@ START_TEST(malformed_text_is_refused)
                                          "a b", "'open", "1.5", "99999999999999999999" };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         Dim dim;
-        ck_assert_msg(!dim_parse(texts[i], &dim, NULL), "%s", texts[i]);
+        ck_assert_msg(!dim_parse(texts[i], NULL, NULL, &dim, NULL), "%s", texts[i]);
     }
 }
 END_TEST

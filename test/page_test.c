@@ -47,8 +47,8 @@ static int64_t number(const json_t *object, const char *key)
 {
     const json_t *json = json_object_get(object, key);
     Dim size = dim_of(json_integer_value(json));
-    ck_assert_msg(json_is_integer(json) || (json && dim_parse_with(json_string_value(json),
-                                                                   value_of, NULL, &size, NULL)),
+    ck_assert_msg(json_is_integer(json) ||
+                      (json && dim_parse(json_string_value(json), value_of, NULL, &size, NULL)),
                   "no %s", key);
     return dim_value(size);
 }

@@ -114,7 +114,7 @@ START_TEST(conditions_read_as_equations_and_inequalities)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         Dim zero;
-        ck_assert(dim_parse(cases[i][0], &zero, NULL));
+        ck_assert(dim_parse(cases[i][0], NULL, NULL, &zero, NULL));
         g_autofree char *text = dim_condition_text(zero);
         ck_assert_str_eq(text, cases[i][1]);
     }

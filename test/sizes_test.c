@@ -12,7 +12,7 @@ enum { LARGEST = 9 };
 static Dim parse(const char *text)
 {
     Dim dim;
-    ck_assert_msg(dim_parse(text, &dim, NULL), "%s", text);
+    ck_assert_msg(dim_parse(text, NULL, NULL, &dim, NULL), "%s", text);
     return dim;
 }
 

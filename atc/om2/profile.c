@@ -33,7 +33,7 @@ static double evaluate_count(Counter *counter, const json_t *record, const char 
 {
     const char *formula = json_string_value(json_object_get(record, key));
     Dim count;
-    return formula && dim_parse_with(formula, size_of_symbol, counter, &count, NULL) &&
+    return formula && dim_parse(formula, size_of_symbol, counter, &count, NULL) &&
                    dim_is_static(count)
                ? (double)dim_value(count)
                : NAN;

@@ -10,7 +10,7 @@ Shape shape_from(const char *dims)
     g_auto(GStrv) parts = g_strsplit(dims, ",", -1);
     Shape shape = { 0 };
     for (; parts[shape.rank]; shape.rank++)
-        ck_assert(dim_parse(parts[shape.rank], &shape.dims[shape.rank], NULL));
+        ck_assert(dim_parse(parts[shape.rank], NULL, NULL, &shape.dims[shape.rank], NULL));
     return shape;
 }
 
