@@ -19,4 +19,9 @@ static inline int terms_per_lane(const Value *operand)
     return size == sizeof(int8_t) ? 4 : size == sizeof(int16_t) ? 2 : 1;
 }
 
+static inline bool is_narrowed(const Node *product)
+{
+    return product->in[0]->type != product->out[0]->type;
+}
+
 #endif

@@ -21,6 +21,18 @@ typedef struct StageBuilder {
     GPtrArray *loads;
 } StageBuilder;
 
+static inline const Shape *domain(const Group *group)
+{
+    return group->anchor ? &group->anchor->out[0]->shape : &group->root->shape;
+}
+
+/* In place of a split: the columns are the last axis but one, and the last is either the innermost
+ * of the rows' or follows the batch. */
+enum { ACROSS_ROWS = -1, ALONG_LINES = -2 };
+
+/* stage.c: a nest's columns are the axes of its domain from `split` on. */
+Stage *build_split_stage(Planner *planner, const Group *group, int split);
+
 /* expression.c: element `index` of `value`. */
 Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index);
 Expr *new_expr(StageBuilder *builder, Expr expr);

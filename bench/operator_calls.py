@@ -322,6 +322,42 @@ def sampling() -> Iterator[Call]:
     yield Call("roi_pool", "MaxRoiPool", None, on(IMAGE, regions), {"pooled_shape": [7, 7]})
 
 
+def awkward() -> Iterator[Call]:
+    """Few channels, short rows, wide windows and tensors beyond L3."""
+    photo, pixels, features = (1, 3, 720, 1280), (1, 720, 1280, 3), (1, 64, 112, 112)
+
+    def window(size: int, stride: int) -> dict[str, object]:
+        return {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
+
+    yield Call("max_pool_padded", "MaxPool", "u1", on(features), window(3, 2))
+    yield Call("max_pool_photo", "MaxPool", None, on(photo), window(3, 1))
+    yield Call("average_pool_wide", "AveragePool", None, on((1, 256, 20, 20)), window(13, 1))
+    blur = on(photo, weights("f4", 3, 1, 5, 5))
+    yield Call("blur", "Conv", None, blur, window(5, 1) | {"group": 3})
+    depthwise = on(features, weights("f4", 64, 1, 3, 3))
+    yield Call("depthwise", "Conv", None, depthwise, window(3, 1) | {"group": 64})
+    yield Call("channels_first", "Transpose", "u1", on(pixels), {"perm": [0, 3, 1, 2]})
+    yield Call("max_short_rows", "ReduceMax", None, on((500000, 3), ints(1)))
+    yield Call("softmax_long_row", "Softmax", None, on((2000000,)))
+    yield Call("top_k_short_rows", "TopK", "f8", on((8400, 80), ints(3)), outputs=2)
+    yield Call("gamma", "Pow", None, on(SQUARE, scalar("f4", 2.2)))
+    yield Call("add_large", "Add", "f8", on((2048, 2048), count=2))
+    few_rows = [data("f4", 8, 2000), data("f4", 1500, 2000)]
+    yield Call("few_rows", "Gemm", None, lambda t: [*few_rows], {"transB": 1})
+    repeating: dict[str, object] = {
+        "coordinate_transformation_mode": "asymmetric",
+        "nearest_mode": "floor",
+    }
+    doubled = on((1, 256, 40, 40), None, floats(1, 1, 2, 2))
+    yield Call("upsample", "Resize", None, doubled, repeating)
+    yield Call(
+        "grid_sample_batch",
+        "GridSample",
+        "f8",
+        lambda t: [data(t, 4, 32, 64, 64), data(t, 4, 64, 64, 2) - 1],
+    )
+
+
 def selections() -> Iterator[Call]:
     yield Call("top_k", "TopK", "i8", on((100, 10000), ints(20)), outputs=2)
     yield Call("sort", "TopK", "f8", on((20, 5000), ints(5000)), outputs=2)
@@ -406,6 +442,7 @@ FAMILIES = (
     transformers,
     moves,
     sampling,
+    awkward,
     selections,
     learned,
 )

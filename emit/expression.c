@@ -88,17 +88,6 @@ static const char *scalar_call(Printer *printer, const Expr *call)
     return call_text(printer, function, call, scalar_text, can_fault ? ", fault" : "");
 }
 
-/* The offset of a load, with the entry that it gathers. */
-static const char *load_offset(Printer *printer, const Expr *load)
-{
-    Text *text = printer->text;
-    const char *offset = c_dim(text, load->access->offset);
-    if (load->arg_count == 0)
-        return offset;
-    return piece(text, "%s + %s * (%s)", offset, scalar_text(printer, load->args[0]),
-                 c_dim(text, load->index));
-}
-
 const char *wrapped_text(Printer *printer, const Expr *expr, const char *value)
 {
     Function function = expr->function;
@@ -147,31 +136,9 @@ const char *scalar_text(Printer *printer, const Expr *expr)
     }
 }
 
-static bool varies(const Printer *printer, const Expr *expr)
+bool varies(const Printer *printer, const Expr *expr)
 {
     return !dim_is_static(printer->along) && expr_mentions(expr, printer->along);
-}
-
-static bool spacing(const Printer *printer, const Access *access, Dim *stride)
-{
-    Om2Type type = access->buffer->type;
-    return vector_type(type) &&
-           lane_stride(access->offset, printer->along, printer->machine->lanes, stride) &&
-           (type == OM2_F32 || dim_is(*stride, 1));
-}
-
-/* Whether the lanes are a few bytes apart, as one channel of a picture's pixels are. */
-static bool has_interleaved_bytes(const Printer *printer, const Access *access)
-{
-    Dim stride;
-    return access->buffer->type == OM2_U8 &&
-           lane_stride(access->offset, printer->along, printer->machine->lanes, &stride) &&
-           dim_is_static(stride) && dim_value(stride) >= 2 && dim_value(stride) <= 4;
-}
-
-static int repeats_of(const Printer *printer, const Expr *load)
-{
-    return lane_repeats(load, printer->along, printer->machine->lanes);
 }
 
 static bool is_among(Function function, const Function *list, size_t count)
@@ -196,21 +163,11 @@ static bool call_has_vector_form(const Expr *call)
                               : is_lane_integer(type) && IS_AMONG(call->function, on_integers);
 }
 
-static bool is_lookup(const Printer *printer, const Expr *expr)
-{
-    return machine_has_shuffles(printer->machine) && is_table_lookup(expr, printer->along);
-}
-
 static bool has_vector_form(const Printer *printer, const Expr *expr)
 {
-    Dim stride;
     switch (expr->kind) {
     case EXPR_LOAD:
-        if (expr->line)
-            return spacing(printer, expr->access, &stride);
-        return (spacing(printer, expr->access, &stride) ||
-                has_interleaved_bytes(printer, expr->access) || repeats_of(printer, expr)) &&
-               (expr->arg_count == 0 || !varies(printer, expr->args[0]));
+        return can_load_vector(printer, expr);
     case EXPR_CALL:
         return call_has_vector_form(expr);
     case EXPR_FOLD:
@@ -220,9 +177,7 @@ static bool has_vector_form(const Printer *printer, const Expr *expr)
     }
 }
 
-/* Computes, ahead of a loop over lanes, the parts of `expr` that need no such loop, or have one of
- * their own. */
-static void hoist(Printer *printer, const Expr *expr, GHashTable *seen)
+void hoist(Printer *printer, const Expr *expr, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (Expr *)expr) || find_binding(printer, expr, true))
         return;
@@ -264,108 +219,6 @@ static const char *vector_from_lanes(Printer *printer, const Expr *expr)
     lane_by_lane(printer, expr, piece(printer->text, "%s.%s", lanes, element), "");
     return bind_name(printer, expr, true,
                      piece(printer->text, "%s.as_%s", lanes, vector_type(expr->type)));
-}
-
-/* Whether it is short enough to repeat for each lane. */
-static bool is_simple_gather(const Expr *expr)
-{
-    if (expr->kind != EXPR_LOAD || expr->type == OM2_BOOL || expr->arg_count == 0)
-        return false;
-    const Expr *entry = expr->args[0];
-    if (entry->kind == EXPR_CALL && entry->function == FN_WRAP_INDEX)
-        entry = entry->args[0];
-    return entry->kind == EXPR_LOAD;
-}
-
-/* Inserting each lane is quicker than storing them all and loading the vector. */
-static const char *vector_gather(Printer *printer, const Expr *load)
-{
-    Text *text = printer->text;
-    const char *name = new_temporary(printer), *variable = c_dim(text, printer->along);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    hoist(printer, load, seen);
-    text_line(text, "%s %s = { 0 };", vector_type(load->type), name);
-    Scope scope = enter_scope(printer);
-    text_open(text, "UNROLL for (int64_t lane = 0, base = %s; lane < LANES; lane++)", variable);
-    text_line(text, "if (lane >= count) break;");
-    text_line(text, "const int64_t %s = base + lane;", variable);
-    printer->in_lane = true;
-    text_line(text, "%s[lane] = %s;", name, scalar_text(printer, load));
-    printer->in_lane = false;
-    leave_scope(printer, scope);
-    return bind_name(printer, load, true, name);
-}
-
-/* Picks the lanes from two vectors of the source if they all lie there, and otherwise gathers. */
-static const char *vector_lookup(Printer *printer, const Expr *load)
-{
-    Text *text = printer->text;
-    const Access *table = load->args[0]->access;
-    const char *name = new_temporary(printer), *type = vector_type(load->type);
-    const char *loader = piece(text, "(vf32)v%s_load", om2_type_name(load->type));
-    text_line(text, "%s %s;", type, name);
-    Scope scope = enter_scope(printer);
-    text_line(text, "const Nearby %s_near = find_nearby(%s, count);", name,
-              address(printer, table->buffer, table->offset));
-    text_open(text, "if (%s_near.span > 0)", name);
-    text_line(text, "const Nearby near = %s_near;", name);
-    text_line(text, "const %s *from = %s + near.first;", c_type(load->type),
-              address(printer, load->access->buffer, load->access->offset));
-    text_line(
-        text,
-        "const vf32 more = near.span > LANES ? %s(from + LANES, near.span - LANES) : (vf32){ 0 };",
-        loader);
-    text_line(text, "%s = (%s)vf32_pick(%s(from, near.span), more, near.places);", name, type,
-              loader);
-    text_close(text);
-    text_open(text, "else");
-    const char *gathered = vector_gather(printer, load);
-    text_line(text, "%s = %s;", name, gathered);
-    leave_scope(printer, scope);
-    return bind_name(printer, load, true, name);
-}
-
-static const char *first_loaded(Printer *printer, const Expr *load)
-{
-    return piece(printer->text, "%s + (%s)", buffer_name(printer, load->access->buffer),
-                 load_offset(printer, load));
-}
-
-static const char *vector_load(Printer *printer, const Expr *load)
-{
-    Text *text = printer->text;
-    Dim stride = dim_of(0);
-    spacing(printer, load->access, &stride);
-    const char *first = first_loaded(printer, load);
-    if (load->line) {
-        Dim step = dim_of(0);
-        dim_stride(load->line->index, printer->along, &step);
-        return piece(text, "vf32_load_padded(%s, %s, count, lanes_within(%s, %s, %s), %s)", first,
-                     c_dim(text, stride), c_dim(text, load->line->index), c_dim(text, step),
-                     c_dim(text, load->line->size), c_literal(text, load->literal));
-    }
-    int repeats = repeats_of(printer, load);
-    if (repeats)
-        access_repeats(load->access, printer->along, printer->machine->lanes, &stride);
-    if (load->type == OM2_U8 && !dim_is(stride, 1))
-        return piece(text, "vu8_load_strided(%s, %s, %d, count)", first, c_dim(text, stride),
-                     MAX(repeats, 1));
-    if (repeats)
-        return piece(text,
-                     "(%s)vf32_repeat((vf32)v%s_load(%s, (index_min(count, LANES) + %d) / %d), %d)",
-                     vector_type(load->type), om2_type_name(load->type), first, repeats - 1,
-                     repeats, repeats);
-    return dim_is(stride, 1) ? piece(text, "v%s_load(%s, count)", om2_type_name(load->type), first)
-                             : piece(text, "v%s_load_strided(%s, %s, count)",
-                                     om2_type_name(load->type), first, c_dim(text, stride));
-}
-
-static const char *widened_halves(Printer *printer, const Expr *halves)
-{
-    return halves->kind == EXPR_LOAD && has_vector_form(printer, halves) &&
-                   !repeats_of(printer, halves)
-               ? piece(printer->text, "vf32_load_f16(%s, count)", first_loaded(printer, halves))
-               : piece(printer->text, "vf32_from_vf16(%s)", vector_text(printer, halves));
 }
 
 static const char *vector_cast(Printer *printer, const Expr *cast)
@@ -414,11 +267,10 @@ const char *vector_text(Printer *printer, const Expr *expr)
     if (!varies(printer, expr))
         return piece(printer->text, "%s_splat(%s)", vector_type(expr->type),
                      scalar_text(printer, expr));
-    if (is_lookup(printer, expr))
-        return vector_lookup(printer, expr);
-    if (!has_vector_form(printer, expr))
-        return is_simple_gather(expr) ? vector_gather(printer, expr)
-                                      : vector_from_lanes(printer, expr);
+    if (!has_vector_form(printer, expr)) {
+        name = gathered_vector(printer, expr);
+        return name ? name : vector_from_lanes(printer, expr);
+    }
 
     switch (expr->kind) {
     case EXPR_LOAD:

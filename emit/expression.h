@@ -15,6 +15,12 @@ const char *wrapped_text(Printer *printer, const Expr *expr, const char *value);
 /* NULL if the type has no vectors. */
 const char *vector_type(Om2Type type);
 
+/* Whether it differs from lane to lane. */
+bool varies(const Printer *printer, const Expr *expr);
+/* Computes, ahead of a loop over lanes, the parts of `expr` that need no such loop, or have one of
+ * their own. */
+void hoist(Printer *printer, const Expr *expr, GHashTable *seen);
+
 const char *new_temporary(Printer *printer);
 /* Has `name` stand for `expr`, and returns it. */
 const char *bind_name(Printer *printer, const Expr *expr, bool is_vector, const char *name);
@@ -29,6 +35,18 @@ typedef struct Scope {
 
 Scope enter_scope(const Printer *printer);
 void leave_scope(Printer *printer, Scope scope);
+
+/* loads.c: the offset of a load, with the entry that it gathers; and the same as an address. */
+const char *load_offset(Printer *printer, const Expr *load);
+const char *first_loaded(Printer *printer, const Expr *load);
+/* The distance between lanes, if there is a vector load or store for it. */
+bool spacing(const Printer *printer, const Access *access, Dim *stride);
+bool can_load_vector(const Printer *printer, const Expr *load);
+const char *vector_load(Printer *printer, const Expr *load);
+/* A vector of f16, as f32. */
+const char *widened_halves(Printer *printer, const Expr *halves);
+/* NULL unless it is a gather that has a quicker form than a loop over lanes. */
+const char *gathered_vector(Printer *printer, const Expr *expr);
 
 /* folds.c: a fold for a single element, or for a vector of columns. */
 const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector);

@@ -56,8 +56,11 @@ void declare_count(Printer *printer, Dim variable, Dim end);
 void print_result(Printer *printer);
 /* The same for a whole row, if the result is a load. */
 void print_row_copy(Printer *printer);
+
 /* Has the bits in the vf32 `vector` stand for `expr`. */
 void bind_vector(Printer *printer, const Expr *expr, const char *vector);
+/* nest.c */
+void print_nest(Printer *printer);
 /* product.c */
 void print_product(Printer *printer);
 void print_depthwise(Printer *printer);

@@ -101,6 +101,11 @@ static double evaluation_work(const Node *node)
         int first = node->op == IR_CONV ? 0 : right->rank - 2;
         terms = (double)dim_range(shape_product(right, first, right->rank - 1)).high;
     }
+    if (node->op == IR_REDUCE)
+        return NODE_OVERHEAD + MAX(most_elements(result), most_elements(&node->in[0]->shape));
+    /* Each box may be compared with every other. */
+    if (node->op == IR_SUPPRESS)
+        terms = (double)dim_range(result->dims[2]).high;
     for (int i = 0; node->op == IR_POOL && i < node->params.window.rank; i++)
         terms *= (double)node->params.window.axes[i].size;
     return NODE_OVERHEAD + most_elements(result) * terms;

@@ -155,6 +155,8 @@ static void run_lowering(const Call *op, const Signature *outputs)
         if (op->in[i] && type_in(op->in[i]->type, STORED))
             op->in[i] = ir_cast(b, op->in[i], OM2_F32);
     }
+    if (b->error)
+        return;
     op->out[0] = op->def->lower(b, op);
     for (int i = 0; widens && type_in(op->type, STORED) && i < op->output_count; i++) {
         if (!b->error && op_wants(op, i) && op->out[i]->type == OM2_F32 &&

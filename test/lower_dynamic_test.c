@@ -112,7 +112,7 @@ static const Example faults[] = {
     /* These do not count from the end. */
     { "ReverseSequence", { "[[1], [2]]", "[-1]" }, { "index" } },
     { "TensorScatter", { "[[[1], [2]]]", "[[[3]]]", "[-1]" }, { "index" } },
-    { "MaxUnpool, kernel_shape: [2]", { "[[[1.0]]]", "[[[-1]]]" }, { "index" } },
+    { "MaxUnpool, kernel_shape: [2]", { "[[[1.0]]]", "[[[2]]]" }, { "index" } },
     { "RoiAlign", { "[[[[1.0]]]]", "[[0.0, 0, 1, 1]]", "[-1]" }, { "index" } },
     { "NegativeLogLikelihoodLoss", { "[[1.0, 2]]", "[-1]" }, { "index" } },
     { "RotaryEmbedding", { "[[[[1.0, 2]]]]", "[[1.0]]", "[[0.0]]", "[[-1]]" }, { "index" } },

@@ -14,7 +14,8 @@ typedef struct Tap {
 typedef struct Sampler {
     Builder *b;
     Sampling how;
-    Value *pixels; /* [batch * spatial, channels] */
+    Value *pixels; /* [batch * spatial, channels], or with `planes` the image as a vector */
+    Value *planes; /* where each channel starts, or NULL */
     const Shape *image;
     int tap_count;
     Tap taps[MAX_WINDOW_RANK][MAX_TAPS];
@@ -80,7 +81,10 @@ static Value *interpolate(const Sampler *s, int axis, Value *row)
 {
     Builder *b = s->b;
     if (2 + axis == s->image->rank)
-        return ir_gather(b, s->pixels, pick(b, row, row->shape.rank - 1, dim_of(0)), 0);
+        return ir_gather(b, s->pixels,
+                         s->planes ? ir_add(b, row, s->planes)
+                                   : pick(b, row, row->shape.rank - 1, dim_of(0)),
+                         0);
     Value *start = ir_mul(b, row, ir_dim(b, s->image->dims[2 + axis])), *sum = NULL;
     for (int i = 0; i < s->tap_count; i++) {
         const Tap *tap = &s->taps[axis][i];
@@ -92,6 +96,17 @@ static Value *interpolate(const Sampler *s, int axis, Value *row)
     return sum;
 }
 
+/* Bringing each pixel's channels together pays only if they then fill vectors, and are read. One
+ * image needs no copy for that, and a computed one may lie so already. */
+static bool should_read_planes(const Sampler *s, const Value *x, const Shape *points)
+{
+    Dim reads = shape_product(points, 1, points->rank);
+    for (int axis = 2; axis < x->shape.rank; axis++)
+        reads = dim_mul(reads, dim_of(s->tap_count));
+    bool is_sparse = dim_range(dim_sub(shape_product(&x->shape, 2, x->shape.rank), reads)).low > 0;
+    return x->type == OM2_F64 || (is_sparse && !x->node && !dim_is(size_of(x, 0), 1));
+}
+
 Value *sample_pixels(Builder *b, Value *x, Sampling sampling, Value *const *coordinates)
 {
     static const int tap_counts[] = { [NEAREST] = 1, [LINEAR] = 2, [CUBIC] = MAX_TAPS };
@@ -100,8 +115,16 @@ Value *sample_pixels(Builder *b, Value *x, Sampling sampling, Value *const *coor
     int rank = x->shape.rank;
     Sampler s = { b, sampling, .image = &x->shape,
                   .tap_count = tap_counts[sampling.interpolation] };
-    s.pixels = merge_axes(b, to_channels_last(b, x), 0, rank - 1);
+    Value *images = positions_along(b, &coordinates[0]->shape, 0);
+    if (should_read_planes(&s, x, &coordinates[0]->shape)) {
+        s.pixels = merge_axes(b, x, 0, rank);
+        s.planes =
+            ir_mul(b, ir_iota(b, size_of(x, 1)), ir_dim(b, shape_product(&x->shape, 2, rank)));
+        images = ir_mul(b, images, ir_dim(b, size_of(x, 1)));
+    } else {
+        s.pixels = merge_axes(b, to_channels_last(b, x), 0, rank - 1);
+    }
     for (int i = 0; i < rank - 2; i++)
         find_taps(&s, s.taps[i], coordinates[i], size_of(x, 2 + i));
-    return interpolate(&s, 0, positions_along(b, &coordinates[0]->shape, 0));
+    return interpolate(&s, 0, images);
 }

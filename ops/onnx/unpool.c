@@ -21,8 +21,7 @@ static Value *lower_max_unpool(Builder *b, const Call *op)
 
     const Shape *indexed = op_follows_onnx_tests(op, 22) ? &covered : &shape;
     Value *indices = merge_axes(b, ir_cast(b, op->in[1], OM2_I64), 0, shape.rank);
-    /* Quicker than checked_index(), since the scatter checks them anyway. */
-    indices = ir_where(b, is_negative(b, indices), ir_dim(b, shape_elements(indexed)), indices);
+
     x = scatter_vector(b, FN_COPY, shape_elements(indexed), indices,
                        merge_axes(b, x, 0, shape.rank));
     x = ir_reshape(b, x, indexed);
