@@ -17,11 +17,16 @@ static bool is_specialised(const Expr *call)
            function_divides_integers(call->function, call->type);
 }
 
-/* These are what operators are written with, and cost less than a load or nothing at all. */
+/* These are what operators are written with, such as HardSwish and ReLU6, so they tell no layers
+ * apart. As literals they cost less than a load, or nothing at all. */
 static bool is_plain_number(const Tensor *literal)
 {
+    static const double plain[] = { 0, 1, -1, 0.5, 6, 1.0f / 6 };
     double number = tensor_get_float(literal, 0);
-    return !isfinite(number) || number == 0 || fabs(number) == 1;
+    bool is_plain = !isfinite(number);
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        is_plain |= number == plain[i];
+    return is_plain;
 }
 
 static void store(Collector *collector, Expr *expr)

@@ -185,7 +185,7 @@ static const char *source_with_constants(const char *type, const char *function,
 
 static const char *const scalar_cases[][4] = {
     /* Type, operator, first digits, and the number of kernels. */
-    { "f32", "Max", "0.", "1\n" },
+    { "f32", "Max", "0.1", "1\n" },
     { "f64", "Mul", "-1.", "1\n" },
     { "i8", "Add", "-2", "1\n" },
     { "i32", "Div", "2", "6\n" },
