@@ -9,8 +9,8 @@
 #include "ops/onnx/window.h"
 #include "ops/operands.h"
 
-/* Each phase is a node, or at least a run of filters. */
-enum { MAX_PHASES = 1 << 16 };
+/* Each phase is a run of filters or, if they are not alike, a convolution of its own. */
+enum { MAX_PHASES = 1 << 16, MAX_PHASES_APART = 1 << 12 };
 
 typedef struct Transposed {
     Builder *b;
@@ -209,9 +209,12 @@ static Value *lower_conv_transpose(Builder *b, const Call *op)
     int64_t phases = 1;
     for (int i = 0; i < t.window.rank && phases <= MAX_PHASES; i++)
         phases *= t.window.axes[i].stride;
-    if (phases > MAX_PHASES)
-        return op_unsupported(op, "the product of the strides is above the limit of %d",
-                              MAX_PHASES);
+    int limit = phases_are_alike(&t.window) ? MAX_PHASES : MAX_PHASES_APART;
+    if (phases > limit)
+        return op_unsupported(op,
+                              "the product of the strides is above the limit of %d\n"
+                              "  hint: enlarge the image in several steps",
+                              limit);
     if (b->error)
         return NULL;
 
