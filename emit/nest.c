@@ -43,8 +43,10 @@ static void print_square(Printer *printer, int packing)
 /* Narrow elements that are only moved can share a lane. */
 static int elements_per_lane(const Stage *stage)
 {
-    int packing = (int)(sizeof(float) / om2_type_size(stage->transposed->type));
-    return stage->result == stage->transposed ? packing : 1;
+    size_t bytes = om2_type_size(stage->transposed->type);
+    if (stage->result != stage->transposed || bytes > 2)
+        return 1;
+    return bytes == 1 ? 4 : 2;
 }
 
 static void print_transposition(Printer *printer)

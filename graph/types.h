@@ -31,7 +31,7 @@ enum {
     ANY_FLOATS = FLOATS | SMALL_FLOATS,
     /* Everything that a primitive can hold. */
     ALL_TYPES = PLAIN_TYPES | SMALL_TYPES,
-    /* Lowering turns these into numbers: see ops/strings.h. */
+    /* Lowering turns these into numbers: see ops/text/strings.h. */
     STRINGS = TYPE_BIT(OM2_STRING),
     MODEL_TYPES = ALL_TYPES | STRINGS,
 };

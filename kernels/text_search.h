@@ -37,8 +37,8 @@ static inline void write_split_words(Sink *sink, const Items *in, i64 row)
 }
 DEFINE_WRITER(split_words, 3)
 
-/* A pattern is three i32 operands, which ops/regex.h makes. Characters that it cannot tell apart
- * are the same input, and a state is the offset of its row of moves. */
+/* A pattern is three i32 operands, which ops/text/regex.h makes. Characters that it cannot tell
+ * apart are the same input, and a state is the offset of its row of moves. */
 typedef struct Pattern {
     Items inputs; /* a map of characters */
     Items firsts; /* [input]: the state of a match that starts just after it */

@@ -1,7 +1,7 @@
 #include "ops/body.h"
 
 #include "ops/container.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 Body *body_new(const Call *outer, const char *name)
 {

@@ -1,7 +1,7 @@
 /* What happens around every lowering: checking the node against its row, computing half-precision
  * operators in f32, and completing error messages. */
 #include "ops/air/air.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "ops/form.h"
 
 #include "ops/compose.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 Form form_of(Builder *b, Value *x)
 {

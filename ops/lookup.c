@@ -3,8 +3,8 @@
 #include "graph/evaluate.h"
 #include "kernels/text_tables.h"
 #include "ops/compose.h"
-#include "ops/ragged.h"
-#include "ops/strings.h"
+#include "ops/text/ragged.h"
+#include "ops/text/strings.h"
 
 #include <math.h>
 

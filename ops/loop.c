@@ -6,7 +6,7 @@
 #include "ops/compose.h"
 #include "ops/form.h"
 #include "ops/operands.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 static bool is_always_true(Builder *b, Value *condition)
 {

@@ -5,7 +5,7 @@
 #include "graph/primitives.h"
 #include "ops/boundary.h"
 #include "ops/custom.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 static Value *lowered(const Inliner *inliner, const Value *source)
 {

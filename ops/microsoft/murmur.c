@@ -1,5 +1,5 @@
 /* ONNX Runtime's MurmurHash3, which scikit-learn's FeatureHasher exports. */
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 static Value *hash_numbers(Builder *b, Value *x, Value *seed)
 {

@@ -1,8 +1,8 @@
 /* ONNX Runtime's Tokenizer, with which scikit-learn's text vectorisers begin. */
 #include "ops/compose.h"
-#include "ops/patterns.h"
-#include "ops/ragged.h"
-#include "ops/regex.h"
+#include "ops/text/patterns.h"
+#include "ops/text/ragged.h"
+#include "ops/text/regex.h"
 
 /* Each separator cuts the pieces that the one before has left, as strings of their own. */
 static Pieces cut_at_separators(const Call *op, const Attr *separators, int64_t least)

@@ -3,7 +3,7 @@
 #include "ops/lookup.h"
 #include "ops/ml/prediction.h"
 #include "ops/operands.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The operators of ai.onnx.ml that map each element through a table. */
 #include "ops/compose.h"
 #include "ops/lookup.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 /* Any attribute that holds elements, as a constant. NULL if it is absent. */
 static Value *constant_attribute(const Call *op, const char *name, bool is_list)

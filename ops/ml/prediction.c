@@ -1,7 +1,7 @@
 #include "ops/ml/prediction.h"
 
 #include "ops/compose.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 Value *op_features(const Call *op)
 {

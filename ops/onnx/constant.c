@@ -1,7 +1,7 @@
 /* Operators that make a tensor from attributes, shapes or a few numbers. */
 #include "ops/compose.h"
 #include "ops/operands.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 static Value *tensor_attribute(const Call *op, const char *name)
 {

@@ -10,7 +10,7 @@
 #include "ops/operands.h"
 
 /* Each phase is a run of filters or, if they are not alike, a convolution of its own. */
-enum { MAX_PHASES = 1 << 16, MAX_PHASES_APART = 1 << 12 };
+enum { MAX_PHASES = 1 << 16, MAX_PHASES_APART = 1 << 10 };
 
 typedef struct Transposed {
     Builder *b;

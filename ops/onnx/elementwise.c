@@ -2,7 +2,7 @@
 #include "graph/evaluate.h"
 #include "ops/compose.h"
 #include "ops/onnx/cast.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 #include <math.h>
 

@@ -7,8 +7,8 @@
 #include "kernels/text_tables.h"
 #include "ops/compose.h"
 #include "ops/lookup.h"
-#include "ops/ragged.h"
-#include "ops/strings.h"
+#include "ops/text/ragged.h"
+#include "ops/text/strings.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "ops/compose.h"
 #include "ops/operands.h"
-#include "ops/patterns.h"
+#include "ops/text/patterns.h"
 
 /* The widest type of a kind, and its routines. */
 typedef struct Numerals {

@@ -1,8 +1,8 @@
-/* Casts between numbers and strings (ops/strings.h). */
+/* Casts between numbers and strings (ops/text/strings.h). */
 #ifndef OPS_ONNX_NUMERALS_H
 #define OPS_ONNX_NUMERALS_H
 
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 Value *strings_from_numbers(Builder *b, Value *x);
 /* The run fails unless each string is a number. */

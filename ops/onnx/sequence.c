@@ -3,7 +3,7 @@
 #include "ops/container.h"
 #include "ops/loop.h"
 #include "ops/operands.h"
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 static Value *lower_empty(Builder *b, const Call *op)
 {

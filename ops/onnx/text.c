@@ -1,9 +1,9 @@
 /* The operators that look inside strings. The routines of kernels/text.h do the work. */
-#include "ops/characters.h"
 #include "ops/compose.h"
 #include "ops/lookup.h"
-#include "ops/patterns.h"
-#include "ops/ragged.h"
+#include "ops/text/characters.h"
+#include "ops/text/patterns.h"
+#include "ops/text/ragged.h"
 
 static Value *lower_concat(Builder *b, const Call *op)
 {

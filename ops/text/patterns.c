@@ -1,9 +1,9 @@
-#include "ops/patterns.h"
+#include "ops/text/patterns.h"
 
 #include "ops/compose.h"
 #include "ops/lookup.h"
 #include "ops/operands.h"
-#include "ops/regex.h"
+#include "ops/text/regex.h"
 
 void op_require_utf8(const Call *op, const Value *text)
 {

@@ -4,7 +4,7 @@
 #define OPS_REGEX_SYNTAX_H
 
 #include "graph/error.h"
-#include "ops/characters.h"
+#include "ops/text/characters.h"
 
 typedef enum TermKind { TERM_SET, TERM_CONDITION, TERM_SERIES, TERM_CHOICE, TERM_REPEAT } TermKind;
 

@@ -1,4 +1,4 @@
-#include "ops/regex_syntax.h"
+#include "ops/text/regex_syntax.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "ops/ragged.h"
+#include "ops/text/ragged.h"
 
 #include "ops/compose.h"
 

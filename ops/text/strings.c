@@ -1,9 +1,9 @@
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 #include "kernels/text.h"
 #include "ops/compose.h"
 #include "ops/container.h"
-#include "ops/ragged.h"
+#include "ops/text/ragged.h"
 
 Value *strings_new(Builder *b, Value *codes, Value *words)
 {

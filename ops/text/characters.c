@@ -1,4 +1,4 @@
-#include "ops/characters.h"
+#include "ops/text/characters.h"
 
 #include "kernels/text.h"
 

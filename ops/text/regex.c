@@ -1,8 +1,8 @@
 /* A pattern becomes steps that may branch, and each set of steps that can be reached a state. */
-#include "ops/regex.h"
+#include "ops/text/regex.h"
 
 #include "kernels/text_search.h"
-#include "ops/regex_syntax.h"
+#include "ops/text/regex_syntax.h"
 
 enum { MAX_STEPS = 1 << 16, MAX_MOVES = 1 << 22, MAX_STATES = 1 << 17 };
 enum { STEP_LAST = 0 };

@@ -1,8 +1,8 @@
-/* Running regular expressions, in RE2's syntax, over strings (ops/strings.h). */
+/* Running regular expressions, in RE2's syntax, over strings (ops/text/strings.h). */
 #ifndef OPS_PATTERNS_H
 #define OPS_PATTERNS_H
 
-#include "ops/strings.h"
+#include "ops/text/strings.h"
 
 /* Makes the run fail unless all the strings are UTF-8. */
 void op_require_utf8(const Call *op, const Value *text);
