@@ -78,7 +78,7 @@ static void start_loop(Control *control, Turns *loop, const Port *operands, cons
         }
     }
     for (int i = 0; i <= loop->carried; i++)
-        add_step(control, (Step){ operands[i].is_disposable ? STEP_SWAP : STEP_ALIAS,
+        add_step(control, (Step){ operands[i].is_disposable ? STEP_MOVE : STEP_ALIAS,
                                   loop->current[i].cell, .source = operands[i].cell });
 
     GArray *sizes = add_assignment(control);

@@ -39,14 +39,14 @@ typedef enum StepKind {
     STEP_LIMIT,   /* fails as that guard if a tensor of `shape` would be too large to address */
     STEP_SHAPES,  /* if only shapes are wanted, reports `shapes` and ends the run */
     STEP_RESERVE, /* points `cell` at `bytes` of its own */
-    STEP_INHERIT, /* gives `cell` the memory of `source` if it can, or else `number` times `bytes`
-                   */
+    STEP_INHERIT, /* gives `cell` the memory of `source`, or else `number` times `bytes` */
     STEP_OUTPUT,  /* points `cell` at output `number`, of `shape`; sets `symbol` to its room */
     STEP_RUN,
     STEP_MEASURE, /* sets `symbol` to the i64 in `cell`; out of range, fails as guard `number` */
     STEP_ASSIGN,  /* makes `definitions`, all at once */
     STEP_ALIAS,   /* points `cell` where `source` points; neither may then be overwritten */
     STEP_SWAP,    /* exchanges `cell` and `source`, with their memory */
+    STEP_MOVE,    /* the same if `source` shares its memory with none, and otherwise an alias */
     STEP_APPEND,  /* copies `bytes` from `source` to entry number `symbol` of `cell` */
     STEP_IF,      /* runs blocks[0] if the bool in `cell` is true, else blocks[1] */
     STEP_WHILE,   /* runs blocks[0] for as long as it is */

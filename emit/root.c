@@ -137,6 +137,9 @@ static void print_step(Text *text, const Program *program, const Step *step)
     case STEP_ALIAS:
         text_line(text, "cell_alias(cells, %d, %d);", step->cell, step->source);
         break;
+    case STEP_MOVE:
+        text_line(text, "cell_move(cells, %d, %d);", step->cell, step->source);
+        break;
     case STEP_SWAP:
         text_line(text, "cell_swap(cells, %d, %d);", step->cell, step->source);
         break;

@@ -73,6 +73,13 @@ static inline void cell_swap(const Cells *cells, int32_t a, int32_t b)
     cells->rooms[b] = room;
 }
 
+/* For the last to read `source`. Memory that is shared stays in its slot, which `cell` would go on
+ * to use for other values. */
+static inline void cell_move(const Cells *cells, int32_t cell, int32_t source)
+{
+    (cells->rooms[source] > 0 ? cell_swap : cell_alias)(cells, cell, source);
+}
+
 /* For a value that starts as the one in `source`. It takes over that memory if it can, and both
  * then point there. With a `growth` of 2, the copies of a value that grows add up to little. */
 static inline bool cell_inherit(const Cells *cells, int32_t cell, int32_t source, int64_t bytes,

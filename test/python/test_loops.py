@@ -123,3 +123,23 @@ def test_scatters_and_branches_write_straight_into_an_output():
     code = entry(package, ".c")
     assert re.findall(r"frame, (\w+), \w+\)\)", code) == ["0"] * 3, "three sub-models, no arena"
     assert_like_reference(source, package)
+
+
+def test_a_loop_without_turns_keeps_its_value_while_another_uses_it_up():
+    source = model("""shared (int64 turns, float[6,2] x) => (float[6,2] y) {
+        go = Constant<value = bool {1}>()
+        three = Constant<value = int64 {3}>()
+        start = Neg(x)
+        sums = Loop(turns, go, start) <
+            body = add (int64 i, bool on, float[6,2] a) => (bool on2, float[6,2] b) {
+                on2 = Identity(on)
+                b = Add(a, x)
+            }>
+        differences = Loop(three, go, start) <
+            body = sub (int64 i, bool on, float[6,2] c) => (bool on2, float[6,2] d) {
+                on2 = Identity(on)
+                d = Sub(c, x)
+            }>
+        y = Mul(sums, differences)
+    }""")
+    assert_like_reference(source, om2.compile(source))
