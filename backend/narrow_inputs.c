@@ -35,7 +35,7 @@ static Value *widened_again(Builder *b, const Value *value)
     return !source->node && source->type == OM2_U8 ? ir_cast(b, node->in[0], OM2_F32) : NULL;
 }
 
-/* For the same reason, each colour that is mixed from a picture's channels widens them itself. */
+/* Each colour that is mixed from a picture's channels widens them itself, without a wide copy. */
 Value *widen_for_each_reader(Planner *planner, Node *node)
 {
     for (int i = 0; i < node->input_count; i++) {

@@ -16,8 +16,7 @@ typedef struct Level {
     GPtrArray *cuts;
 } Level;
 
-/* Whether it is a measure that needs neither data nor a check, as those of ir_name_size() do not.
- */
+/* Whether it is a measure that needs no data and no check, like those of ir_name_size(). */
 bool names_size(const Node *node);
 
 static inline bool cuts_graph(const Node *node)

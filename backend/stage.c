@@ -3,7 +3,6 @@
 #include "backend/index.h"
 #include "backend/lanes.h"
 #include "backend/paired.h"
-
 #include "backend/winograd.h"
 
 Shape set_space(Stage *stage, const Shape *shape, int split)

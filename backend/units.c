@@ -195,7 +195,6 @@ static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
         /* A narrow source is then read once, from end to end. */
         kernel->columns_first = kernel->block && rows <= 4L * SQUARE;
     } else if (interleaves_rows(machine, stage) && block < columns) {
-
         kernel->band = stage->expected.period;
         kernel->block = round_up(block / kernel->band + 1, machine->lanes);
     } else if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&

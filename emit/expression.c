@@ -248,7 +248,8 @@ static const char *vector_call(Printer *printer, const Expr *call)
     const char *name = function_info(call->function)->name;
     /* Against a number, one instruction keeps a NaN. */
     const Expr *bound = call->args[call->arg_count - 1];
-    if ((call->function == FN_MAX || call->function == FN_MIN) && bound->literal &&
+    bool is_number = bound->kind == EXPR_LITERAL || bound->kind == EXPR_SCALAR;
+    if ((call->function == FN_MAX || call->function == FN_MIN) && is_number &&
         call->type == OM2_F32 && !isnan(tensor_get_float(bound->literal, 0)))
         name = call->function == FN_MAX ? "at_least" : "at_most";
     name = piece(printer->text, "%s_%s", vector_type(operand_type(call)), name);

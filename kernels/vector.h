@@ -58,7 +58,7 @@ INLINE void vf32_store(float *target, vf32 value, int64_t count)
     vf32_store_first(target, value, index_min(count, LANES));
 }
 
-/* Lane i of the result is lane `sources[i]` of `a` and `b` together, a constant. */
+/* Lane i of the result is lane `sources[i]` of `a` and `b` together. Quickest for a constant. */
 INLINE vf32 vf32_pick(vf32 a, vf32 b, vbool sources)
 {
 #if defined(__clang__)
@@ -254,8 +254,8 @@ INLINE vf32 vf32_exchange(vf32 value, int distance)
 #endif
 }
 
-/* Fetches `bytes` into L2, from `distance` on. In integers, since they may lie beyond the tensor.
- */
+/* Fetches `bytes` into L2, from `distance` on. The address is an integer, since it may lie beyond
+ * the tensor. */
 INLINE void fetch_ahead(const void *place, int distance, int bytes)
 {
     UNROLL
