@@ -38,8 +38,23 @@ static inline void sort_words(u64 *words, i64 stride, i64 size, Range wanted, u6
     }
 }
 
-static inline void order_words(u64 *words, i64 stride, i64 size, Range wanted)
+enum { SHORTLIST_IN_REGISTERS = 8 };
+
+INLINE void order_words(u64 *words, i64 stride, i64 size, Range wanted)
 {
+    /* Passing each word by the first few takes no branches. */
+    if (wanted.end <= SHORTLIST_IN_REGISTERS) {
+        for (i64 i = 1; i < size; i++) {
+            u64 word = words[i * stride];
+            for (i64 j = 0; j < index_min(i, wanted.end); j++) {
+                const u64 held = words[j * stride];
+                words[j * stride] = u64_min(held, word);
+                word = u64_max(held, word);
+            }
+            words[i * stride] = word;
+        }
+        return;
+    }
     sort_words(words, stride, size, wanted, 0, UINT64_MAX, 3 * (64 - __builtin_clzll((u64)size)));
 }
 
@@ -49,8 +64,6 @@ typedef struct Shortlist {
     i64 stride, count, room, size;
     u64 bound; /* a greater word is not one of them */
 } Shortlist;
-
-enum { SHORTLIST_IN_REGISTERS = 8 };
 
 INLINE void shortlist_start(Shortlist *list)
 {
