@@ -132,9 +132,9 @@ static Expr *gather_expr(StageBuilder *builder, const Node *node, const Shape *i
 
 Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)
 {
-    /* Fusion lets a stage compute a value only if it always wants the same element. */
     Expr *expr = g_hash_table_lookup(builder->exprs, value);
-    if (expr)
+    const Shape *known = g_hash_table_lookup(builder->indices, value);
+    if (expr && (!known || shape_equal(known, index)))
         return expr;
     if (value != builder->group->root && plan_of(builder->planner, value)->in_memory)
         return load_expr(builder, value, index);
@@ -153,5 +153,8 @@ Expr *value_expr(StageBuilder *builder, const Value *value, const Shape *index)
     else
         expr = elementwise_expr(builder, node, index);
     g_hash_table_insert(builder->exprs, (Value *)value, expr);
+    /* Of any other value, fusion has seen to it that only one element is wanted. */
+    if (plan_of(builder->planner, value)->reading.is_shared)
+        g_hash_table_insert(builder->indices, (Value *)value, g_memdup2(index, sizeof *index));
     return expr;
 }

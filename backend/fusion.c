@@ -1,13 +1,14 @@
 /* Groups nodes into stages.
  *
  * Walking from the outputs, a node joins its reader's group if it is read once per element, by
- * that group alone. Views always join, as index arithmetic. A group has at most one anchor, whose
- * result must map one to one onto the root's, so that everything after it becomes its epilogue.
+ * that group alone. Views always join, as index arithmetic, and so does what is quicker to compute
+ * again than to store. A group has at most one anchor, whose result must map one to one onto the
+ * root's, so that everything after it becomes its epilogue.
  */
 #include "backend/planner.h"
 
 /* Keeps expressions within what cc compiles quickly. */
-enum { MAX_GROUP_NODES = 64 };
+enum { MAX_GROUP_NODES = 64, MAX_RECOMPUTED_NODES = 2 };
 
 static bool is_anchor(const Node *node)
 {
@@ -21,8 +22,12 @@ static void note_reading(Planner *planner, const Value *value, Reading reading)
     if (!plan->is_read)
         plan->reading = reading;
     plan->is_read = true;
-    plan->reading.is_repeated |= reading.is_repeated || reading.group != plan->reading.group ||
-                                 reading.through != plan->reading.through;
+    Reading *all = &plan->reading;
+    all->is_shared |=
+        reading.is_shared || reading.group != all->group || reading.through != all->through;
+    all->is_repeated |= reading.is_repeated;
+    all->is_turned |= reading.is_turned;
+    all->recomputed = MAX(all->recomputed, reading.recomputed);
 }
 
 static bool moves_last_axis(const Node *transpose)
@@ -68,11 +73,13 @@ static Reading operand_reading(Planner *planner, const Node *node, int operand, 
         break;
     case IR_TRANSPOSE:
         reading.is_scattered |= scatters_widely(planner, node);
+        reading.is_turned |= moves_last_axis(node);
         reading.is_repeated |=
             moves_last_axis(node) && comes_from_gathered_rows(planner, node->in[0]);
         break;
     case IR_ELEMENTWISE:
         reading.is_repeated |= !shape_equal(&node->in[operand]->shape, &result->shape);
+        reading.recomputed += reading.is_shared;
         break;
     case IR_SLICE:
     case IR_REDUCE:
@@ -88,6 +95,38 @@ static Reading operand_reading(Planner *planner, const Node *node, int operand, 
     return reading;
 }
 
+/* What a single instruction makes `value` of, if that is one tensor and no larger; or NULL. */
+static const Value *sole_source(const Value *value)
+{
+    const Node *node = value->node;
+    if (!value_is(value, IR_ELEMENTWISE) ||
+        function_info(node->params.function)->effort != EFFORT_SIMPLE)
+        return NULL;
+    const Value *source = largest_operand(node);
+    int whole_operands = 0;
+    for (int i = 0; i < node->input_count; i++)
+        whole_operands += shape_equal(&node->in[i]->shape, &value->shape);
+    if (whole_operands != 1 || om2_type_size(source->type) > om2_type_size(value->type))
+        return NULL;
+    while (value_is(source, IR_RESHAPE) || value_is(source, IR_SLICE))
+        source = source->node->in[0];
+    return source;
+}
+
+/* Whether its readers may as well read what it is made from, which is stored in any case. */
+static bool is_worth_recomputing(Planner *planner, const Value *value)
+{
+    const Reading *reading = &plan_of(planner, value)->reading;
+    for (int i = reading->recomputed; i < MAX_RECOMPUTED_NODES && !reading->is_turned; i++) {
+        value = sole_source(value);
+        if (!value)
+            break;
+        if (plan_of(planner, value)->in_memory || value->uses > 1)
+            return true;
+    }
+    return false;
+}
+
 static bool can_join(Planner *planner, const Node *node)
 {
     const ValuePlan *plan = plan_of(planner, node->out[0]);
@@ -99,6 +138,8 @@ static bool can_join(Planner *planner, const Node *node)
     if (reading->is_repeated || reading->group->nodes->len >= MAX_GROUP_NODES ||
         plan->recurrence != plan_of(planner, reading->group->root)->recurrence)
         return false;
+    if (reading->is_shared)
+        return is_worth_recomputing(planner, node->out[0]);
     bool keeps_planes = goes_along_lines(planner, node);
     return !is_anchor(node) ||
            (reading->is_one_to_one && (keeps_planes || !reading->is_scattered) &&

@@ -140,7 +140,6 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_POOL, legalize_pool);
-    rewrite_nodes(planner, IR_ELEMENTWISE, widen_for_each_reader);
     rewrite_nodes(planner, IR_GATHER, shrink_table);
     rewrite_nodes(planner, IR_GATHER, gather_as_repetition);
     rewrite_nodes(planner, IR_PAD, pad_as_concat);

@@ -17,33 +17,3 @@ Value *slice_before_widening(Planner *planner, Node *node)
     Value *narrow = view_before_widening(&planner->builder, node->out[0]);
     return narrow ? ir_cast(&planner->builder, narrow, node->out[0]->type) : NULL;
 }
-
-/* If `value` is an input's bytes as floats, scaled or not, another that is the same. */
-static Value *widened_again(Builder *b, const Value *value)
-{
-    const Node *node = value->node;
-    if (value_is_function(value, FN_MUL) && value_is_function(node->in[0], FN_CAST) &&
-        node->in[1]->is_constant && node->in[1]->shape.rank == 0) {
-        Value *widened = widened_again(b, node->in[0]);
-        return widened ? ir_mul(b, widened, node->in[1]) : NULL;
-    }
-    if (!value_is_function(value, FN_CAST) || value->type != OM2_F32)
-        return NULL;
-    const Value *source = node->in[0];
-    while (source->node && op_is_view(source->node->op) && source->node->op != IR_TRANSPOSE)
-        source = source->node->in[0];
-    return !source->node && source->type == OM2_U8 ? ir_cast(b, node->in[0], OM2_F32) : NULL;
-}
-
-/* Each colour that is mixed from a picture's channels widens them itself, without a wide copy. */
-Value *widen_for_each_reader(Planner *planner, Node *node)
-{
-    for (int i = 0; i < node->input_count; i++) {
-        const Value *operand = node->in[i];
-        Value *own = operand->uses > 1 && shape_equal(&operand->shape, &node->out[0]->shape)
-                         ? widened_again(&planner->builder, operand)
-                         : NULL;
-        node->in[i] = own ? own : node->in[i];
-    }
-    return NULL;
-}

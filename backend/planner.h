@@ -26,7 +26,10 @@ typedef struct Reading {
     const Value *through; /* the nearest node on the way that changes the index, or NULL */
     bool is_one_to_one;   /* each element ends up in exactly one element of the group's root */
     bool is_scattered;    /* its columns end up far apart there */
-    bool is_repeated;     /* computing it on demand would compute some element twice */
+    bool is_repeated;     /* one reader takes elements many times over, or only from memory */
+    bool is_shared;       /* it has several readers, of which the above describe the last */
+    bool is_turned;       /* some reader's columns are not its own */
+    int recomputed;       /* the most nodes between it and a root that each reader computes anew */
 } Reading;
 
 /* How a matmul or convolution is computed, once its operands have been prepared for that. */

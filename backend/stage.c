@@ -92,8 +92,9 @@ Stage *build_split_stage(Planner *planner, const Group *group, int split)
         g_ptr_array_add(stage->nodes, group->nodes->pdata[i]);
 
     g_autoptr(GHashTable) exprs = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) indices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) loads = g_ptr_array_new();
-    StageBuilder builder = { planner, group, stage, exprs, loads };
+    StageBuilder builder = { planner, group, stage, exprs, indices, loads };
     if (stage->kind == STAGE_ROUTINE)
         build_routine(&builder);
     else if (stage->kind == STAGE_WINOGRAD_INPUT)

@@ -17,7 +17,8 @@ typedef struct StageBuilder {
     Planner *planner;
     const Group *group;
     Stage *stage;
-    GHashTable *exprs; /* Value to Expr, for the values that the stage computes */
+    GHashTable *exprs;   /* Value to Expr, for the values that the stage computes */
+    GHashTable *indices; /* Value to Shape: which element that is, where several may be wanted */
     GPtrArray *loads;
 } StageBuilder;
 
