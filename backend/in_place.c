@@ -1,13 +1,15 @@
-/* A scatter that is the last to read its operand changes that where it lies, instead of a copy.
+/* The last to read an operand may write its result there. A scatter then makes no copy, and a stage
+ * that goes element by element stores to lines that it has just fetched.
  *
- * An operand that the sub-model computes is given the memory of the result. One that comes from a
- * disposable cell leaves its memory to the result, so a loop that fills a tensor copies it once.
+ * An operand that the sub-model computes is given the memory of the result. A scatter's that comes
+ * from a disposable cell leaves its memory to the result, so a loop that fills a tensor copies it
+ * once.
  */
 #include "backend/custom.h"
 
-static bool is_whole(const Kernel *kernel, const Buffer *buffer)
+static bool is_whole(const Stage *stage, const Buffer *buffer)
 {
-    return dim_equal(buffer->elements, shape_elements(&kernel_stage(kernel, 0)->value->shape));
+    return dim_equal(buffer->elements, shape_elements(&stage->value->shape));
 }
 
 static bool is_scatter(const Kernel *kernel)
@@ -21,10 +23,10 @@ static Buffer *scatter_operand(const Kernel *scatter, guint position)
     return stage_access(kernel_stage(scatter, 0), position)->buffer;
 }
 
-/* The buffer in which its result ends up, after any later scatters. */
-static Buffer *final_buffer(const Kernel *scatter)
+/* The buffer in which its result ends up, once later tasks have overwritten it. */
+static Buffer *final_buffer(const Stage *stage)
 {
-    Buffer *result = kernel_stage(scatter, 0)->target->buffer;
+    Buffer *result = stage->target->buffer;
     return result->host ? result->host : result;
 }
 
@@ -50,8 +52,9 @@ static Port *fresh_output(const Planner *planner, const Buffer *buffer)
 
 static bool could_overwrite(const Planner *planner, const Kernel *scatter)
 {
-    const Buffer *operand = scatter_operand(scatter, 0), *result = final_buffer(scatter);
-    if (scatter->recurrence || !is_whole(scatter, operand) || !is_whole(scatter, result) ||
+    const Stage *stage = kernel_stage(scatter, 0);
+    const Buffer *operand = scatter_operand(scatter, 0), *result = final_buffer(stage);
+    if (!is_whole(stage, operand) || !is_whole(stage, result) ||
         operand == scatter_operand(scatter, 1) || operand == scatter_operand(scatter, 2))
         return false;
     return operand->space == SPACE_ARENA ||
@@ -82,18 +85,66 @@ static bool postpone(GPtrArray *tasks, guint position, const Kernel *last, GHash
 
 static void overwrite(const Planner *planner, Kernel *scatter)
 {
+    const Stage *stage = kernel_stage(scatter, 0);
     Buffer *operand = scatter_operand(scatter, 0);
     if (operand->space == SPACE_ARENA) {
-        operand->host = final_buffer(scatter);
+        operand->host = final_buffer(stage);
     } else {
-        Port *port = fresh_output(planner, final_buffer(scatter));
+        Port *port = fresh_output(planner, final_buffer(stage));
         port->supply = SUPPLY_INHERITED;
         port->source = (int)dim_value(operand->position);
     }
-    scatter->work = shape_elements(&kernel_stage(scatter, 0)->anchor->in[2]->shape);
+    scatter->work = shape_elements(&stage->anchor->in[2]->shape);
 }
 
-void scatter_in_place(Planner *planner)
+static Dim whole_offset(const Kernel *kernel, const Access *access)
+{
+    guint position = 0;
+    g_ptr_array_find(kernel->operands, access->buffer, &position);
+    return dim_add(kernel->starts[position], access->offset);
+}
+
+static int count_accesses(const Kernel *kernel, const Buffer *buffer)
+{
+    int count = 0;
+    for (guint i = 0; i < kernel->stages->len; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        for (guint j = 0; j < stage_access_count(stage); j++)
+            count += stage_access(stage, j)->buffer == buffer;
+    }
+    return count;
+}
+
+/* Whether each element of `source` is read only for the result that would take its place. */
+static bool mirrors_target(const Kernel *kernel, const Stage *stage, const Access *source)
+{
+    const Access *target = stage->target;
+    return source != stage->product.left && !source->is_scattered &&
+           source->buffer->type == target->buffer->type && is_whole(stage, source->buffer) &&
+           dim_equal(source->offset, target->offset) &&
+           dim_equal(whole_offset(kernel, source), whole_offset(kernel, target)) &&
+           count_accesses(kernel, source->buffer) == 1;
+}
+
+static void overwrite_a_source(const Kernel *kernel, const Stage *stage, GHashTable *last_users)
+{
+    Buffer *result = stage->target->buffer;
+    if (!stage->result || result->space == SPACE_SCRATCH || !is_whole(stage, result))
+        return;
+    for (guint i = 0; i < stage->sources->len; i++) {
+        Access *source = stage->sources->pdata[i];
+        if (source->buffer->space == SPACE_ARENA &&
+            g_hash_table_lookup(last_users, source->buffer) == kernel &&
+            mirrors_target(kernel, stage, source)) {
+            source->buffer->host = final_buffer(stage);
+            /* Its pointers are restrict, so one must serve for both. */
+            source->buffer = result;
+            return;
+        }
+    }
+}
+
+void work_in_place(Planner *planner)
 {
     GPtrArray *tasks = planner->submodel->tasks;
     g_autoptr(GHashTable) last_users = g_hash_table_new(NULL, NULL); /* Kernel, by Buffer */
@@ -107,6 +158,10 @@ void scatter_in_place(Planner *planner)
     }
     for (guint i = tasks->len; i-- > 0;) {
         Kernel *kernel = tasks->pdata[i];
+        if (kernel->recurrence)
+            continue;
+        for (guint j = 0; j < kernel->stages->len; j++)
+            overwrite_a_source(kernel, kernel_stage(kernel, j), last_users);
         if (is_scatter(kernel) && could_overwrite(planner, kernel) &&
             postpone(tasks, i, g_hash_table_lookup(last_users, scatter_operand(kernel, 0)),
                      last_users))

@@ -27,7 +27,7 @@ typedef struct Buffer {
     unsigned programs;     /* of weights: bit N is set if the Nth program to share them reads it */
     Dim row_pitch;         /* of scratch that holds a whole band */
     bool is_feed;          /* scratch that is addressed as the whole of a window's input would be */
-    struct Buffer *host;   /* the buffer that it lies in, which a scatter makes of it; or NULL */
+    struct Buffer *host;   /* the buffer that it lies in, as it is overwritten; or NULL */
     int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
 } Buffer;
 

@@ -134,7 +134,7 @@ void legalize_graph(Planner *planner);
 void place_values(Planner *planner);
 void fuse_nodes(Planner *planner);
 void form_kernels(Planner *planner);
-void scatter_in_place(Planner *planner);
+void work_in_place(Planner *planner);
 void plan_memory(Planner *planner);
 
 static inline const Value *beneath_reshapes(const Value *value)

@@ -6,7 +6,7 @@ bool plan_submodel(Planner *planner, GError **error)
 {
     static void (*const steps[])(Planner *) = {
         inline_recurrences, legalize_graph, place_values,           fuse_nodes,  form_kernels,
-        scatter_in_place,   assign_streams, count_attached_streams, plan_memory,
+        work_in_place,      assign_streams, count_attached_streams, plan_memory,
     };
 
     g_autoptr(GPtrArray) plans = g_ptr_array_new_with_free_func(g_free);
