@@ -14,6 +14,8 @@ enum {
     TILE_SETUP_CYCLES = 20,
     ROW_FINDING_CYCLES = 4,
     PANEL_BALANCE_CYCLES = 12, /* per vector */
+    TURNING_CYCLES = 4,        /* likewise */
+    STREAM_START_CYCLES = 40,
     /* With fewer, fetching the weights takes longer than multiplying. */
     MIN_PAIRED_ROWS = 12,
     /* Per point and vector of channels. */
@@ -201,7 +203,10 @@ static double expr_cycles(const Planner *planner, const Stage *stage, const Expr
             lane_repeats(expr, stage->column, machine->lanes) ||
             (lane_stride(expr->access->offset, stage->column, machine->lanes, &stride) &&
              (dim_is(stride, 0) || dim_is(stride, 1)));
-        cycles = is_vector ? 1 : machine->lanes;
+        bool gathers = stage->lanes == LANES_COLUMNS && expr->arg_count > 0 &&
+                       expr_mentions(expr->args[0], stage->column) &&
+                       !is_table_lookup(expr, stage->column);
+        cycles = is_vector && !gathers ? 1 : machine->lanes;
     }
     for (int i = 0; i < expr->arg_count; i++)
         cycles += expr_cycles(planner, stage, expr->args[i], seen);
@@ -253,6 +258,12 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
         cycles = cycles * square * square +
                  (double)(rows * vectors) * winograd_points(square) * WINOGRAD_TRANSFORM_CYCLES;
     *tile_rows = 1;
+    if (stage->stores_planes) {
+        double bands = (double)rows / (double)band;
+        return bands * ((double)(round_up(band, machine->lanes) * vectors) *
+                            (stage->vector_cost + TURNING_CYCLES) +
+                        (double)columns * STREAM_START_CYCLES);
+    }
     if (stage->kind == STAGE_DEPTHWISE)
         return cycles + (double)vectors * depthwise_cycles(machine, stage, band, tile_rows);
     if (stage->kind == STAGE_MATRIX_BALANCE)

@@ -13,7 +13,7 @@ Expr *new_expr(StageBuilder *builder, Expr expr)
 static Access *add_source(StageBuilder *builder, Buffer *buffer, Dim offset, const Value *value)
 {
     Access *access = program_alloc(builder->planner->program, sizeof *access);
-    *access = (Access){ buffer, offset, value, false };
+    *access = (Access){ buffer, offset, .value = value };
     g_ptr_array_add(builder->stage->sources, access);
     return access;
 }

@@ -191,6 +191,7 @@ static void place_stage(Former *former, Stage *stage, guint position)
     stage->is_feeding =
         draft && !shares && can_be_private && can_feed(former, draft, stage, readers);
     if (!shares && !stage->is_feeding) {
+        stage = prefer_pixel_rows(former->planner, stage);
         draft = sibling_draft(former, stage, readers);
         draft = draft ? draft : new_draft(former, stage, position);
     } else if (can_be_private) {

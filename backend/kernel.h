@@ -36,6 +36,7 @@ typedef struct Access {
     Dim offset;
     const Value *value; /* whose elements these are */
     bool is_scattered;  /* reaches further than `offset` says */
+    int64_t lookahead;  /* each load fetches what lies that many bytes further on, unless 0 */
 } Access;
 
 /* `variable` runs over [begin, end). */
@@ -165,6 +166,8 @@ typedef struct Stage {
     Dim wanted;         /* of a sort: how many of the first indices are read */
     /* A load that runs along memory from row to row, and is read a square at a time; or NULL. */
     const Expr *transposed;
+    /* Its target runs along memory from row to row, and is written a square at a time. */
+    bool stores_planes;
     Dim sizes_offset; /* where in its target a matrix balance leaves the sizes of terms */
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which
      * then stay in L1. 0 for the whole band at once. */

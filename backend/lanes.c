@@ -78,6 +78,16 @@ static void survey(Survey *it, const Expr *expr)
         survey(it, expr->args[i]);
 }
 
+/* Whether it only moves integers or halves that lie apart, which vectors would load one by one. */
+static bool moves_apart(const Stage *stage)
+{
+    const Expr *load = stage->result;
+    Dim stride;
+    return load->kind == EXPR_LOAD && load->type != OM2_F32 && load->arg_count == 0 &&
+           dim_stride(load->access->offset, stage->column, &stride) && !dim_is(stride, 0) &&
+           !dim_is(stride, 1);
+}
+
 bool suits_plain_loop(const Planner *planner, const Stage *stage)
 {
     /* In shorter rows, a masked tail saves more than wider vectors would. */
@@ -89,6 +99,6 @@ bool suits_plain_loop(const Planner *planner, const Stage *stage)
     survey(&it, stage->result);
     bool is_long = expected_size(planner, stage->columns) >=
                    (int64_t)LONG_ROW_VECTORS * planner->machine->lanes;
-    return !it.needs_vectors &&
-           (it.goes_by_lanes || (is_long && !it.moves_floats && stage->result->type != OM2_F32));
+    return !it.needs_vectors && (it.goes_by_lanes || moves_apart(stage) ||
+                                 (is_long && !it.moves_floats && stage->result->type != OM2_F32));
 }

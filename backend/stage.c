@@ -19,10 +19,12 @@ Shape set_space(Stage *stage, const Shape *shape, int split)
 
 static Shape set_space_across(Stage *stage, const Shape *shape, int split)
 {
-    Perm move =
-        perm_move_axis(shape->rank, shape->rank - 1, split == ALONG_LINES ? 1 : shape->rank - 2);
+    int last = shape->rank - 1;
+    Perm move = split == ACROSS_PLANES
+                    ? perm_move_axis(shape->rank, 1, last)
+                    : perm_move_axis(shape->rank, last, split == ALONG_LINES ? 1 : last - 1);
     Shape moved = shape_permute(shape, &move);
-    Shape index = set_space(stage, &moved, shape->rank - 1);
+    Shape index = set_space(stage, &moved, last);
     Perm back = perm_inverse(&move);
     return shape_permute(&index, &back);
 }
@@ -41,7 +43,7 @@ Access *target_access(Planner *planner, const Value *value, const Shape *index)
     const Place *place = place_of(planner, value);
     Access *access = program_alloc(planner->program, sizeof *access);
     *access = (Access){ place->buffer, dim_add(place->offset, index_offset(index, &place->strides)),
-                        value, false };
+                        .value = value };
     return access;
 }
 

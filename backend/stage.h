@@ -8,6 +8,9 @@
 Stage *build_stage(Planner *planner, const Group *group);
 /* The same stage with as many axes in its columns as lie in order in memory, for running alone. */
 Stage *widen_stage(Planner *planner, Stage *stage);
+/* If it turns a large picture into planes, the same stage with the picture's pixels as its rows, so
+ * that it may share a kernel with what makes those. */
+Stage *prefer_pixel_rows(Planner *planner, Stage *stage);
 /* For one that shares its kernel, and so keeps its rows. No band spans a multiple of `period`. */
 void transpose_within_bands(Planner *planner, Stage *stage, Dim period);
 
@@ -27,9 +30,12 @@ static inline const Shape *domain(const Group *group)
     return group->anchor ? &group->anchor->out[0]->shape : &group->root->shape;
 }
 
-/* In place of a split: the columns are the last axis but one, and the last is either the innermost
- * of the rows' or follows the batch. */
-enum { ACROSS_ROWS = -1, ALONG_LINES = -2 };
+/* In place of a split. */
+enum {
+    ACROSS_ROWS = -1,   /* the last two axes change places */
+    ALONG_LINES = -2,   /* the last axis follows the batch, so the columns are the one before it */
+    ACROSS_PLANES = -3, /* the columns are the axis that follows the batch */
+};
 
 /* stage.c: a nest's columns are the axes of its domain from `split` on. */
 Stage *build_split_stage(Planner *planner, const Group *group, int split);

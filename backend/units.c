@@ -286,7 +286,7 @@ static void weigh_kernel(const Planner *planner, Kernel *kernel)
 
 static bool goes_row_by_row(const Stage *stage)
 {
-    return stage->kind == STAGE_NEST || stage->kind == STAGE_ROW_BALANCE;
+    return (stage->kind == STAGE_NEST && !stage->stores_planes) || stage->kind == STAGE_ROW_BALANCE;
 }
 
 /* A fold writes little, but its neighbour may want what it reads. */
@@ -295,6 +295,40 @@ static int64_t swept_row_bytes(const Stage *stage)
     if (stage->lanes != LANES_FOLD)
         return stage_row_bytes(stage);
     return stage->expected.read_per_row * (int64_t)om2_type_size(stage->value->type);
+}
+
+static Access *source_of(const Stage *stage, const Value *value)
+{
+    for (guint i = 0; i < stage->sources->len; i++) {
+        Access *source = stage->sources->pdata[i];
+        if (source->value == value)
+            return source;
+    }
+    return NULL;
+}
+
+/* A fold waits for rows that come from beyond L2. The next stage to read them finds them in L1, and
+ * has the time to fetch those of the next sweep. */
+static void fetch_next_sweep(const Machine *machine, const Kernel *kernel, guint first, guint end)
+{
+    const Stage *fold = kernel_stage(kernel, first);
+    if (fold->lanes != LANES_FOLD || fold->sources->len == 0 ||
+        fold->expected.rows * swept_row_bytes(fold) <= machine->l2_bytes)
+        return;
+    const Access *rows = stage_access(fold, 0);
+    for (guint i = 0; i < first; i++) {
+        if (kernel_stage(kernel, i)->target->buffer == rows->buffer)
+            return;
+    }
+    for (guint i = first + 1; i < end; i++) {
+        const Stage *stage = kernel_stage(kernel, i);
+        Access *again = source_of(stage, rows->value);
+        Dim pitch;
+        if (again && dim_stride(again->offset, stage->row, &pitch) && dim_is_static(pitch)) {
+            again->lookahead = stage->sweep * dim_value(bytes_of(rows->buffer->type, pitch));
+            return;
+        }
+    }
 }
 
 /* Products want long bands, but the stages between them are quickest on a few rows at a time. */
@@ -306,8 +340,11 @@ static void choose_sweeps(const Machine *machine, Kernel *kernel)
              end++)
             widest = MAX(widest, swept_row_bytes(kernel_stage(kernel, end)));
         int64_t sweep = MAX(machine->l1_bytes / 3 / widest, 1);
-        for (guint i = first; i < end && end - first > 1 && 2 * sweep <= kernel->band; i++)
+        if (end - first < 2 || 2 * sweep > kernel->band)
+            continue;
+        for (guint i = first; i < end; i++)
             kernel_stage(kernel, i)->sweep = sweep;
+        fetch_next_sweep(machine, kernel, first, end);
     }
 }
 

@@ -3,10 +3,10 @@
 
 #include "backend/costs.h"
 
-/* Whether each access that changes along a row moves by one element per column. */
-static bool columns_are_contiguous(const Stage *stage)
+/* Whether each of the first `count` accesses moves by one element per column, if at all. */
+static bool run_along_columns(const Stage *stage, guint count)
 {
-    for (guint i = 0; i < stage_access_count(stage); i++) {
+    for (guint i = 0; i < count; i++) {
         const Access *access = stage_access(stage, i);
         Dim stride;
         if (!dim_stride(access->offset, stage->column, &stride) ||
@@ -14,6 +14,11 @@ static bool columns_are_contiguous(const Stage *stage)
             return false;
     }
     return true;
+}
+
+static bool columns_are_contiguous(const Stage *stage)
+{
+    return run_along_columns(stage, stage_access_count(stage));
 }
 
 static bool runs_along_rows(const Stage *stage, const Access *access, Dim period, Dim periods)
@@ -96,6 +101,32 @@ static Stage *as_transposition(Planner *planner, const Group *group)
         }
     }
     return interleaved;
+}
+
+Stage *prefer_pixel_rows(Planner *planner, Stage *stage)
+{
+    enum { PLANE_VECTORS = 8 };
+    const Machine *machine = planner->machine;
+    const Shape *shape = &stage->value->shape;
+    if (stage->anchor || shape->rank < 3 || !type_fits_lane(stage->value->type) ||
+        stage->expected.rows * stage_row_bytes(stage) <= machine->l2_bytes / 2)
+        return stage;
+    const Expr *load = load_to_transpose(stage);
+    Dim plane = shape_product(shape, 2, shape->rank);
+    if (!load || load->access->buffer->space != SPACE_ARENA ||
+        expected_size(planner, shape->dims[1]) < machine->lanes / 2 ||
+        expected_size(planner, plane) < (int64_t)PLANE_VECTORS * machine->lanes)
+        return stage;
+    Stage *pixels =
+        build_split_stage(planner, plan_of(planner, stage->value)->group, ACROSS_PLANES);
+    if (!run_along_columns(pixels, pixels->sources->len) ||
+        !runs_along_rows(pixels, pixels->target, plane, shape->dims[0]))
+        return stage;
+    pixels->period = plane;
+    pixels->stores_planes = true;
+    pixels->is_plain_loop = false;
+    estimate_stage(planner, pixels);
+    return pixels;
 }
 
 void transpose_within_bands(Planner *planner, Stage *stage, Dim period)

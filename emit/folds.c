@@ -74,6 +74,21 @@ static int accumulator_count(const Printer *printer, const Expr *fold)
     return terms <= lanes ? 1 : terms <= FOLD_ACCUMULATORS * lanes ? 2 : FOLD_ACCUMULATORS;
 }
 
+/* The instruction for a maximum or minimum alone drops a NaN. An idle adder can watch for one. */
+static bool sums_to_find_nan(const Printer *printer, const Expr *fold)
+{
+    return (fold->function == FN_MAX || fold->function == FN_MIN) &&
+           printer->machine->has_spare_adders &&
+           accumulator_count(printer, fold) == FOLD_ACCUMULATORS;
+}
+
+static const char *vector_function(const Printer *printer, const Expr *fold)
+{
+    if (!sums_to_find_nan(printer, fold))
+        return function_info(fold->function)->name;
+    return fold->function == FN_MAX ? "at_least" : "at_most";
+}
+
 /* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
 static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
 {
@@ -91,9 +106,12 @@ static void fold_groups(Printer *printer, const Expr *fold, const char *parts, D
     text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
     declare_count(printer, inner->variable, end);
     printer->along = inner->variable;
-    text_line(text, "%s[part] = vf32_%s(%s[part], vf32_first(%s, count, %s));", parts,
-              function_info(fold->function)->name, parts, vector_text(printer, fold->args[0]),
-              identity);
+    const char *terms =
+        piece(text, "vf32_first(%s, count, %s)", vector_text(printer, fold->args[0]), identity);
+    text_line(text, "%s[part] = vf32_%s(%s[part], %s);", parts, vector_function(printer, fold),
+              parts, terms);
+    if (sums_to_find_nan(printer, fold))
+        text_line(text, "%s_sums[part] += %s;", parts, terms);
     printer->along = dim_of(0);
     leave_scope(printer, scope);
 }
@@ -108,16 +126,33 @@ static const char *folded_parts(Text *text, const char *function, const char *pa
                  folded_parts(text, function, parts, first + count / 2, count / 2));
 }
 
+/* Infinities of both signs also make the sums NaN, so only folding again can tell. */
+static const char *checked_for_nan(Printer *printer, const Expr *fold, const char *parts,
+                                   const char *total)
+{
+    Text *text = printer->text;
+    const char *name = new_temporary(printer);
+    text_line(text, "f32 %s = %s;", name, total);
+    Scope scope = enter_scope(printer);
+    text_open(text, "if (__builtin_expect(vf32_any_nan(%s), 0))",
+              folded_parts(text, "add", piece(text, "%s_sums", parts), 0, FOLD_ACCUMULATORS));
+    fold_loops(printer, fold, false, name, 0);
+    leave_scope(printer, scope);
+    return bind_name(printer, fold, false, name);
+}
+
 const char *fold_across_lanes(Printer *printer, const Expr *fold)
 {
     Text *text = printer->text;
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *function = function_info(fold->function)->name, *parts = new_temporary(printer);
+    const char *function = vector_function(printer, fold), *parts = new_temporary(printer);
     const char *identity = vector_text(printer, fold->args[1]), *identities = identity;
     int count = accumulator_count(printer, fold);
     for (int i = 1; i < count; i++)
         identities = piece(text, "%s, %s", identities, identity);
     text_line(text, "vf32 %s[] = { %s };", parts, identities);
+    if (sums_to_find_nan(printer, fold))
+        text_line(text, "vf32 %s_sums[%d] = { { 0 } };", parts, count);
 
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
@@ -129,9 +164,10 @@ const char *fold_across_lanes(Printer *printer, const Expr *fold)
     fold_groups(printer, fold, parts, tail, inner->end);
     leave_scope(printer, scope);
 
-    return define_name(
-        printer, fold, false,
-        piece(text, "vf32_%s_lanes(%s)", function, folded_parts(text, function, parts, 0, count)));
+    const char *total =
+        piece(text, "vf32_%s_lanes(%s)", function, folded_parts(text, function, parts, 0, count));
+    return sums_to_find_nan(printer, fold) ? checked_for_nan(printer, fold, parts, total)
+                                           : define_name(printer, fold, false, total);
 }
 
 /* An array stands in for a vector of a type that has none. */

@@ -1,5 +1,5 @@
 /* Prints the loops of a stage that has no tiles. */
-#include "emit/printer.h"
+#include "emit/expression.h"
 
 static void print_fetch_ahead(Printer *printer, const char *place)
 {
@@ -71,6 +71,32 @@ static void print_transposition(Printer *printer)
     print_result(printer);
 }
 
+/* Computes a square of results, and turns them into columns. */
+static void print_planes(Printer *printer)
+{
+    enum { MAX_UNROLLED_CYCLES = 7 };
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    Om2Type type = stage->result->type;
+    text_open(text, "for (int64_t left = columns.begin; left < columns.end; left += LANES)");
+    text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += LANES)");
+    text_line(text, "vf32 square[LANES];");
+    text_open(text, "%s for (int i = 0; i < LANES; i++)",
+              unroll_pragma(stage->vector_cost <= MAX_UNROLLED_CYCLES));
+    text_line(text, "const int64_t row = index_min(top + i, rows.end - 1), column = left;");
+    printer->along = stage->column;
+    declare_count(printer, stage->column, stage->columns);
+    text_line(text, "square[i] = (vf32)%s;", vector_text(printer, stage->result));
+    text_close(text);
+    text_line(text, "transpose_square(square);");
+    text_open(text, "for (int64_t row = top, column = left; column < index_min(left + LANES, "
+                    "columns.end); column++)");
+    const char *place = address(printer, stage->target->buffer, stage->target->offset);
+    text_line(text, "fetch_ahead(%s, 128, 64);", place);
+    text_line(text, "v%s_store(%s, (%s)square[column - left], rows.end - top);",
+              om2_type_name(type), place, vector_type(type));
+}
+
 /* Whether each row is a plain copy of elements that have no quicker vector form. */
 static bool copies_rows(const Stage *stage)
 {
@@ -117,23 +143,29 @@ static void open_streaming_loops(Printer *printer)
                       RUN * (int)om2_type_size(access->buffer->type));
     }
     text_open(text, "for (; column < index_min(run + %d, columns.end); %s)", RUN,
-              stage_steps_by_vectors(stage) ? "column += LANES" : "column++");
+              column_step(stage));
 }
 
-/* With a short line unrolled, `cc` knows which lanes are padding. */
+/* With a short line unrolled, `cc` knows which lanes are padding. A few moves need no loop. */
+static bool unrolls_columns(const Machine *machine, const Stage *stage)
+{
+    enum { FEW_STEPS = 8 };
+    bool by_vectors = stage_steps_by_vectors(stage);
+    return (by_vectors ? stage->goes_along_lines : stage->result->kind == EXPR_LOAD) &&
+           dim_is_static(stage->columns) &&
+           dim_value(stage->columns) <= (int64_t)FEW_STEPS * (by_vectors ? machine->lanes : 1);
+}
+
 static void open_nest_loops(Printer *printer)
 {
-    enum { FEW_VECTORS = 8 };
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     if (stage->fetches_ahead) {
         open_streaming_loops(printer);
-    } else if (stage->goes_along_lines && stage_steps_by_vectors(stage) &&
-               dim_is_static(stage->columns) &&
-               dim_value(stage->columns) <= (int64_t)FEW_VECTORS * printer->machine->lanes) {
+    } else if (unrolls_columns(printer->machine, stage)) {
         text_open(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
-        text_open(text, "UNROLL for (int64_t column = 0; column < %s; column += LANES)",
-                  c_dim(text, stage->columns));
+        text_open(text, "UNROLL for (int64_t column = 0; column < %s; %s)",
+                  c_dim(text, stage->columns), column_step(stage));
         text_line(text, "if (column < columns.begin || column >= columns.end) continue;");
     } else {
         open_rows_and_columns(printer);
@@ -144,6 +176,8 @@ void print_nest(Printer *printer)
 {
     if (printer->stage->transposed) {
         print_transposition(printer);
+    } else if (printer->stage->stores_planes) {
+        print_planes(printer);
     } else if (copies_rows(printer->stage)) {
         text_open(printer->text, "for (int64_t row = rows.begin, column = columns.begin; row < "
                                  "rows.end && column < columns.end; row++)");

@@ -46,6 +46,7 @@ GPtrArray *stage_buffers(const Stage *stage);
 const char *buffer_name(Printer *printer, const Buffer *buffer);
 const char *address(Printer *printer, const Buffer *buffer, Dim offset);
 void open_loops(Printer *printer, const Loops *loops, int count);
+const char *column_step(const Stage *stage);
 void open_rows_and_columns(Printer *printer);
 /* Whether a loop up to `end` is so long that its last, partial vector should be printed apart. */
 bool has_separate_tail(const Printer *printer, Dim end);

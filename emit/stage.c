@@ -35,12 +35,15 @@ const char *address(Printer *printer, const Buffer *buffer, Dim offset)
 
 static const char *loop_pragma(const Stage *stage, const Loop *loop)
 {
-    enum { FEW_TAPS = 3 };
+    enum { FEW_TAPS = 3, FEW_PADDED_TAPS = 7 };
     /* Around a tile, unrolling would multiply the largest code that there is. */
     if (stage->kind != STAGE_NEST)
         return "NO_UNROLL ";
     bool is_short =
-        dim_is_static(loop->begin) && dim_is_static(loop->end) && dim_value(loop->end) <= FEW_TAPS;
+        dim_is_static(loop->begin) && dim_is_static(loop->end) &&
+        dim_value(loop->end) <= (stage->goes_along_lines && stage->anchor->params.window.rank == 1
+                                     ? FEW_PADDED_TAPS
+                                     : FEW_TAPS);
     return is_short && stage->anchor->op != IR_REDUCE ? "UNROLL " : "";
 }
 
@@ -71,11 +74,16 @@ void declare_count(Printer *printer, Dim variable, Dim end)
               whole_vectors ? "LANES" : c_dim(printer->text, dim_sub(end, variable)));
 }
 
+const char *column_step(const Stage *stage)
+{
+    return stage_steps_by_vectors(stage) ? "column += LANES" : "column++";
+}
+
 void open_rows_and_columns(Printer *printer)
 {
     text_open(printer->text, "for (int64_t row = rows.begin; row < rows.end; row++)");
     text_open(printer->text, "for (int64_t column = columns.begin; column < columns.end; %s)",
-              stage_steps_by_vectors(printer->stage) ? "column += LANES" : "column++");
+              column_step(printer->stage));
 }
 
 static bool uses_scratch(const GPtrArray *buffers)

@@ -18,35 +18,60 @@ typedef struct ScatterSizes {
     bool is_filled;
 } ScatterSizes;
 
+enum { SCATTER_RUN = 512 };
+
+/* One past the last of `n` rows that some indices may name. A negative one may name any. */
+INLINE int64_t reach_of(const int64_t *indices, Range some, int64_t n)
+{
+    uint64_t most = 0;
+    for (int64_t i = some.begin; i < some.end; i++)
+        most = u64_max(most, (uint64_t)indices[i]);
+    return most < (uint64_t)n ? (int64_t)most + 1 : n;
+}
+
 /* Makes some `rows` of some of the batch, for which it reads all their indices. Stops at a bad one.
- */
+ * Rows are copied only as indices come near them, so that they are in cache for their updates. */
 #define DEFINE_SCATTER(name, T, combine)                                                           \
-    INLINE void name##_one(T out[], const T *x, const int64_t *indices, const T *restrict updates, \
-                           Range rows, ScatterSizes sizes, int *fault)                             \
+    INLINE void name##_copy(T out[], const T *x, Range rows, ScatterSizes sizes)                   \
     {                                                                                              \
-        const int64_t m = sizes.m, first = rows.begin * m, size = rows.end * m - first;            \
+        const int64_t first = rows.begin * sizes.m, size = rows.end * sizes.m - first;             \
         if (sizes.is_filled) {                                                                     \
             const T fill = *x;                                                                     \
             for (int64_t i = first; i < first + size; i++)                                         \
                 out[i] = fill;                                                                     \
-        } else if (out != x && size > 0) {                                                         \
+        } else if (size > 0) {                                                                     \
             __builtin_memcpy(out + first, x + first, (uint64_t)size * sizeof(T));                  \
         }                                                                                          \
-        for (int64_t i = 0; i < sizes.count; i++) {                                                \
-            int64_t row = indices[i];                                                              \
-            if (__builtin_expect(!index_within(i64_sub(row, rows.begin), rows.end - rows.begin),   \
-                                 0)) {                                                             \
-                row += row < 0 ? sizes.n : 0;                                                      \
-                if (!index_within(row, sizes.n)) {                                                 \
-                    *fault = OM2_FAULT_INDEX;                                                      \
-                    return;                                                                        \
-                }                                                                                  \
-                if (row < rows.begin || row >= rows.end)                                           \
-                    continue;                                                                      \
+    }                                                                                              \
+    INLINE void name##_one(T out[], const T *x, const int64_t *indices, const T *restrict updates, \
+                           Range rows, ScatterSizes sizes, int *fault)                             \
+    {                                                                                              \
+        const int64_t m = sizes.m;                                                                 \
+        int64_t copied = out == x && !sizes.is_filled ? rows.end : rows.begin;                     \
+        for (int64_t first = 0; first < sizes.count; first += SCATTER_RUN) {                       \
+            const Range run = { first, index_min(first + SCATTER_RUN, sizes.count) };              \
+            if (copied < rows.end) {                                                               \
+                const int64_t reach = index_max(reach_of(indices, run, rows.end), copied);         \
+                name##_copy(out, x, (Range){ copied, reach }, sizes);                              \
+                copied = reach;                                                                    \
             }                                                                                      \
-            for (int64_t j = 0; j < m; j++)                                                        \
-                out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);                  \
+            for (int64_t i = run.begin; i < run.end; i++) {                                        \
+                int64_t row = indices[i];                                                          \
+                if (__builtin_expect(                                                              \
+                        !index_within(i64_sub(row, rows.begin), rows.end - rows.begin), 0)) {      \
+                    row += row < 0 ? sizes.n : 0;                                                  \
+                    if (!index_within(row, sizes.n)) {                                             \
+                        *fault = OM2_FAULT_INDEX;                                                  \
+                        return;                                                                    \
+                    }                                                                              \
+                    if (row < rows.begin || row >= rows.end)                                       \
+                        continue;                                                                  \
+                }                                                                                  \
+                for (int64_t j = 0; j < m; j++)                                                    \
+                    out[row * m + j] = combine(out[row * m + j], updates[i * m + j]);              \
+            }                                                                                      \
         }                                                                                          \
+        name##_copy(out, x, (Range){ copied, rows.end }, sizes);                                   \
     }                                                                                              \
     INLINE void name(T out[], const T *x, const int64_t *indices, const T *updates, Range batch,   \
                      Range rows, ScatterSizes sizes, int *fault)                                   \

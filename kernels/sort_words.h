@@ -40,18 +40,32 @@ static inline void sort_words(u64 *words, i64 stride, i64 size, Range wanted, u6
 
 enum { SHORTLIST_IN_REGISTERS = 8 };
 
+/* Puts `word` among a few that are in order, without branches, and returns the one left over. */
+INLINE u64 pass_by_least(u64 *least, i64 stride, i64 count, u64 word)
+{
+    UNROLL
+    for (i64 i = 0; i < SHORTLIST_IN_REGISTERS; i++) {
+        if (i >= count)
+            continue;
+        const u64 held = least[i * stride];
+        least[i * stride] = u64_min(held, word);
+        word = u64_max(held, word);
+    }
+    return word;
+}
+
 INLINE void order_words(u64 *words, i64 stride, i64 size, Range wanted)
 {
-    /* Passing each word by the first few takes no branches. */
     if (wanted.end <= SHORTLIST_IN_REGISTERS) {
-        for (i64 i = 1; i < size; i++) {
-            u64 word = words[i * stride];
-            for (i64 j = 0; j < index_min(i, wanted.end); j++) {
-                const u64 held = words[j * stride];
-                words[j * stride] = u64_min(held, word);
-                word = u64_max(held, word);
-            }
-            words[i * stride] = word;
+        u64 least[SHORTLIST_IN_REGISTERS];
+        UNROLL for (int i = 0; i < SHORTLIST_IN_REGISTERS; i++) least[i] = UINT64_MAX;
+        /* The first to be left over are the fillers, whose places the least then take. */
+        for (i64 i = 0; i < size; i++)
+            words[i * stride] = pass_by_least(least, 1, wanted.end, words[i * stride]);
+        UNROLL for (int i = 0; i < SHORTLIST_IN_REGISTERS; i++)
+        {
+            if (i < wanted.end)
+                words[i * stride] = least[i];
         }
         return;
     }
@@ -72,20 +86,13 @@ INLINE void shortlist_start(Shortlist *list)
         list->words[list->size * list->stride] = UINT64_MAX;
 }
 
-/* A few words are kept in order, without branches. More are cut down whenever they fill the room.
- */
+/* A few words are kept in order. More are cut down whenever they fill the room. */
 INLINE void shortlist_offer(Shortlist *list, u64 word)
 {
     const i64 stride = list->stride, count = list->count;
     if (count <= SHORTLIST_IN_REGISTERS) {
-        UNROLL
-        for (i64 i = 0; i < SHORTLIST_IN_REGISTERS; i++) {
-            if (i >= count)
-                continue;
-            const u64 held = list->words[i * stride];
-            list->bound = list->words[i * stride] = u64_min(held, word);
-            word = u64_max(held, word);
-        }
+        pass_by_least(list->words, stride, count, word);
+        list->bound = list->words[(count - 1) * stride];
         return;
     }
     list->words[list->size * stride] = word;

@@ -263,6 +263,11 @@ INLINE void fetch_ahead(const void *place, int distance, int bytes)
         __builtin_prefetch((const void *)((uintptr_t)place + distance + line), 0, 2);
 }
 
+INLINE void fetch_into_l1(const void *place, int64_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)place + distance));
+}
+
 /* Of LANES vectors. */
 INLINE void transpose_square(vf32 *square)
 {

@@ -312,19 +312,24 @@ static Value *times_dim(Builder *b, Value *x, Dim factor)
     return dim_is(factor, 1) ? x : ir_mul(b, x, ir_dim(b, factor));
 }
 
-Value *element_positions(Builder *b, const Shape *shape, Value *indices, int axis)
+Value *positions_within(Builder *b, const Shape *shape, Value *indices, int axis, int first)
 {
     Shape strides = shape_dense_strides(shape);
     Value *wide = ir_cast(b, indices, OM2_I64);
     Value *wrapped = ir_binary(b, FN_WRAP_INDEX, wide, ir_dim(b, shape->dims[axis]));
     Value *position = times_dim(b, wrapped, strides.dims[axis]);
     /* One term at a time, or their sum would fold to a constant as large as the indices. */
-    for (int i = 0; i < shape->rank; i++) {
+    for (int i = first; i < shape->rank; i++) {
         if (i != axis && !dim_is(size_of(indices, i), 1))
             position = ir_add(
                 b, position, times_dim(b, positions_along(b, &indices->shape, i), strides.dims[i]));
     }
     return position;
+}
+
+Value *element_positions(Builder *b, const Shape *shape, Value *indices, int axis)
+{
+    return positions_within(b, shape, indices, axis, 0);
 }
 
 Value *gather_elements(Builder *b, Value *x, Value *indices, int axis)

@@ -96,6 +96,8 @@ Value *arg_extreme(Builder *b, Function function, Value *x, int axis, bool last)
 /* The row-major positions in `shape` that `indices` select along `axis`; on other axes each index
  * keeps its own place. */
 Value *element_positions(Builder *b, const Shape *shape, Value *indices, int axis);
+/* The same, counted afresh at each position along the axes before `first`. */
+Value *positions_within(Builder *b, const Shape *shape, Value *indices, int axis, int first);
 Value *gather_elements(Builder *b, Value *x, Value *indices, int axis);
 /* Scatters the elements of a vector into `size` zeros. */
 Value *scatter_vector(Builder *b, Function function, Dim size, Value *indices, Value *updates);

@@ -80,8 +80,10 @@ static Value *lower_gather_nd(Builder *b, const Call *op)
     return ir_gather(b, merge_axes(b, x, 0, addressed), rows, 0);
 }
 
-/* Applies the updates to `rows` of input 0, seen as a matrix whose rows end at axis `addressed`. */
-static Value *scatter_rows(const Call *op, Value *rows, int updates_position, int addressed)
+/* Applies the updates to `rows` of input 0, seen as a matrix whose rows end at axis `addressed`.
+ * Each position along the first `batch_axes` of both is a matrix of its own. */
+static Value *scatter_rows(const Call *op, Value *rows, int updates_position, int batch_axes,
+                           int addressed)
 {
     static const Function reductions[] = { FN_COPY, FN_ADD, FN_MUL, FN_MAX, FN_MIN };
     Builder *b = op->b;
@@ -90,13 +92,18 @@ static Value *scatter_rows(const Call *op, Value *rows, int updates_position, in
     /* The sum of booleans is their "or", and their product their "and". */
     if (op->type == OM2_BOOL)
         function = function == FN_ADD ? FN_MAX : function == FN_MUL ? FN_MIN : function;
-    Dim count = shape_elements(&rows->shape), width = shape_product(shape, addressed, shape->rank);
+    Dim batch = shape_product(shape, 0, batch_axes),
+        count = shape_product(&rows->shape, batch_axes, rows->shape.rank);
+    Dim height = shape_product(shape, batch_axes, addressed),
+        width = shape_product(shape, addressed, shape->rank);
     /* Halves that are only moved need not be widened. */
     Value *const *in = function == FN_COPY ? op->given : op->in;
-    Value *matrix = ir_reshape(b, in[0], SHAPE(shape_product(shape, 0, addressed), width));
-    Value *updates = ir_reshape(b, in[updates_position], SHAPE(count, width));
-    rows = ir_reshape(b, rows, SHAPE(count));
-    return ir_reshape(b, ir_scatter(b, function, matrix, rows, updates), shape);
+    Value *operands[] = { ir_reshape(b, in[0], SHAPE(batch, height, width)),
+                          ir_reshape(b, rows, SHAPE(batch, count)),
+                          ir_reshape(b, in[updates_position], SHAPE(batch, count, width)) };
+    for (size_t i = 0; dim_is(batch, 1) && i < G_N_ELEMENTS(operands); i++)
+        operands[i] = merge_axes(b, operands[i], 0, 2);
+    return ir_reshape(b, ir_scatter(b, function, operands[0], operands[1], operands[2]), shape);
 }
 
 static Value *lower_scatter_elements(Builder *b, const Call *op)
@@ -104,7 +111,16 @@ static Value *lower_scatter_elements(Builder *b, const Call *op)
     const Shape *shape = &op->in[0]->shape;
     int axis = elements_axis(op);
     op_require_shape(op, 2, &op->in[1]->shape);
-    return scatter_rows(op, element_positions(b, shape, op->in[1], axis), 2, shape->rank);
+    /* Threads can share the leading axes that the indices cover whole. */
+
+    int batch_axes = 0;
+    while (batch_axes < axis && !b->error &&
+           dim_equal(shape->dims[batch_axes], size_of(op->in[1], batch_axes)))
+        batch_axes++;
+    Value *rows = batch_axes == shape->rank - 1
+                      ? ir_cast(b, op->in[1], OM2_I64)
+                      : positions_within(b, shape, op->in[1], axis, batch_axes);
+    return scatter_rows(op, rows, 2, batch_axes, shape->rank);
 }
 
 static Value *lower_scatter_nd(Builder *b, const Call *op)
@@ -115,7 +131,7 @@ static Value *lower_scatter_nd(Builder *b, const Call *op)
     Shape updates = rows->shape;
     append_dims(b, &updates, shape, addressed, shape->rank);
     op_require_shape(op, 2, &updates);
-    return scatter_rows(op, rows, 2, addressed);
+    return scatter_rows(op, rows, 2, 0, addressed);
 }
 
 static Value *lower_reverse_sequence(Builder *b, const Call *op)
@@ -154,7 +170,7 @@ static Value *lower_tensor_scatter(Builder *b, const Call *op)
     Shape leading = cache->shape;
     leading.rank = shape.rank;
     Value *rows = element_positions(b, &leading, ir_broadcast(b, places, &shape), axis);
-    return scatter_rows(op, rows, 1, shape.rank);
+    return scatter_rows(op, rows, 1, 0, shape.rank);
 }
 
 const OpDef indexing_ops[] = {
