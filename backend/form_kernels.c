@@ -160,15 +160,21 @@ static Draft *new_draft(Former *former, const Stage *stage, guint position)
     return draft;
 }
 
+static bool fold_same_rows(const Stage *a, const Stage *b)
+{
+    return a->lanes == LANES_FOLD && b->lanes == LANES_FOLD &&
+           beneath_reshapes(a->anchor->in[0]) == beneath_reshapes(b->anchor->in[0]) &&
+           shape_equal(&a->anchor->in[0]->shape, &b->anchor->in[0]->shape);
+}
+
 /* The kernel that runs next, if it starts by folding the same rows. They are then fetched once. */
 static Draft *sibling_draft(Former *former, const Stage *stage, const GPtrArray *readers)
 {
-    if (former->drafts->len == 0 || stage->lanes != LANES_FOLD)
+    if (former->drafts->len == 0)
         return NULL;
     Draft *next = former->drafts->pdata[former->drafts->len - 1];
-    const Stage *other = kernel_stage(next->kernel, 0);
-    return other->lanes == LANES_FOLD && other->anchor->in[0] == stage->anchor->in[0] &&
-                   !next->kernel->window && can_share(former, next, stage, readers)
+    return fold_same_rows(stage, kernel_stage(next->kernel, 0)) && !next->kernel->window &&
+                   can_share(former, next, stage, readers)
                ? next
                : NULL;
 }
@@ -292,6 +298,20 @@ static void list_operands(Program *program, Kernel *kernel)
         g_ptr_array_add(kernel->operands, kernel->scalars);
 }
 
+/* The first may have no other source, whose scratch the second could be given for its results. */
+static void pair_folds(const Kernel *kernel)
+{
+    for (guint i = 0; i + 1 < kernel->stages->len; i++) {
+        Stage *first = kernel_stage(kernel, i), *second = kernel_stage(kernel, i + 1);
+        if (fold_same_rows(first, second) &&
+            first->anchor->params.axes == second->anchor->params.axes &&
+            first->fold->type == OM2_F32 && first->sources->len == 1 && !first->is_feeding) {
+            first->twin = second;
+            i++;
+        }
+    }
+}
+
 static void finish_kernel(Former *former, const Draft *draft)
 {
     Kernel *kernel = draft->kernel;
@@ -301,6 +321,7 @@ static void finish_kernel(Former *former, const Draft *draft)
         kernel->rows = stage->rows;
         kernel->period = stage->period;
     }
+    pair_folds(kernel);
     divide_kernel(former->planner, kernel);
     for (guint i = 0; kernel->stages->len > 1 && i < kernel->stages->len; i++) {
         Stage *stage = kernel_stage(kernel, i);

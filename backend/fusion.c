@@ -140,7 +140,8 @@ static bool can_join(Planner *planner, const Node *node)
         return false;
     if (reading->is_shared)
         return is_worth_recomputing(planner, node->out[0]);
-    bool keeps_planes = goes_along_lines(planner, node);
+    bool keeps_planes =
+        goes_along_lines(planner, node) || (node->op == IR_MATMUL && plan->method.is_planar);
     return !is_anchor(node) ||
            (reading->is_one_to_one && (keeps_planes || !reading->is_scattered) &&
             !reading->group->anchor && stage_kind(planner, node) != STAGE_ROUTINE);

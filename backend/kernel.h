@@ -145,7 +145,8 @@ typedef struct Extents {
 
 typedef struct CustomTask CustomTask;
 
-typedef struct Stage {
+typedef struct Stage Stage;
+struct Stage {
     StageKind kind;
     const Value *value; /* what it computes */
     const Node *anchor; /* its product, fold or routine, or NULL */
@@ -156,6 +157,8 @@ typedef struct Stage {
     bool is_plain_loop;    /* it is left to `cc` to make vectors of the columns */
     bool goes_along_lines; /* its columns are a line of a window's results, not their channels */
     Expr *result;
+    const Expr *fold;  /* the one in `result`, or NULL */
+    const Stage *twin; /* the next stage, if it folds the same terms in this one's loop; or NULL */
     Access *target;
     GPtrArray *sources; /* every Access that it reads */
     GPtrArray *nodes;   /* every Node that it implements, producers first */
@@ -178,7 +181,7 @@ typedef struct Stage {
     bool fetches_ahead; /* it moves so much that the hardware should be told what comes next */
     bool is_cache_copy; /* not needed if its source and target are the same memory */
     double vector_cost; /* cycles per vector of `result`, without the product */
-} Stage;
+};
 
 /* The unit of parallel work is one band of rows by one block of columns. */
 typedef struct Kernel {

@@ -4,6 +4,7 @@
 #include "backend/matmuls.h"
 #include "backend/narrow_inputs.h"
 #include "backend/packing.h"
+#include "backend/planar_convs.h"
 #include "backend/pools.h"
 #include "backend/reductions.h"
 #include "backend/rounding.h"
@@ -133,10 +134,12 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_MATMUL, narrow_integer_product);
     rewrite_nodes(planner, IR_CONV, narrow_integer_product);
     rewrite_nodes(planner, IR_REDUCE, reduce_rows_first);
+    rewrite_nodes(planner, IR_TRANSPOSE, note_planar_result);
+    rewrite_nodes(planner, IR_CONV, multiply_planes);
     rewrite_nodes(planner, IR_MATMUL, exchange_operands);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_REDUCE, reduce_in_blocks);
-    rewrite_nodes(planner, IR_TRANSPOSE, note_planar_result);
+
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_POOL, legalize_pool);

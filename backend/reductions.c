@@ -2,23 +2,6 @@
 
 #include "backend/packing.h"
 
-/* With few results there would be little to share among threads. Rows can be shared, and can be
- * reduced by the kernel that makes them. */
-Value *reduce_rows_first(Planner *planner, Node *node)
-{
-    enum { FEW_RESULTS = 8, LONG_ROW = 64, MANY_ELEMENTS = 1 << 14 };
-    Builder *b = &planner->builder;
-    const Shape *shape = &node->in[0]->shape;
-    AxisSet last = shape->rank > 0 ? AXIS_BIT(shape->rank - 1) : 0;
-    if (!(node->params.axes & last) || node->params.axes == last ||
-        expected_size(planner, shape_elements(&node->out[0]->shape)) >= FEW_RESULTS ||
-        expected_size(planner, shape->dims[shape->rank - 1]) < LONG_ROW ||
-        expected_size(planner, shape_elements(shape)) < MANY_ELEMENTS)
-        return NULL;
-    Value *rows = ir_reduce(b, node->params.function, node->in[0], last);
-    return ir_reduce(b, node->params.function, rows, node->params.axes & ~last);
-}
-
 /* The largest in [most / 8, most], or 0. */
 static int64_t divisor_near(Dim size, int64_t most)
 {
@@ -29,11 +12,58 @@ static int64_t divisor_near(Dim size, int64_t most)
     return 0;
 }
 
+/* How much of so long a row to reduce at a time, or 0 for all of it. */
+static int64_t row_block(const Planner *planner, const Node *reduce, Dim length)
+{
+    enum { FEW_RESULTS = 4, LONG_ROW = 1 << 17, ROW_BLOCK = 4096 };
+    return expected_size(planner, shape_elements(&reduce->out[0]->shape)) < FEW_RESULTS &&
+                   expected_size(planner, length) >= LONG_ROW
+               ? divisor_near(length, ROW_BLOCK)
+               : 0;
+}
+
+/* The last axes as one row for each result, if they are all that is reduced; or NULL. */
+static Value *as_rows(Builder *b, const Node *reduce)
+{
+    const Shape *shape = &reduce->in[0]->shape;
+    int first = __builtin_ctz(reduce->params.axes);
+    if (reduce->params.axes != AXIS_BIT(shape->rank) - AXIS_BIT(first))
+        return NULL;
+    return ir_reshape(
+        b, reduce->in[0],
+        &(Shape){ 2,
+                  { shape_product(shape, 0, first), shape_product(shape, first, shape->rank) } });
+}
+
+/* With few results there would be little to share among threads. Rows can be shared, and can be
+ * reduced by the kernel that makes them. Where none does, or they are short, blocks are quicker. */
+Value *reduce_rows_first(Planner *planner, Node *node)
+{
+    enum { FEW_RESULTS = 8, SHORT_ROW = 64, MANY_ELEMENTS = 1 << 14 };
+    Builder *b = &planner->builder;
+    Value *x = node->in[0];
+    const Shape *shape = &x->shape;
+    AxisSet last = shape->rank > 0 ? AXIS_BIT(shape->rank - 1) : 0;
+    if (!(node->params.axes & last) || node->params.axes == last ||
+        expected_size(planner, shape_elements(&node->out[0]->shape)) >= FEW_RESULTS ||
+        expected_size(planner, shape_elements(shape)) < MANY_ELEMENTS)
+        return NULL;
+    bool is_short = expected_size(planner, shape->dims[shape->rank - 1]) < SHORT_ROW;
+    bool is_input = !beneath_reshapes(x)->node;
+    Value *rows = is_input || (is_short && !value_is(x, IR_TRANSPOSE)) ? as_rows(b, node) : NULL;
+    if (rows && row_block(planner, node, rows->shape.dims[1]) > 0)
+        return ir_reshape(b, ir_reduce(b, node->params.function, rows, AXIS_BIT(1)),
+                          &node->out[0]->shape);
+    if (is_short)
+        return NULL;
+    rows = ir_reduce(b, node->params.function, x, last);
+    return ir_reduce(b, node->params.function, rows, node->params.axes & ~last);
+}
+
 /* A long axis is reduced a block at a time. If it is the last, threads can then share a single
  * result. If it is not, they walk a few rows side by side, rather than down whole columns. */
 Value *reduce_in_blocks(Planner *planner, Node *node)
 {
-    enum { FEW_RESULTS = 4, LONG_ROW = 1 << 17, ROW_BLOCK = 4096 };
     enum { LONG_COLUMN = 256, WIDE_ROW = 256, COLUMN_BLOCK = 16 };
     Builder *b = &planner->builder;
     Value *x = node->in[0];
@@ -44,9 +74,9 @@ Value *reduce_in_blocks(Planner *planner, Node *node)
     Dim size = x->shape.dims[axis];
     int64_t length = expected_size(planner, size),
             inner = expected_size(planner, shape_product(&x->shape, axis + 1, x->shape.rank)),
-            results = expected_size(planner, shape_elements(&node->out[0]->shape)), block = 0;
-    if (inner == 1 && results < FEW_RESULTS && length >= LONG_ROW)
-        block = divisor_near(size, ROW_BLOCK);
+            block = 0;
+    if (inner == 1)
+        block = row_block(planner, node, size);
     else if (inner >= WIDE_ROW && length >= LONG_COLUMN &&
              length * inner * (int64_t)om2_type_size(x->type) > planner->machine->l2_bytes)
         block = divisor_near(size, COLUMN_BLOCK);

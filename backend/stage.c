@@ -58,7 +58,7 @@ static void build_result(StageBuilder *builder, int split)
     if (stage->kind == STAGE_NEST) {
         index = split < 0 ? set_space_across(stage, domain(group), split)
                           : set_space(stage, domain(group), split);
-        anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
+        stage->fold = anchor_expr = anchor ? fold_expr(builder, anchor, &index) : NULL;
         stage->lanes = choose_lanes(planner, stage, anchor_expr);
     } else {
         index = stage->kind == STAGE_PRODUCT     ? build_product(builder)

@@ -1,7 +1,6 @@
 #include "backend/thin_convs.h"
 
 #include "backend/packing.h"
-#include "backend/windows.h"
 
 Value *sum_filters_apart(Planner *planner, Node *node)
 {
@@ -62,34 +61,6 @@ static void order_by_pass(Builder *b, Node *node, int64_t passes, int64_t channe
     if (positions)
         node->in[1] = ir_gather(b, ir_reshape(b, node->in[1], &flat), ir_constant(b, positions),
                                 flat.rank - 1);
-}
-
-Value *note_planar_result(Planner *planner, Node *transpose)
-{
-    enum { LONGEST_EPILOGUE = 8 };
-    const Value *x = transpose->in[0];
-    for (int i = 0; i < LONGEST_EPILOGUE && value_is(x, IR_ELEMENTWISE); i++)
-        x = largest_operand(x->node);
-    const Perm *perm = &transpose->params.perm;
-    if (value_is(x, IR_CONV) && perm->axes[perm->rank - 1] == perm->rank - 2)
-        plan_of(planner, x)->is_wanted_in_planes = true;
-    return NULL;
-}
-
-bool make_planar(Planner *planner, Node *node)
-{
-    enum { FEW_TAPS = 9 };
-    const Value *picture = node->in[0], *result = node->out[0];
-    int last = result->shape.rank - 1, enough = planner->machine->lanes / 2;
-    int64_t groups = node->params.groups;
-    if (picture->type != OM2_F32 || !lies_in_planes(picture) ||
-        !dim_is(picture->shape.dims[last], groups) || !dim_is(result->shape.dims[last], groups) ||
-        expected_size(planner, result->shape.dims[last - 1]) < 2L * enough)
-        return false;
-    ValuePlan *plan = plan_of(planner, result);
-    int64_t taps = expected_size(planner, shape_product(&node->in[1]->shape, 0, last));
-    plan->method.is_planar = groups < enough || (plan->is_wanted_in_planes && taps <= FEW_TAPS);
-    return plan->method.is_planar;
 }
 
 bool make_depthwise(Planner *planner, Node *node)

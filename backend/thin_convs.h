@@ -10,10 +10,4 @@ Value *sum_filters_apart(Planner *planner, Node *node);
 /* Makes the node depthwise if its groups are single channels or lie within a vector. */
 bool make_depthwise(Planner *planner, Node *node);
 
-/* Marks a convolution whose result `transpose` turns back into planes. */
-Value *note_planar_result(Planner *planner, Node *transpose);
-/* Has a depthwise convolution run along the lines of its planes, if its channels are too few for a
- * vector, or its taps too few to pay for transposing both ways. */
-bool make_planar(Planner *planner, Node *node);
-
 #endif

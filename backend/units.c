@@ -105,10 +105,28 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
     return best;
 }
 
+/* Short sums wait for their stores, which are quickest along a few rows at a time. */
+static bool divide_short_sums(const Machine *machine, Kernel *kernel, const Stage *stage)
+{
+    enum { LONGEST = 32, LONG_ROW_BYTES = 4096 };
+    int64_t row_bytes = stage_row_bytes(stage),
+            width = (int64_t)stage->product.tile_vectors * machine->lanes;
+    if (stage->kind != STAGE_PRODUCT || stage->expected.depth > LONGEST ||
+        row_bytes < LONG_ROW_BYTES || row_bytes * stage->expected.rows <= 2 * machine->l2_bytes)
+        return false;
+    int64_t blocks = ceil_div(stage_panel_bytes(stage), machine->l2_bytes / 8);
+    kernel->block = round_up(ceil_div(stage->expected.columns, blocks), width);
+    kernel->columns_first = true;
+    kernel->band = choose_band(machine, kernel, blocks, MAX_TILE_ROWS);
+    return true;
+}
+
 /* Threads split rows if they can: each then finds its input in its own cache, where the layer
  * before left it. With few rows they split the weights, which would otherwise be the limit. */
 static void divide_product(const Machine *machine, Kernel *kernel, const Stage *stage)
 {
+    if (divide_short_sums(machine, kernel, stage))
+        return;
     int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
     int64_t panels = ceil_div(stage->expected.columns, width), weights = stage_panel_bytes(stage);
     int64_t rows = stage->expected.rows;
@@ -239,7 +257,9 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     product->has_whole_tiles = has_whole_tiles(kernel, stage);
     if (stage->kind == STAGE_PRODUCT && !dim_is_static(stage->period) && product->tile_rows > 2)
         product->tail_rows = (int)ceil_div(product->tile_rows, product->is_paired ? 2 : 4);
-    product->shares_panel_across_bands = kernel->columns_first && stage->kind == STAGE_PRODUCT;
+    product->shares_panel_across_bands =
+        kernel->columns_first && stage->kind == STAGE_PRODUCT &&
+        kernel->block == (int64_t)product->tile_vectors * machine->lanes;
     product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES &&
                                stage->anchor->out[0]->type != OM2_F64;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
@@ -320,7 +340,7 @@ static void fetch_next_sweep(const Machine *machine, const Kernel *kernel, guint
         if (kernel_stage(kernel, i)->target->buffer == rows->buffer)
             return;
     }
-    for (guint i = first + 1; i < end; i++) {
+    for (guint i = first + (fold->twin ? 2 : 1); i < end; i++) {
         const Stage *stage = kernel_stage(kernel, i);
         Access *again = source_of(stage, rows->value);
         Dim pitch;

@@ -306,15 +306,22 @@ static bool is_cast(const Expr *expr, Om2Type from, Om2Type to)
            operand_type(expr) == from;
 }
 
+static const char *assignment(Printer *printer, const Access *target)
+{
+    return piece(printer->text, "%s[%s] = ", buffer_name(printer, target->buffer),
+                 c_dim(printer->text, target->offset));
+}
+
 void print_result(Printer *printer)
 {
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     const Access *target = stage->target;
-    const char *element =
-        piece(text, "%s[%s] = ", buffer_name(printer, target->buffer), c_dim(text, target->offset));
+
     if (!stage_steps_by_vectors(stage)) {
-        text_line(text, "%s%s;", element, scalar_text(printer, stage->result));
+        for (; stage; stage = stage->twin)
+            text_line(text, "%s%s;", assignment(printer, stage->target),
+                      scalar_text(printer, stage->result));
         return;
     }
 
@@ -323,7 +330,7 @@ void print_result(Printer *printer)
     Dim stride;
     const char *first = address(printer, target->buffer, target->offset);
     if (!spacing(printer, target, &stride)) {
-        lane_by_lane(printer, stage->result, element, "");
+        lane_by_lane(printer, stage->result, assignment(printer, target), "");
     } else if (is_cast(stage->result, OM2_F32, OM2_F16)) {
         text_line(text, "vf32_store_f16(%s, %s, count);", first,
                   vector_text(printer, stage->result->args[0]));

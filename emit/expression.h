@@ -50,7 +50,8 @@ const char *gathered_vector(Printer *printer, const Expr *expr);
 
 /* folds.c: a fold for a single element, or for a vector of columns. */
 const char *fold_in_order(Printer *printer, const Expr *fold, bool is_vector);
-/* For a single element, by vectors along the innermost loop whose lanes are folded at the end. */
+/* For a single element, by vectors along the innermost loop whose lanes are folded at the end.
+ * The fold of the stage's twin is done and named too. */
 const char *fold_across_lanes(Printer *printer, const Expr *fold);
 /* The vector forms of those two, for a type that has only arrays. */
 const char *fold_in_lanes(Printer *printer, const Expr *fold);

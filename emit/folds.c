@@ -89,14 +89,47 @@ static const char *vector_function(const Printer *printer, const Expr *fold)
     return fold->function == FN_MAX ? "at_least" : "at_most";
 }
 
-/* Folds [begin, end) of the innermost loop into `parts`, a vector for each in turn. */
-static void fold_groups(Printer *printer, const Expr *fold, const char *parts, Dim begin, Dim end)
+/* An array of vectors, into which a fold's terms go in turn. */
+typedef struct Parts {
+    const Expr *fold;
+    const char *name;
+} Parts;
+
+static Parts start_parts(Printer *printer, const Expr *fold)
 {
     Text *text = printer->text;
-    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *variable = c_dim(text, inner->variable),
-               *identity = vector_text(printer, fold->args[1]);
+    const char *name = new_temporary(printer), *identity = vector_text(printer, fold->args[1]),
+               *identities = identity;
     int count = accumulator_count(printer, fold);
+    for (int i = 1; i < count; i++)
+        identities = piece(text, "%s, %s", identities, identity);
+    text_line(text, "vf32 %s[] = { %s };", name, identities);
+    if (sums_to_find_nan(printer, fold))
+        text_line(text, "vf32 %s_sums[%d] = { { 0 } };", name, count);
+    return (Parts){ fold, name };
+}
+
+static void fold_into_part(Printer *printer, const Parts *parts)
+{
+    Text *text = printer->text;
+    const Expr *fold = parts->fold;
+    const char *identity = vector_text(printer, fold->args[1]);
+    const char *terms =
+        piece(text, "vf32_first(%s, count, %s)", vector_text(printer, fold->args[0]), identity);
+    text_line(text, "%s[part] = vf32_%s(%s[part], %s);", parts->name,
+              vector_function(printer, fold), parts->name, terms);
+    if (sums_to_find_nan(printer, fold))
+        text_line(text, "%s_sums[part] += %s;", parts->name, terms);
+}
+
+/* Takes [begin, end) of the innermost loop, for each of `folds`, which ends with a NULL one. */
+static void fold_groups(Printer *printer, const Parts *folds, Dim begin, Dim end)
+{
+    Text *text = printer->text;
+    const Loops *loops = folds->fold->loops;
+    Dim along = loops->at[loops->count - 1].variable;
+    const char *variable = c_dim(text, along);
+    int count = accumulator_count(printer, folds->fold);
     Scope scope = enter_scope(printer);
     text_open(text, "%sfor (int64_t start = %s; start < %s; start += %d * LANES)",
               count < FOLD_ACCUMULATORS && dim_is_static(end) ? "UNROLL " : "", c_dim(text, begin),
@@ -104,14 +137,10 @@ static void fold_groups(Printer *printer, const Expr *fold, const char *parts, D
     text_open(text, "UNROLL for (int part = 0; part < %d; part++)", count);
     text_line(text, "const int64_t %s = start + part * LANES;", variable);
     text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
-    declare_count(printer, inner->variable, end);
-    printer->along = inner->variable;
-    const char *terms =
-        piece(text, "vf32_first(%s, count, %s)", vector_text(printer, fold->args[0]), identity);
-    text_line(text, "%s[part] = vf32_%s(%s[part], %s);", parts, vector_function(printer, fold),
-              parts, terms);
-    if (sums_to_find_nan(printer, fold))
-        text_line(text, "%s_sums[part] += %s;", parts, terms);
+    declare_count(printer, along, end);
+    printer->along = along;
+    for (; folds->fold; folds++)
+        fold_into_part(printer, folds);
     printer->along = dim_of(0);
     leave_scope(printer, scope);
 }
@@ -126,16 +155,23 @@ static const char *folded_parts(Text *text, const char *function, const char *pa
                  folded_parts(text, function, parts, first + count / 2, count / 2));
 }
 
-/* Infinities of both signs also make the sums NaN, so only folding again can tell. */
-static const char *checked_for_nan(Printer *printer, const Expr *fold, const char *parts,
-                                   const char *total)
+static const char *finish_parts(Printer *printer, const Parts *parts)
 {
     Text *text = printer->text;
+    const Expr *fold = parts->fold;
+    const char *function = vector_function(printer, fold);
+    int count = accumulator_count(printer, fold);
+    const char *total = piece(text, "vf32_%s_lanes(%s)", function,
+                              folded_parts(text, function, parts->name, 0, count));
+    if (!sums_to_find_nan(printer, fold))
+        return define_name(printer, fold, false, total);
+
+    /* Infinities of both signs also make the sums NaN, so only folding again can tell. */
     const char *name = new_temporary(printer);
     text_line(text, "f32 %s = %s;", name, total);
     Scope scope = enter_scope(printer);
     text_open(text, "if (__builtin_expect(vf32_any_nan(%s), 0))",
-              folded_parts(text, "add", piece(text, "%s_sums", parts), 0, FOLD_ACCUMULATORS));
+              folded_parts(text, "add", piece(text, "%s_sums", parts->name), 0, count));
     fold_loops(printer, fold, false, name, 0);
     leave_scope(printer, scope);
     return bind_name(printer, fold, false, name);
@@ -143,31 +179,24 @@ static const char *checked_for_nan(Printer *printer, const Expr *fold, const cha
 
 const char *fold_across_lanes(Printer *printer, const Expr *fold)
 {
-    Text *text = printer->text;
-    const Loop *inner = &fold->loops->at[fold->loops->count - 1];
-    const char *function = vector_function(printer, fold), *parts = new_temporary(printer);
-    const char *identity = vector_text(printer, fold->args[1]), *identities = identity;
-    int count = accumulator_count(printer, fold);
-    for (int i = 1; i < count; i++)
-        identities = piece(text, "%s, %s", identities, identity);
-    text_line(text, "vf32 %s[] = { %s };", parts, identities);
-    if (sums_to_find_nan(printer, fold))
-        text_line(text, "vf32 %s_sums[%d] = { { 0 } };", parts, count);
+    const Stage *twin = printer->stage->twin;
+    Parts folds[3] = { start_parts(printer, fold) };
+    if (twin)
+        folds[1] = start_parts(printer, twin->fold);
 
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
-    int64_t group = (int64_t)count * printer->machine->lanes;
-    Dim tail =
-        dim_of(has_separate_tail(printer, inner->end) ? dim_value(inner->end) / group * group : 0);
+    Dim end = fold->loops->at[fold->loops->count - 1].end;
+    int64_t group = (int64_t)accumulator_count(printer, fold) * printer->machine->lanes;
+    Dim tail = dim_of(has_separate_tail(printer, end) ? dim_value(end) / group * group : 0);
     if (!dim_is(tail, 0))
-        fold_groups(printer, fold, parts, dim_of(0), tail);
-    fold_groups(printer, fold, parts, tail, inner->end);
+        fold_groups(printer, folds, dim_of(0), tail);
+    fold_groups(printer, folds, tail, end);
     leave_scope(printer, scope);
 
-    const char *total =
-        piece(text, "vf32_%s_lanes(%s)", function, folded_parts(text, function, parts, 0, count));
-    return sums_to_find_nan(printer, fold) ? checked_for_nan(printer, fold, parts, total)
-                                           : define_name(printer, fold, false, total);
+    if (twin)
+        finish_parts(printer, &folds[1]);
+    return finish_parts(printer, &folds[0]);
 }
 
 /* An array stands in for a vector of a type that has none. */

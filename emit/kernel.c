@@ -78,8 +78,10 @@ static void print_calls(Text *text, const Kernel *kernel, const GPtrArray *calls
             text_line(text, "const Range sweep = { top, index_min(top + %" PRId64 ", rows.end) };",
                       sweep);
         }
-        for (guint end = sweep_end(kernel, i); i < end; i++)
-            text_line(text, "%s", (const char *)calls->pdata[i]);
+        for (guint end = sweep_end(kernel, i); i < end; i++) {
+            if (calls->pdata[i])
+                text_line(text, "%s", (const char *)calls->pdata[i]);
+        }
         text_close_to(text, depth);
     }
 }
@@ -100,11 +102,15 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
     bool any_can_fault = false;
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);
+        if (i > 0 && kernel_stage(kernel, i - 1)->twin) {
+            g_ptr_array_add(calls, NULL);
+            continue;
+        }
         const char *stage_name = piece(text, "%s_stage%u", name, i);
         text_line(text, "%s", "");
-        if (comments) {
-            g_autofree char *description = describe_stage(program, stage);
-            text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(stage)->name),
+        for (const Stage *part = stage; part && comments; part = part->twin) {
+            g_autofree char *description = describe_stage(program, part);
+            text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(part)->name),
                       comment_from(text, description));
         }
         Extras extras = print_stage(text, program->machine, kernel, stage, stage_name);

@@ -92,7 +92,7 @@ static void print_planes(Printer *printer)
     text_open(text, "for (int64_t row = top, column = left; column < index_min(left + LANES, "
                     "columns.end); column++)");
     const char *place = address(printer, stage->target->buffer, stage->target->offset);
-    text_line(text, "fetch_ahead(%s, 128, 64);", place);
+    text_line(text, "fetch_ahead(%s, 256, 64);", place);
     text_line(text, "v%s_store(%s, (%s)square[column - left], rows.end - top);",
               om2_type_name(type), place, vector_type(type));
 }

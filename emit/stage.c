@@ -4,25 +4,35 @@
 GPtrArray *stage_buffers(const Stage *stage)
 {
     GPtrArray *buffers = g_ptr_array_new();
-    for (guint i = 0; i < stage_access_count(stage); i++) {
-        Buffer *buffer = stage_access(stage, i)->buffer;
-        if (!g_ptr_array_find(buffers, buffer, NULL))
-            g_ptr_array_add(buffers, buffer);
+    for (const Stage *part = stage; part; part = part->twin) {
+        for (guint i = 0; i < stage_access_count(part); i++) {
+            Buffer *buffer = stage_access(part, i)->buffer;
+            if (!g_ptr_array_find(buffers, buffer, NULL))
+                g_ptr_array_add(buffers, buffer);
+        }
     }
     if (stage->workspace)
         g_ptr_array_add(buffers, stage->workspace);
     return buffers;
 }
 
+/* NULL if the stage only reads it. */
+static const char *written_name(const Stage *stage, const Buffer *buffer)
+{
+    return buffer == stage->target->buffer                        ? "y"
+           : buffer == stage->workspace                           ? "workspace"
+           : stage->twin && buffer == stage->twin->target->buffer ? "z"
+                                                                  : NULL;
+}
+
 const char *buffer_name(Printer *printer, const Buffer *buffer)
 {
     guint position = 0;
     g_ptr_array_find(printer->buffers, buffer, &position);
-    if (buffer == printer->stage->target->buffer)
-        return "y";
-    if (buffer == printer->stage->workspace)
-        return "workspace";
-    return piece(printer->text, "%s%u", buffer->space == SPACE_WEIGHTS ? "w" : "x", position);
+    const char *written = written_name(printer->stage, buffer);
+    return written
+               ? written
+               : piece(printer->text, "%s%u", buffer->space == SPACE_WEIGHTS ? "w" : "x", position);
 }
 
 const char *address(Printer *printer, const Buffer *buffer, Dim offset)
@@ -145,10 +155,9 @@ Extras print_stage(Text *text, const Machine *machine, const Kernel *kernel, con
     const char *parameters = "";
     for (guint i = 0; i < buffers->len; i++) {
         const Buffer *buffer = buffers->pdata[i];
-        parameters =
-            piece(text, "%s%s%s *restrict %s, ", parameters,
-                  buffer == stage->target->buffer || buffer == stage->workspace ? "" : "const ",
-                  c_type(buffer->type), buffer_name(&printer, buffer));
+        parameters = piece(text, "%s%s%s *restrict %s, ", parameters,
+                           written_name(stage, buffer) ? "" : "const ", c_type(buffer->type),
+                           buffer_name(&printer, buffer));
     }
     if (stage->kind == STAGE_ROUTINE)
         print_routine_definition(text, stage, routine);

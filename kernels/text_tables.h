@@ -110,18 +110,26 @@ INLINE void count_grams_from(const TextCall *call, i64 row, Range columns, i64 s
 
 /* Ragged rows; a table of n-grams; the length that rows are padded to; the item that is in no
  * n-gram; and the most items to skip between two of an n-gram's. */
-static inline void text_count_grams(const TextCall *call, i64 row)
+INLINE void text_count_grams(const TextCall *call, i64 row)
 {
+    enum { RUN = 256 };
     const Range items = ragged_row(call->in, row);
     const i64 unknown = i64_at(call->in[4], 0);
     const bool padding_counts = ragged_item(call->in, items, INT64_MAX) != unknown;
     const i64 length = padding_counts ? i64_at(call->in[3], 0) : items.end - items.begin;
     const i64 skips = index_min(i64_at(call->in[5], 0), length);
     __builtin_memset((f32 *)call->out + row * call->width, 0, (u64)call->width * sizeof(f32));
-    for (i64 skip = 0; skip <= skips; skip++) {
-        for (i64 start = 0; start < length - skip; start++) {
-            if (ragged_item(call->in, items, start) != unknown)
-                count_grams_from(call, row, (Range){ start, length }, skip + 1, skip == 0 ? 1 : 2);
+    for (i64 first = 0; first < length; first += RUN) {
+        /* A branch for each item would often be mispredicted. */
+        i64 starts[RUN], count = 0;
+        for (i64 at = first; at < index_min(first + RUN, length); at++) {
+            starts[count] = at;
+            count += ragged_item(call->in, items, at) != unknown;
+        }
+        for (i64 i = 0; i < count; i++) {
+            for (i64 skip = 0; skip <= skips && starts[i] + skip < length; skip++)
+                count_grams_from(call, row, (Range){ starts[i], length }, skip + 1,
+                                 skip == 0 ? 1 : 2);
         }
     }
 }
