@@ -105,8 +105,8 @@ bool is_table_lookup(const Expr *load, Dim variable)
 
 bool is_stream(const Stage *stage, const Access *access)
 {
-    Dim stride;
-    return !access->is_scattered && dim_stride(access->offset, stage->column, &stride) &&
-           dim_is(stride, 1) &&
+    Dim stride, rereads = dim_sub(dim_mul(stage->rows, stage->columns), access->buffer->elements);
+    return !access->is_scattered && dim_range(rereads).low <= 0 &&
+           dim_stride(access->offset, stage->column, &stride) && dim_is(stride, 1) &&
            (dim_is(stage->rows, 1) || dim_mentions(access->offset, stage->row));
 }

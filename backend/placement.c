@@ -283,6 +283,15 @@ static bool needs_dense_rows(Planner *planner, const Node *product)
            (is_long && is_reread && !method->is_planar);
 }
 
+/* Long rows are quicker to transpose first than to gather term by term. */
+static bool balances_dense_rows(Planner *planner, const Node *balance)
+{
+    const Shape *left = &balance->in[0]->shape;
+    const Method *method = &plan_of(planner, balance->out[0])->method;
+    return method->is_padded ||
+           (!method->is_planar && expected_size(planner, left->dims[left->rank - 1]) >= MIN_RUN);
+}
+
 static void place_operands(Planner *planner, Node *node)
 {
     int last = node->input_count ? node->in[0]->shape.rank - 1 : 0;
@@ -292,8 +301,7 @@ static void place_operands(Planner *planner, Node *node)
         require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
         break;
     case STAGE_ROW_BALANCE:
-        require_strides(planner, node, 0,
-                        plan_of(planner, node->out[0])->method.is_padded ? last : MAX_RANK);
+        require_strides(planner, node, 0, balances_dense_rows(planner, node) ? last : MAX_RANK);
         require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
         break;
     case STAGE_MATRIX_BALANCE:

@@ -57,7 +57,9 @@ Value *legalize_pool(Planner *planner, Node *node)
     const Window *window = &node->params.window;
     const WindowAxis *last = &window->axes[window->rank - 1];
     bool has_planes = lies_in_planes(node->in[0]);
-    bool has_awkward_lines = last->stride > 2 || !can_go_along_lines(node->in[0]->type, last);
+    /* Taps along a line take shuffles or unaligned loads, so several are best taken only once. */
+    bool has_awkward_lines = last->stride > 2 || (last->size > 2 && window->rank > 1) ||
+                             !can_go_along_lines(node->in[0]->type, last);
     if (passes_pay(window) || (has_planes && has_awkward_lines))
         return pool_axis_by_axis(planner, node);
     plan_of(planner, node->out[0])->method.is_planar = has_planes;

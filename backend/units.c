@@ -212,6 +212,8 @@ static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
         kernel->block = columns > 8L * SQUARE ? 4 * SQUARE : 0;
         /* A narrow source is then read once, from end to end. */
         kernel->columns_first = kernel->block && rows <= 4L * SQUARE;
+    } else if (stage->stores_planes) {
+        kernel->band = 4L * SQUARE;
     } else if (interleaves_rows(machine, stage) && block < columns) {
         kernel->band = stage->expected.period;
         kernel->block = round_up(block / kernel->band + 1, machine->lanes);

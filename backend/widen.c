@@ -111,9 +111,8 @@ Stage *prefer_pixel_rows(Planner *planner, Stage *stage)
     if (stage->anchor || shape->rank < 3 || !type_fits_lane(stage->value->type) ||
         stage->expected.rows * stage_row_bytes(stage) <= machine->l2_bytes / 2)
         return stage;
-    const Expr *load = load_to_transpose(stage);
     Dim plane = shape_product(shape, 2, shape->rank);
-    if (!load || load->access->buffer->space != SPACE_ARENA ||
+    if (columns_are_contiguous(stage) ||
         expected_size(planner, shape->dims[1]) < machine->lanes / 2 ||
         expected_size(planner, plane) < (int64_t)PLANE_VECTORS * machine->lanes)
         return stage;

@@ -90,12 +90,14 @@ const char *widened_halves(Printer *printer, const Expr *halves)
 }
 
 /* Whether it is short enough to repeat for each lane. */
-static bool is_simple_gather(const Expr *expr)
+static bool is_simple_gather(const Printer *printer, const Expr *expr)
 {
     if (expr->kind != EXPR_LOAD || expr->type == OM2_BOOL || expr->arg_count == 0)
         return false;
     const Expr *entry = expr->args[0];
     if (entry->kind == EXPR_CALL && entry->function == FN_WRAP_INDEX)
+        entry = entry->args[0];
+    if (entry->kind == EXPR_CALL && entry->function == FN_ADD && !varies(printer, entry->args[1]))
         entry = entry->args[0];
     return entry->kind == EXPR_LOAD;
 }
@@ -152,5 +154,5 @@ const char *gathered_vector(Printer *printer, const Expr *expr)
 {
     if (machine_has_shuffles(printer->machine) && is_table_lookup(expr, printer->along))
         return vector_lookup(printer, expr);
-    return is_simple_gather(expr) ? vector_gather(printer, expr) : NULL;
+    return is_simple_gather(printer, expr) ? vector_gather(printer, expr) : NULL;
 }

@@ -162,7 +162,7 @@ static inline bool is_tied_beyond(const u64 *words, i64 stride, i64 count, i64 s
             if (room > NEAR_WORDS)                                                                 \
                 list = (Shortlist){ (u64 *)out, stride, count, room, 0, 0 };                       \
             name##_by_shortlist(out, x, list, stride, size, descending);                           \
-        } else if (count > size / 64) {                                                            \
+        } else if (count * (64 - __builtin_clzll((u64)count)) > size / 24) {                       \
             name##_by_words(out, x, stride, count, size, descending);                              \
         } else {                                                                                   \
             for (i64 i = 0; i < count; i++)                                                        \

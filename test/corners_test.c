@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const char *const MACHINES[] = { "x86-64-v4", "x86-64-v3" };
+static const char *const MACHINES[] = { "znver4", "x86-64-v3" };
 
 typedef struct Trial {
     Builder builder;
@@ -52,9 +52,10 @@ static void windows(Trial *trial, Builder *b)
     Value *planes = to_channels_last(b, INPUT(OM2_F32, 2, 3, 19, 37));
     plant(trial, 100, NAN);
     Window padded = square_window(3, 2, 1), wide = square_window(7, 1, 3),
-           coarse = square_window(4, 4, 0);
+           coarse = square_window(4, 4, 0), pairs = square_window(2, 2, 1);
     output(trial, to_channels_first(b, ir_pool(b, FN_MAX, planes, &padded)));
     output(trial, ir_pool(b, FN_ADD, planes, &coarse));
+    output(trial, ir_pool(b, FN_MAX, planes, &pairs));
     output(trial, ir_pool(b, FN_MAX, INPUT(OM2_I8, 2, 9, 11, 20), &wide));
     output(trial, ir_pool(b, FN_MAX, to_channels_last(b, INPUT(OM2_I8, 1, 2, 5, 40)), &padded));
     Value *long_lines = to_channels_last(b, INPUT(OM2_F32, 1, 3, 6, 301));
@@ -74,10 +75,58 @@ static void folds(Trial *trial, Builder *b)
     output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
 }
 
+/* Both extremes of a row come from one loop, beside which a sum looks for NaN. */
+static void extremes(Trial *trial, Builder *b)
+{
+    enum { ROW = 150 };
+    Value *rows = INPUT(OM2_F32, 9, ROW);
+    plant(trial, 3, NAN);
+    plant(trial, 2 * ROW - 1, NAN);
+    plant(trial, 3 * ROW + 1, INFINITY);
+    plant(trial, 3 * ROW + 70, -INFINITY);
+    plant(trial, 5 * ROW - 2, INFINITY);
+    Value *all = INPUT(OM2_F32, 60, 50, 45);
+    const AxisSet axes[] = { AXIS_BIT(1), axis_range(0, 3) };
+    for (int i = 0; i < 2; i++) {
+        output(trial, ir_reduce(b, FN_MIN, i ? all : rows, axes[i]));
+        output(trial, ir_reduce(b, FN_MAX, i ? all : rows, axes[i]));
+    }
+}
+
+/* Values that each reader computes again, and operands that their last reader overwrites. */
+static void unstored_values(Trial *trial, Builder *b)
+{
+    Value *centred = ir_sub(b, ir_cast(b, INPUT(OM2_I8, 6, 41), OM2_F32), INPUT(OM2_F32, 41));
+    Value *front = slice_of(b, centred, 1, dim_of(0), dim_of(40));
+    output(trial, ir_mul(b, front, slice_of(b, centred, 1, dim_of(1), dim_of(40))));
+    output(trial, ir_reduce(b, FN_ADD, centred, AXIS_BIT(0)));
+
+    Value *x = INPUT(OM2_F32, 300, 70), *mixer = INPUT(OM2_F32, 300, 300);
+    x = ir_mul(b, x, x);
+    for (int i = 0; i < 2; i++) {
+        x = ir_max(b, x, ir_matmul(b, mixer, clamp(b, x, like(b, x, -1), like(b, x, 1))));
+        x = ir_sub(b, x, ir_reduce(b, FN_MIN, x, AXIS_BIT(0)));
+    }
+    output(trial, x);
+}
+
+static void planes(Trial *trial, Builder *b)
+{
+    Window padded = square_window(3, 2, 1), point = square_window(1, 1, 0);
+    Value *picture = to_channels_last(b, INPUT(OM2_F32, 2, 2, 141, 139));
+    Value *y = ir_conv(b, picture, INPUT(OM2_F32, 3, 3, 2, 61), &padded, 1);
+    output(trial, to_channels_first(b, ir_add(b, y, INPUT(OM2_F32, 61))));
+    y = ir_conv(b, picture, INPUT(OM2_F32, 1, 1, 2, 5), &point, 1);
+    output(trial, to_channels_first(b, y));
+    y = ir_conv(b, INPUT(OM2_F32, 2, 63, 65, 9), INPUT(OM2_F32, 1, 1, 9, 35), &point, 1);
+    output(trial, to_channels_first(b, ir_max(b, y, like(b, y, 0))));
+}
+
 static void transpositions(Trial *trial, Builder *b)
 {
     output(trial, move_axis(b, INPUT(OM2_I8, 2, 150, 37), 1, 2));
     output(trial, move_axis(b, INPUT(OM2_I16, 75, 19), 0, 1));
+    output(trial, move_axis(b, INPUT(OM2_I16, 30, 5, 6), 1, 2));
     output(trial, to_channels_first(b, INPUT(OM2_F32, 2, 50, 61, 3)));
     output(trial, merge_axes(b, move_axis(b, INPUT(OM2_F32, 3, 20, 41), 1, 2), 0, 2));
 }
@@ -103,7 +152,9 @@ static void lookups(Trial *trial, Builder *b)
     }
 }
 
-static void (*const FAMILIES[])(Trial *, Builder *) = { windows, folds, transpositions, lookups };
+static void (*const FAMILIES[])(Trial *, Builder *) = { windows,         folds,  extremes,
+                                                        unstored_values, planes, transpositions,
+                                                        lookups };
 
 START_TEST(each_agrees_with_the_evaluator)
 {
@@ -147,13 +198,14 @@ static int64_t rank_of(const float *line, int64_t stride, int64_t index, bool de
 START_TEST(the_first_few_are_those_of_a_stable_sort)
 {
     static const int64_t counts[] = { 3, 20, 300 };
-    bool descending = _i == 0;
+    bool descending = _i % 2 == 0;
+    Om2Type type = _i < 2 ? OM2_F32 : OM2_F64;
     int axis = descending ? 1 : 0;
     g_autoptr(Graph) graph = graph_new("first");
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     Trial *trial = &(Trial){ { .graph = graph }, inputs };
     Builder *b = &trial->builder;
-    Value *x = axis == 1 ? INPUT(OM2_F32, LINES, LINE) : INPUT(OM2_F32, LINE, LINES);
+    Value *x = axis == 1 ? INPUT(type, LINES, LINE) : INPUT(type, LINE, LINES);
     for (int64_t i = 0; i < LINE; i++)
         plant(trial, i, i % 700 == 9 ? NAN : i % 2 ? (double)i : -0.0 * (double)(i % 4 - 1));
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
@@ -161,7 +213,9 @@ START_TEST(the_first_few_are_those_of_a_stable_sort)
                slice_of(b, ir_sort(b, x, axis, descending), axis, dim_of(0), dim_of(counts[i])));
 
     g_autoptr(GPtrArray) found = run_graph(graph, &(Compilation){ .machine = MACHINES[0] }, inputs);
-    const float *numbers = ((const Tensor *)inputs->pdata[0])->data;
+    float numbers[LINES * LINE];
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        numbers[i] = (float)tensor_get_float(inputs->pdata[0], (int64_t)i);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         for (int64_t j = 0; j < LINES * counts[i]; j++) {
             const float *line = numbers + (axis == 1 ? j / counts[i] * LINE : j % LINES);
@@ -173,9 +227,36 @@ START_TEST(the_first_few_are_those_of_a_stable_sort)
 }
 END_TEST
 
+/* Likewise for scatters. Rising indices let the copying keep just ahead; a negative one ends that.
+ */
+START_TEST(a_long_scatter_keeps_what_it_does_not_name)
+{
+    enum { COUNT = 1500, HEIGHT = 4 * COUNT };
+    int64_t width = _i % 2 ? 300 : 1, indices[COUNT];
+    for (int64_t i = 0; i < COUNT; i++)
+        indices[i] = i % 5 == 4 ? i : 3 * i;
+    indices[700] = _i < 2 ? 0 : -2;
+    g_autoptr(Graph) graph = graph_new("scatter");
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    Trial *trial = &(Trial){ { .graph = graph }, inputs };
+    Builder *b = &trial->builder;
+    Value *x = INPUT(OM2_F32, HEIGHT, width), *updates = INPUT(OM2_F32, COUNT, width);
+    output(trial, ir_scatter(b, FN_ADD, x, ir_ints(b, COUNT, indices), updates));
+
+    g_autoptr(GPtrArray) found = run_graph(graph, &(Compilation){ .machine = MACHINES[0] }, inputs);
+    float *wanted = ((Tensor *)inputs->pdata[0])->data;
+    const float *terms = ((const Tensor *)inputs->pdata[1])->data;
+    for (int64_t i = 0; i < COUNT * width; i++)
+        wanted[(indices[i / width] + HEIGHT) % HEIGHT * width + i % width] += terms[i];
+    ck_assert(memcmp(((const Tensor *)found->pdata[0])->data, wanted,
+                     HEIGHT * width * sizeof(float)) == 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_agrees_with_the_evaluator, 0,
                         G_N_ELEMENTS(FAMILIES) * G_N_ELEMENTS(MACHINES));
-    tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 2);
+    tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 4);
+    tcase_add_loop_test(tests, a_long_scatter_keeps_what_it_does_not_name, 0, 4);
 }
