@@ -70,7 +70,9 @@ static void folds(Trial *trial, Builder *b)
         output(trial, ir_reduce(b, terms % 3 ? FN_MIN : FN_MAX, rows, AXIS_BIT(1)));
     }
     output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 2, 140000), AXIS_BIT(1)));
-    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 990, 270), AXIS_BIT(0)));
+    Value *large = INPUT(OM2_F32, 990, 270);
+    output(trial, ir_reduce(b, FN_ADD, large, AXIS_BIT(0)));
+    output(trial, ir_sub(b, large, ir_reduce(b, FN_MAX, large, AXIS_BIT(1))));
     Value *few = INPUT(OM2_F32, 2, 5, 21);
     output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
 }
