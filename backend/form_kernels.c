@@ -255,6 +255,34 @@ static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *s
     buffer->elements = dim_mul(new_pitch, dim_of(outlasts_sweep ? stage->band : stage->sweep));
 }
 
+/* A slow stage can wait for the lines of a large result as it works, so it leaves its own there if
+ * its last reader turns them into that result element by element. */
+static bool move_to_result(Former *former, const Draft *draft, const Stage *stage)
+{
+    enum { SLOW_CYCLES = 8 };
+    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
+    const Reader *last = readers->pdata[0];
+    const Stage *reader = last->stage;
+    const Access *result = reader->target;
+    if (stage->kind != STAGE_NEST || stage->vector_cost < SLOW_CYCLES || draft->kernel->window ||
+        reader->kind != STAGE_NEST || reader->anchor ||
+        g_ptr_array_find(draft->private_stages, reader, NULL) ||
+        reader->expected.rows * stage_row_bytes(reader) <= former->planner->machine->l2_bytes ||
+        result->buffer->type != stage->value->type || !dim_equal(reader->columns, stage->columns) ||
+        !dim_equal(stage->target->offset, result->offset))
+        return false;
+    for (guint i = 0; i < reader->sources->len; i++) {
+        const Access *source = reader->sources->pdata[i];
+        if (source->buffer == result->buffer ||
+            (source->value == stage->value && !dim_equal(source->offset, result->offset)))
+            return false;
+    }
+    for (guint i = 0; i <= readers->len; i++)
+        (i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target)->buffer =
+            result->buffer;
+    return true;
+}
+
 static void allow_reading_past_band(const Product *product, Dim row)
 {
     Dim pitch;
@@ -329,8 +357,10 @@ static void finish_kernel(Former *former, const Draft *draft)
         transpose_within_bands(former->planner, stage,
                                stage->is_feeding ? dim_div(stage->rows, images) : kernel->period);
     }
-    for (guint i = 0; i < draft->private_stages->len; i++)
-        move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
+    for (guint i = 0; i < draft->private_stages->len; i++) {
+        if (!move_to_result(former, draft, draft->private_stages->pdata[i]))
+            move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
+    }
 
     for (guint i = 0; i < kernel->stages->len; i++) {
         const Stage *stage = kernel_stage(kernel, i);

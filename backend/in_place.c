@@ -104,10 +104,11 @@ static Dim whole_offset(const Kernel *kernel, const Access *access)
     return dim_add(kernel->starts[position], access->offset);
 }
 
-static int count_accesses(const Kernel *kernel, const Buffer *buffer)
+/* By the first so many `stages`. */
+static int count_accesses(const Kernel *kernel, guint stages, const Buffer *buffer)
 {
     int count = 0;
-    for (guint i = 0; i < kernel->stages->len; i++) {
+    for (guint i = 0; i < stages; i++) {
         const Stage *stage = kernel_stage(kernel, i);
         for (guint j = 0; j < stage_access_count(stage); j++)
             count += stage_access(stage, j)->buffer == buffer;
@@ -123,13 +124,15 @@ static bool mirrors_target(const Kernel *kernel, const Stage *stage, const Acces
            source->buffer->type == target->buffer->type && is_whole(stage, source->buffer) &&
            dim_equal(source->offset, target->offset) &&
            dim_equal(whole_offset(kernel, source), whole_offset(kernel, target)) &&
-           count_accesses(kernel, source->buffer) == 1;
+           count_accesses(kernel, kernel->stages->len, source->buffer) == 1;
 }
 
-static void overwrite_a_source(const Kernel *kernel, const Stage *stage, GHashTable *last_users)
+static void overwrite_a_source(const Kernel *kernel, guint position, GHashTable *last_users)
 {
+    Stage *stage = kernel_stage(kernel, position);
     Buffer *result = stage->target->buffer;
-    if (!stage->result || result->space == SPACE_SCRATCH || !is_whole(stage, result))
+    if (!stage->result || result->space == SPACE_SCRATCH || !is_whole(stage, result) ||
+        count_accesses(kernel, position + 1, result) > 1)
         return;
     for (guint i = 0; i < stage->sources->len; i++) {
         Access *source = stage->sources->pdata[i];
@@ -139,6 +142,7 @@ static void overwrite_a_source(const Kernel *kernel, const Stage *stage, GHashTa
             source->buffer->host = final_buffer(stage);
             /* Its pointers are restrict, so one must serve for both. */
             source->buffer = result;
+            stage->bypasses_cache = false;
             return;
         }
     }
@@ -161,7 +165,7 @@ void work_in_place(Planner *planner)
         if (kernel->recurrence)
             continue;
         for (guint j = 0; j < kernel->stages->len; j++)
-            overwrite_a_source(kernel, kernel_stage(kernel, j), last_users);
+            overwrite_a_source(kernel, j, last_users);
         if (is_scatter(kernel) && could_overwrite(planner, kernel) &&
             postpone(tasks, i, g_hash_table_lookup(last_users, scatter_operand(kernel, 0)),
                      last_users))

@@ -178,9 +178,10 @@ struct Stage {
     int64_t band;    /* the most rows that it is given in one unit */
     bool is_feeding; /* makes the input of the kernel's window; see backend/feeding.h */
     Extents expected;
-    bool fetches_ahead; /* it moves so much that the hardware should be told what comes next */
-    bool is_cache_copy; /* not needed if its source and target are the same memory */
-    double vector_cost; /* cycles per vector of `result`, without the product */
+    bool fetches_ahead;  /* it moves so much that the hardware should be told what comes next */
+    bool bypasses_cache; /* and so much more that its results go straight to memory */
+    bool is_cache_copy;  /* not needed if its source and target are the same memory */
+    double vector_cost;  /* cycles per vector of `result`, without the product */
 };
 
 /* The unit of parallel work is one band of rows by one block of columns. */

@@ -180,10 +180,10 @@ static bool interleaves_rows(const Machine *machine, const Stage *stage)
 }
 
 /* A transposition follows more streams than the hardware can. Plain ones need help only when they
- * come from memory rather than L3. */
-static bool should_fetch_ahead(const Machine *machine, const Stage *stage)
+ * come from memory rather than L3. Results that would not stay even there need not be fetched. */
+static void plan_streams(const Machine *machine, Stage *stage)
 {
-    enum { LONG_ROW = 256, L2S_IN_L3 = 12 };
+    enum { LONG_ROW = 256, L2S_IN_L3 = 12, BEYOND_L3_BYTES = 34 << 20 };
     int64_t bytes = 0;
     for (guint i = 0; i < stage_access_count(stage); i++) {
         const Access *access = stage_access(stage, i);
@@ -191,17 +191,21 @@ static bool should_fetch_ahead(const Machine *machine, const Stage *stage)
             bytes += stage->expected.rows * stage->expected.columns *
                      (int64_t)om2_type_size(access->buffer->type);
     }
-    if (stage->transposed)
-        return bytes > machine->l2_bytes;
-    return !stage->anchor && stage->expected.columns >= LONG_ROW &&
-           bytes > L2S_IN_L3 * machine->l2_bytes;
+    bool is_plain = !stage->transposed && !stage->stores_planes && !stage->anchor &&
+                    stage->expected.columns >= LONG_ROW;
+    stage->fetches_ahead = stage->transposed ? bytes > machine->l2_bytes
+                                             : is_plain && bytes > L2S_IN_L3 * machine->l2_bytes;
+    /* Open sizes may turn out small. */
+    stage->bypasses_cache = is_plain && stage->fetches_ahead && bytes > BEYOND_L3_BYTES &&
+                            is_stream(stage, stage->target) &&
+                            dim_is_static(dim_mul(stage->rows, stage->columns));
 }
 
 /* Long rows are cut into blocks; a transposition into squares, so that it reuses its lines. */
 static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
 {
     enum { SQUARE = 64 };
-    stage->fetches_ahead = should_fetch_ahead(machine, stage);
+    plan_streams(machine, stage);
     int64_t rows = stage->expected.rows, columns = stage->expected.columns;
     double row_cycles = kernel_cycles(machine, kernel, rows) / (double)rows;
     int64_t block =
@@ -329,12 +333,14 @@ static Access *source_of(const Stage *stage, const Value *value)
     return NULL;
 }
 
-/* A fold waits for rows that come from beyond L2. The next stage to read them finds them in L1, and
- * has the time to fetch those of the next sweep. */
-static void fetch_next_sweep(const Machine *machine, const Kernel *kernel, guint first, guint end)
+/* A fold waits for rows that come from beyond L2. The next stage to read them finds them in cache,
+ * and has the time to fetch those that follow. */
+static void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, guint end)
 {
     const Stage *fold = kernel_stage(kernel, first);
+    int64_t at_once = fold->sweep ? fold->sweep : kernel->band;
     if (fold->lanes != LANES_FOLD || fold->sources->len == 0 ||
+        at_once * swept_row_bytes(fold) > machine->l2_bytes / 4 ||
         fold->expected.rows * swept_row_bytes(fold) <= machine->l2_bytes)
         return;
     const Access *rows = stage_access(fold, 0);
@@ -347,7 +353,7 @@ static void fetch_next_sweep(const Machine *machine, const Kernel *kernel, guint
         Access *again = source_of(stage, rows->value);
         Dim pitch;
         if (again && dim_stride(again->offset, stage->row, &pitch) && dim_is_static(pitch)) {
-            again->lookahead = stage->sweep * dim_value(bytes_of(rows->buffer->type, pitch));
+            again->lookahead = at_once * dim_value(bytes_of(rows->buffer->type, pitch));
             return;
         }
     }
@@ -362,11 +368,10 @@ static void choose_sweeps(const Machine *machine, Kernel *kernel)
              end++)
             widest = MAX(widest, swept_row_bytes(kernel_stage(kernel, end)));
         int64_t sweep = MAX(machine->l1_bytes / 3 / widest, 1);
-        if (end - first < 2 || 2 * sweep > kernel->band)
-            continue;
-        for (guint i = first; i < end; i++)
+        for (guint i = first; i < end && end - first > 1 && 2 * sweep <= kernel->band; i++)
             kernel_stage(kernel, i)->sweep = sweep;
-        fetch_next_sweep(machine, kernel, first, end);
+        if (end - first > 1)
+            fetch_next_rows(machine, kernel, first, end);
     }
 }
 

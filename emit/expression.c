@@ -296,7 +296,8 @@ void print_row_copy(Printer *printer)
 {
     const Stage *stage = printer->stage;
     const char *source = first_loaded(printer, stage->result);
-    text_line(printer->text, "__builtin_memcpy(%s, %s, (columns.end - column) * sizeof *y);",
+    text_line(printer->text, "%s(%s, %s, (columns.end - column) * sizeof *y);",
+              stage->bypasses_cache ? "copy_past_cache" : "__builtin_memcpy",
               address(printer, stage->target->buffer, stage->target->offset), source);
 }
 
@@ -308,6 +309,8 @@ static bool is_cast(const Expr *expr, Om2Type from, Om2Type to)
 
 static const char *assignment(Printer *printer, const Access *target)
 {
+    if (printer->stage->bypasses_cache)
+        return "staged[column - run] = ";
     return piece(printer->text, "%s[%s] = ", buffer_name(printer, target->buffer),
                  c_dim(printer->text, target->offset));
 }
@@ -328,7 +331,8 @@ void print_result(Printer *printer)
     printer->along = stage->column;
     declare_count(printer, stage->column, stage->columns);
     Dim stride;
-    const char *first = address(printer, target->buffer, target->offset);
+    const char *first = stage->bypasses_cache ? "staged + (column - run)"
+                                              : address(printer, target->buffer, target->offset);
     if (!spacing(printer, target, &stride)) {
         lane_by_lane(printer, stage->result, assignment(printer, target), "");
     } else if (is_cast(stage->result, OM2_F32, OM2_F16)) {

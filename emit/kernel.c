@@ -138,6 +138,8 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
     if (kernel->window)
         text_line(text, "Range held = { 0, 0 };");
     g_string_append(text->string, loop->string->str);
+    if (kernel_stage(kernel, 0)->bypasses_cache)
+        text_line(text, "finish_copies_past_cache();");
     if (any_can_fault)
         text_line(text, "report_fault(call, fault);");
     text_close(text);

@@ -1,6 +1,8 @@
 /* Prints the loops of a stage that has no tiles. */
 #include "emit/expression.h"
 
+enum { RUN = 64 };
+
 static void print_fetch_ahead(Printer *printer, const char *place)
 {
     if (printer->stage->fetches_ahead)
@@ -129,21 +131,33 @@ static void print_columns(Printer *printer)
 /* Each run of columns starts by fetching for a later one. Within it `cc` can still make vectors. */
 static void open_streaming_loops(Printer *printer)
 {
-    enum { RUN = 64, DISTANCE = 1024 };
+    enum { DISTANCE = 1024 };
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     text_open(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
     text_open(text, "for (int64_t run = columns.begin; run < columns.end; run += %d)", RUN);
+    if (stage->bypasses_cache)
+        text_line(text, "%s staged[%d];", c_type(stage->value->type), RUN);
     text_line(text, "int64_t column = run;");
     for (guint i = 0; i < stage_access_count(stage); i++) {
         const Access *access = stage_access(stage, i);
-        if (is_stream(stage, access))
+        if (is_stream(stage, access) && !(stage->bypasses_cache && access == stage->target))
             text_line(text, "fetch_ahead(%s, %d, %d);",
                       address(printer, access->buffer, access->offset), DISTANCE,
                       RUN * (int)om2_type_size(access->buffer->type));
     }
     text_open(text, "for (; column < index_min(run + %d, columns.end); %s)", RUN,
               column_step(stage));
+}
+
+static void finish_staged_run(Printer *printer)
+{
+    Text *text = printer->text;
+    const Access *target = printer->stage->target;
+    text_close(text);
+    text_line(text, "column = run;");
+    text_line(text, "copy_past_cache(%s, staged, index_min(columns.end - run, %d) * sizeof *y);",
+              address(printer, target->buffer, target->offset), RUN);
 }
 
 /* With a short line unrolled, `cc` knows which lanes are padding. A few moves need no loop. */
@@ -185,5 +199,7 @@ void print_nest(Printer *printer)
     } else {
         open_nest_loops(printer);
         print_columns(printer);
+        if (printer->stage->bypasses_cache)
+            finish_staged_run(printer);
     }
 }

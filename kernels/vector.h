@@ -7,7 +7,7 @@
 #ifndef KERNELS_VECTOR_H
 #define KERNELS_VECTOR_H
 
-#include "kernels/index.h"
+#include "kernels/cache.h"
 
 #if defined(__AVX512F__)
 #include "kernels/vector_avx512.h"
@@ -252,20 +252,6 @@ INLINE vf32 vf32_exchange(vf32 value, int distance)
 #else
     return __builtin_shuffle(value, LANE_NUMBERS ^ distance);
 #endif
-}
-
-/* Fetches `bytes` into L2, from `distance` on. The address is an integer, since it may lie beyond
- * the tensor. */
-INLINE void fetch_ahead(const void *place, int distance, int bytes)
-{
-    UNROLL
-    for (int line = 0; line < bytes; line += 64)
-        __builtin_prefetch((const void *)((uintptr_t)place + distance + line), 0, 2);
-}
-
-INLINE void fetch_into_l1(const void *place, int64_t distance)
-{
-    __builtin_prefetch((const void *)((uintptr_t)place + distance));
 }
 
 /* Of LANES vectors. */
