@@ -319,6 +319,13 @@ int64_t stage_row_bytes(const Stage *stage)
            (int64_t)om2_type_size(stage->value->type);
 }
 
+int64_t swept_row_bytes(const Stage *stage)
+{
+    if (stage->lanes != LANES_FOLD)
+        return stage_row_bytes(stage);
+    return stage->expected.read_per_row * (int64_t)om2_type_size(stage->value->type);
+}
+
 Dim staggered_pitch(const Machine *machine, Dim pitch)
 {
     Dim lanes = dim_of(machine->lanes), pair = dim_add(lanes, lanes);

@@ -43,6 +43,8 @@ double rereading_cycles(const Machine *machine, double panel_bytes, double other
 int64_t stage_panel_bytes(const Stage *stage);
 /* What it writes for each row, its workspace included. */
 int64_t stage_row_bytes(const Stage *stage);
+/* The same, except that a fold counts what it reads, which its neighbour may want too. */
+int64_t swept_row_bytes(const Stage *stage);
 
 /* A distance between rows of `pitch` elements that starts each on a vector, and spreads them over
  * the cache's sets. */

@@ -7,6 +7,7 @@
  */
 #include "backend/costs.h"
 #include "backend/feeding.h"
+#include "backend/private_results.h"
 #include "backend/scalars.h"
 #include "backend/stage.h"
 #include "backend/units.h"
@@ -19,20 +20,14 @@ enum {
 };
 
 /* A kernel that is still growing, backward. */
-typedef struct Draft {
+struct Draft {
     Kernel *kernel;
     guint position; /* of its last stage */
     double cycles;
     int64_t period;
     int64_t panel_bytes, widest_row_bytes;
-    GPtrArray *private_stages; /* those whose results stay inside */
-} Draft;
-
-typedef struct Reader {
-    Draft *draft;
-    const Stage *stage;
-    Access *access;
-} Reader;
+    GPtrArray *private_stages; /* those whose results stay inside, the last first */
+};
 
 typedef struct Former {
     Planner *planner;
@@ -63,16 +58,6 @@ static void add_readers(Former *former, Draft *draft, const Stage *stage)
             g_hash_table_insert(former->readers, value, program_list(program));
         g_ptr_array_add(g_hash_table_lookup(former->readers, value), reader);
     }
-}
-
-/* The distance between the rows that a stage writes, if they do not interleave. */
-static bool row_pitch(const Stage *stage, Dim *pitch)
-{
-    if (stage->target->is_scattered || stage->kind == STAGE_WINOGRAD_OUTPUT ||
-        !dim_stride(stage->target->offset, stage->row, pitch) || dim_range(*pitch).high <= 0)
-        return false;
-    Dim skew = dim_sub(dim_div(stage->target->offset, *pitch), stage->row);
-    return !dim_mentions(skew, stage->row) && !dim_mentions(skew, stage->column);
 }
 
 static bool reads_own_row(const Stage *producer, const Access *access)
@@ -219,70 +204,6 @@ static void place_stage(Former *former, Stage *stage, guint position)
     add_readers(former, draft, stage);
 }
 
-static bool sweep_together(const Kernel *kernel, const Stage *earlier, const Stage *later)
-{
-    guint first = 0, last = 0;
-    g_ptr_array_find(kernel->stages, earlier, &first);
-    g_ptr_array_find(kernel->stages, later, &last);
-    return last < sweep_end(kernel, first);
-}
-
-static void move_to_scratch(Former *former, const Kernel *kernel, const Stage *stage)
-{
-    Dim pitch = dim_of(0);
-    row_pitch(stage, &pitch);
-    Buffer *buffer = stage->target->buffer;
-    buffer->space = SPACE_SCRATCH;
-    if (buffer->is_feed) {
-        buffer->row_pitch = pitch;
-        buffer->elements = dim_mul(pitch, dim_of(stage->band));
-        return;
-    }
-    Dim new_pitch = staggered_pitch(former->planner->machine, pitch);
-    Dim shift = dim_sub(dim_mul(new_pitch, dim_sub(stage->row, first_row_variable())),
-                        dim_mul(pitch, stage->row));
-    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
-    for (guint i = 0; i <= readers->len; i++) {
-        Access *access = i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target;
-        access->offset = dim_add(access->offset, shift);
-    }
-
-    /* A sweep's own results need room for only its rows. */
-    bool outlasts_sweep = stage->sweep == 0;
-    for (guint i = 0; i < readers->len; i++)
-        outlasts_sweep |= !sweep_together(kernel, stage, ((Reader *)readers->pdata[i])->stage);
-    buffer->row_pitch = outlasts_sweep ? new_pitch : dim_of(0);
-    buffer->elements = dim_mul(new_pitch, dim_of(outlasts_sweep ? stage->band : stage->sweep));
-}
-
-/* A slow stage can wait for the lines of a large result as it works, so it leaves its own there if
- * its last reader turns them into that result element by element. */
-static bool move_to_result(Former *former, const Draft *draft, const Stage *stage)
-{
-    enum { SLOW_CYCLES = 8 };
-    g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
-    const Reader *last = readers->pdata[0];
-    const Stage *reader = last->stage;
-    const Access *result = reader->target;
-    if (stage->kind != STAGE_NEST || stage->vector_cost < SLOW_CYCLES || draft->kernel->window ||
-        reader->kind != STAGE_NEST || reader->anchor ||
-        g_ptr_array_find(draft->private_stages, reader, NULL) ||
-        reader->expected.rows * stage_row_bytes(reader) <= former->planner->machine->l2_bytes ||
-        result->buffer->type != stage->value->type || !dim_equal(reader->columns, stage->columns) ||
-        !dim_equal(stage->target->offset, result->offset))
-        return false;
-    for (guint i = 0; i < reader->sources->len; i++) {
-        const Access *source = reader->sources->pdata[i];
-        if (source->buffer == result->buffer ||
-            (source->value == stage->value && !dim_equal(source->offset, result->offset)))
-            return false;
-    }
-    for (guint i = 0; i <= readers->len; i++)
-        (i < readers->len ? ((Reader *)readers->pdata[i])->access : stage->target)->buffer =
-            result->buffer;
-    return true;
-}
-
 static void allow_reading_past_band(const Product *product, Dim row)
 {
     Dim pitch;
@@ -358,8 +279,9 @@ static void finish_kernel(Former *former, const Draft *draft)
                                stage->is_feeding ? dim_div(stage->rows, images) : kernel->period);
     }
     for (guint i = 0; i < draft->private_stages->len; i++) {
-        if (!move_to_result(former, draft, draft->private_stages->pdata[i]))
-            move_to_scratch(former, kernel, draft->private_stages->pdata[i]);
+        const Stage *stage = draft->private_stages->pdata[i];
+        g_autoptr(GPtrArray) readers = readers_of(former, stage->value);
+        place_private_result(former->planner->machine, kernel, stage, readers);
     }
 
     for (guint i = 0; i < kernel->stages->len; i++) {

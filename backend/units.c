@@ -2,6 +2,7 @@
 
 #include "backend/costs.h"
 #include "backend/feeding.h"
+#include "backend/fetching.h"
 #include "kernels/product.h"
 
 #include <math.h>
@@ -179,28 +180,6 @@ static bool interleaves_rows(const Machine *machine, const Stage *stage)
            dim_value(stride) < machine->lanes / 2;
 }
 
-/* A transposition follows more streams than the hardware can. Plain ones need help only when they
- * come from memory rather than L3. Results that would not stay even there need not be fetched. */
-static void plan_streams(const Machine *machine, Stage *stage)
-{
-    enum { LONG_ROW = 256, L2S_IN_L3 = 12, BEYOND_L3_BYTES = 34 << 20 };
-    int64_t bytes = 0;
-    for (guint i = 0; i < stage_access_count(stage); i++) {
-        const Access *access = stage_access(stage, i);
-        if (is_stream(stage, access))
-            bytes += stage->expected.rows * stage->expected.columns *
-                     (int64_t)om2_type_size(access->buffer->type);
-    }
-    bool is_plain = !stage->transposed && !stage->stores_planes && !stage->anchor &&
-                    stage->expected.columns >= LONG_ROW;
-    stage->fetches_ahead = stage->transposed ? bytes > machine->l2_bytes
-                                             : is_plain && bytes > L2S_IN_L3 * machine->l2_bytes;
-    /* Open sizes may turn out small. */
-    stage->bypasses_cache = is_plain && stage->fetches_ahead && bytes > BEYOND_L3_BYTES &&
-                            is_stream(stage, stage->target) &&
-                            dim_is_static(dim_mul(stage->rows, stage->columns));
-}
-
 /* Long rows are cut into blocks; a transposition into squares, so that it reuses its lines. */
 static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
 {
@@ -313,50 +292,6 @@ static void weigh_kernel(const Planner *planner, Kernel *kernel)
 static bool goes_row_by_row(const Stage *stage)
 {
     return (stage->kind == STAGE_NEST && !stage->stores_planes) || stage->kind == STAGE_ROW_BALANCE;
-}
-
-/* A fold writes little, but its neighbour may want what it reads. */
-static int64_t swept_row_bytes(const Stage *stage)
-{
-    if (stage->lanes != LANES_FOLD)
-        return stage_row_bytes(stage);
-    return stage->expected.read_per_row * (int64_t)om2_type_size(stage->value->type);
-}
-
-static Access *source_of(const Stage *stage, const Value *value)
-{
-    for (guint i = 0; i < stage->sources->len; i++) {
-        Access *source = stage->sources->pdata[i];
-        if (source->value == value)
-            return source;
-    }
-    return NULL;
-}
-
-/* A fold waits for rows that come from beyond L2. The next stage to read them finds them in cache,
- * and has the time to fetch those that follow. */
-static void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, guint end)
-{
-    const Stage *fold = kernel_stage(kernel, first);
-    int64_t at_once = fold->sweep ? fold->sweep : kernel->band;
-    if (fold->lanes != LANES_FOLD || fold->sources->len == 0 ||
-        at_once * swept_row_bytes(fold) > machine->l2_bytes / 4 ||
-        fold->expected.rows * swept_row_bytes(fold) <= machine->l2_bytes)
-        return;
-    const Access *rows = stage_access(fold, 0);
-    for (guint i = 0; i < first; i++) {
-        if (kernel_stage(kernel, i)->target->buffer == rows->buffer)
-            return;
-    }
-    for (guint i = first + (fold->twin ? 2 : 1); i < end; i++) {
-        const Stage *stage = kernel_stage(kernel, i);
-        Access *again = source_of(stage, rows->value);
-        Dim pitch;
-        if (again && dim_stride(again->offset, stage->row, &pitch) && dim_is_static(pitch)) {
-            again->lookahead = at_once * dim_value(bytes_of(rows->buffer->type, pitch));
-            return;
-        }
-    }
 }
 
 /* Products want long bands, but the stages between them are quickest on a few rows at a time. */

@@ -123,7 +123,21 @@ FROM_VECTOR(tanh)
 MATH_FUNCTIONS(MATH_FUNCTION)
 
 SCALAR_2(f64, f64_pow, f64, __builtin_pow(a, b))
-SCALAR_2(f64, f64_rem, f64, __builtin_fmod(a, b))
+
+/* A fused product leaves the exact remainder, or one divisor less if the quotient was rounded up.
+ */
+static inline f64 f64_rem(f64 a, f64 b)
+{
+#if defined(__FMA__) || defined(__aarch64__)
+    const f64 dividend = __builtin_fabs(a), divisor = __builtin_fabs(b),
+              quotient = dividend / divisor;
+    if (quotient < 0x1p52 && __builtin_isfinite(b)) {
+        const f64 rest = __builtin_fma(-__builtin_trunc(quotient), divisor, dividend);
+        return __builtin_copysign(rest < 0 ? rest + divisor : rest, a);
+    }
+#endif
+    return __builtin_fmod(a, b);
+}
 
 /* While the quotient is short, f64 has it and its product exactly. */
 static inline f32 f32_rem(f32 a, f32 b)

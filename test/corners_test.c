@@ -74,6 +74,7 @@ static void folds(Trial *trial, Builder *b)
     output(trial, ir_reduce(b, FN_ADD, large, AXIS_BIT(0)));
     output(trial, ir_sub(b, large, ir_reduce(b, FN_MAX, large, AXIS_BIT(1))));
     Value *few = INPUT(OM2_F32, 2, 5, 21);
+    output(trial, ir_matmul(b, INPUT(OM2_F32, 2, 9, 150), INPUT(OM2_F32, 1, 150, 2)));
     output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
 }
 
@@ -110,6 +111,19 @@ static void unstored_values(Trial *trial, Builder *b)
         x = ir_sub(b, x, ir_reduce(b, FN_MIN, x, AXIS_BIT(0)));
     }
     output(trial, x);
+
+    Value *large = INPUT(OM2_F32, 1100, 260),
+          *whole = ir_unary(b, FN_FLOOR,
+                            ir_div(b, ir_div(b, large, like(b, large, 2)), like(b, large, 4)));
+    output(trial, ir_sub(b, whole, ir_reduce(b, FN_ADD, whole, AXIS_BIT(1))));
+}
+
+/* Results that go past the cache, in rows of which only some are aligned. */
+static void huge_results(Trial *trial, Builder *b)
+{
+    Value *x = INPUT(OM2_I64, 2200, 1027);
+    output(trial, ir_add(b, x, INPUT(OM2_I64, 1027)));
+    output(trial, slice_of(b, x, 1, dim_of(1), dim_of(1026)));
 }
 
 static void planes(Trial *trial, Builder *b)
@@ -154,9 +168,9 @@ static void lookups(Trial *trial, Builder *b)
     }
 }
 
-static void (*const FAMILIES[])(Trial *, Builder *) = { windows,         folds,  extremes,
-                                                        unstored_values, planes, transpositions,
-                                                        lookups };
+static void (*const FAMILIES[])(Trial *, Builder *) = { windows,         folds,        extremes,
+                                                        unstored_values, huge_results, planes,
+                                                        transpositions,  lookups };
 
 START_TEST(each_agrees_with_the_evaluator)
 {

@@ -139,9 +139,31 @@ START_TEST(powers_and_remainders_agree_with_the_c_library)
 }
 END_TEST
 
+START_TEST(remainders_of_doubles_are_exact)
+{
+    static const double values[] = { 0, -0.0, NAN, INFINITY, DBL_MAX, 3e-310, -7e-323,
+                                     1, -3,   0.1, -0.3,     0.01,    7.7e14, 0x1p53 };
+    enum { VALUES = G_N_ELEMENTS(values), PAIRS = VALUES * VALUES };
+    g_autoptr(Tensor) left = tensor_new(OM2_F64, 1, &(int64_t){ PAIRS }, NULL);
+    g_autoptr(Tensor) right = tensor_new(OM2_F64, 1, &(int64_t){ PAIRS }, NULL);
+    double *x = left->data, *y = right->data;
+    for (int i = 0; i < PAIRS; i++) {
+        x[i] = values[i / VALUES];
+        y[i] = values[i % VALUES];
+    }
+    g_autoptr(GPtrArray) outputs = apply((Function[]){ FN_REM }, 1, _i, left, right);
+    for (int i = 0; i < PAIRS; i++) {
+        double rest = tensor_get_float(outputs->pdata[0], i);
+        ck_assert_msg(is_within(rest, fmod(x[i], y[i]), 0, 0), "%.17g and %.17g give %.17g", x[i],
+                      y[i], rest);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, functions_are_accurate_and_keep_special_values, 0, TARGET_COUNT);
     tcase_add_loop_test(tests, doubles_are_accurate_and_keep_special_values, 0, TARGET_COUNT);
     tcase_add_loop_test(tests, powers_and_remainders_agree_with_the_c_library, 0, TARGET_COUNT);
+    tcase_add_loop_test(tests, remainders_of_doubles_are_exact, 0, TARGET_COUNT);
 }
