@@ -247,14 +247,27 @@ static void list_operands(Program *program, Kernel *kernel)
         g_ptr_array_add(kernel->operands, kernel->scalars);
 }
 
-/* The first may have no other source, whose scratch the second could be given for its results. */
+/* Whether `later` wants any of the stage's results but the one that has just been made. */
+static bool reads_other_results(const Stage *later, const Stage *stage)
+{
+    for (guint i = 0; i < later->sources->len; i++) {
+        const Access *source = later->sources->pdata[i];
+        if (source->buffer == stage->target->buffer &&
+            (source->is_scattered || !dim_equal(source->offset, stage->target->offset)))
+            return true;
+    }
+    return false;
+}
+
+/* Neighbours that fold the same rows become twins, which share one loop and store in turn. */
 static void pair_folds(const Kernel *kernel)
 {
     for (guint i = 0; i + 1 < kernel->stages->len; i++) {
         Stage *first = kernel_stage(kernel, i), *second = kernel_stage(kernel, i + 1);
         if (fold_same_rows(first, second) &&
             first->anchor->params.axes == second->anchor->params.axes &&
-            first->fold->type == OM2_F32 && first->sources->len == 1 && !first->is_feeding) {
+            first->fold->type == OM2_F32 && !first->is_feeding &&
+            !reads_other_results(second, first)) {
             first->twin = second;
             i++;
         }

@@ -30,12 +30,6 @@ static void note_reading(Planner *planner, const Value *value, Reading reading)
     all->recomputed = MAX(all->recomputed, reading.recomputed);
 }
 
-static bool moves_last_axis(const Node *transpose)
-{
-    const Perm *perm = &transpose->params.perm;
-    return perm->axes[perm->rank - 1] != perm->rank - 1;
-}
-
 /* A tile would be stored one element to a cache line, over more memory than the cache holds. */
 static bool scatters_widely(const Planner *planner, const Node *transpose)
 {
@@ -108,7 +102,7 @@ static const Value *sole_source(const Value *value)
         whole_operands += shape_equal(&node->in[i]->shape, &value->shape);
     if (whole_operands != 1 || om2_type_size(source->type) > om2_type_size(value->type))
         return NULL;
-    while (value_is(source, IR_RESHAPE) || value_is(source, IR_SLICE))
+    while (source->node && op_is_view(source->node->op) && source->node->op != IR_TRANSPOSE)
         source = source->node->in[0];
     return source;
 }

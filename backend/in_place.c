@@ -23,13 +23,6 @@ static Buffer *scatter_operand(const Kernel *scatter, guint position)
     return stage_access(kernel_stage(scatter, 0), position)->buffer;
 }
 
-/* The buffer in which its result ends up, once later tasks have overwritten it. */
-static Buffer *final_buffer(const Stage *stage)
-{
-    Buffer *result = stage->target->buffer;
-    return result->host ? result->host : result;
-}
-
 static bool is_disposable_input(const Planner *planner, const Buffer *buffer)
 {
     for (guint i = 0; buffer->space == SPACE_INPUT && i < planner->graph->inputs->len; i++) {
@@ -50,27 +43,29 @@ static Port *fresh_output(const Planner *planner, const Buffer *buffer)
     return NULL;
 }
 
-static bool could_overwrite(const Planner *planner, const Kernel *scatter)
+/* Whether the scatter's operand is its own to overwrite, once all others have read it. */
+static bool owns_operand(const Planner *planner, const Kernel *kernel)
 {
-    const Stage *stage = kernel_stage(scatter, 0);
-    const Buffer *operand = scatter_operand(scatter, 0), *result = final_buffer(stage);
-    if (!is_whole(stage, operand) || !is_whole(stage, result) ||
-        operand == scatter_operand(scatter, 1) || operand == scatter_operand(scatter, 2))
+    if (kernel->recurrence || !is_scatter(kernel))
         return false;
-    return operand->space == SPACE_ARENA ||
-           (is_disposable_input(planner, operand) && fresh_output(planner, result));
+    const Stage *stage = kernel_stage(kernel, 0);
+    const Buffer *operand = scatter_operand(kernel, 0);
+    return is_whole(stage, operand) && is_whole(stage, stage->target->buffer) &&
+           operand != scatter_operand(kernel, 1) && operand != scatter_operand(kernel, 2) &&
+           (operand->space == SPACE_ARENA || is_disposable_input(planner, operand));
 }
 
-/* Moves the scatter at `position` behind the `last` task that reads its operand, if it can. */
-static bool postpone(GPtrArray *tasks, guint position, const Kernel *last, GHashTable *last_users)
+/* Moves the scatter at `position` behind the last task that reads its operand, if it can. */
+static void postpone(GPtrArray *tasks, guint position, GHashTable *last_users)
 {
     Kernel *scatter = tasks->pdata[position];
+    const Kernel *last = g_hash_table_lookup(last_users, scatter_operand(scatter, 0));
     const Buffer *result = kernel_stage(scatter, 0)->target->buffer;
     guint end = position;
     while (tasks->pdata[end] != last) {
         const Kernel *next = tasks->pdata[++end];
         if (next->recurrence || is_scatter(next) || g_ptr_array_find(next->operands, result, NULL))
-            return false;
+            return;
     }
     for (guint i = position; i < end; i++) {
         tasks->pdata[i] = tasks->pdata[i + 1];
@@ -80,19 +75,20 @@ static bool postpone(GPtrArray *tasks, guint position, const Kernel *last, GHash
         }
     }
     tasks->pdata[end] = scatter;
-    return true;
 }
 
-static void overwrite(const Planner *planner, Kernel *scatter)
+static void overwrite_operand(const Planner *planner, Kernel *scatter)
 {
     const Stage *stage = kernel_stage(scatter, 0);
-    Buffer *operand = scatter_operand(scatter, 0);
+    Buffer *operand = scatter_operand(scatter, 0), *result = final_buffer(stage->target->buffer);
+    Port *port = fresh_output(planner, result);
     if (operand->space == SPACE_ARENA) {
-        operand->host = final_buffer(stage);
-    } else {
-        Port *port = fresh_output(planner, final_buffer(stage));
+        operand->host = result;
+    } else if (port) {
         port->supply = SUPPLY_INHERITED;
         port->source = (int)dim_value(operand->position);
+    } else {
+        return;
     }
     scatter->work = shape_elements(&stage->anchor->in[2]->shape);
 }
@@ -139,8 +135,9 @@ static void overwrite_a_source(const Kernel *kernel, guint position, GHashTable 
         if (source->buffer->space == SPACE_ARENA &&
             g_hash_table_lookup(last_users, source->buffer) == kernel &&
             mirrors_target(kernel, stage, source)) {
-            source->buffer->host = final_buffer(stage);
-            /* Its pointers are restrict, so one must serve for both. */
+            source->buffer->host = final_buffer(result);
+            /* Its pointers are restrict, so one must serve for both. The source stays among the
+             * kernel's operands, which keeps it alive. Lines that have been read are in cache. */
             source->buffer = result;
             stage->bypasses_cache = false;
             return;
@@ -160,15 +157,17 @@ void work_in_place(Planner *planner)
         for (guint j = 0; j < kernel->operands->len; j++)
             g_hash_table_insert(last_users, kernel->operands->pdata[j], kernel);
     }
+    /* The order must be final before anything counts on being the last reader. */
+    for (guint i = tasks->len; i-- > 0;) {
+        if (owns_operand(planner, tasks->pdata[i]))
+            postpone(tasks, i, last_users);
+    }
     for (guint i = tasks->len; i-- > 0;) {
         Kernel *kernel = tasks->pdata[i];
-        if (kernel->recurrence)
-            continue;
-        for (guint j = 0; j < kernel->stages->len; j++)
+        for (guint j = 0; j < kernel->stages->len && !kernel->recurrence; j++)
             overwrite_a_source(kernel, j, last_users);
-        if (is_scatter(kernel) && could_overwrite(planner, kernel) &&
-            postpone(tasks, i, g_hash_table_lookup(last_users, scatter_operand(kernel, 0)),
-                     last_users))
-            overwrite(planner, kernel);
+        if (owns_operand(planner, kernel) &&
+            g_hash_table_lookup(last_users, scatter_operand(kernel, 0)) == kernel)
+            overwrite_operand(planner, kernel);
     }
 }

@@ -83,6 +83,7 @@ typedef struct Product {
     int tile_rows, tile_vectors;
     int tail_rows;  /* of a smaller tile for the last few of an open number of rows, or 0 */
     bool is_paired; /* see kernels/paired.h. A tile reads, but ignores, rows past the band's end */
+    bool is_unpacked; /* `right` is a plain matrix, and follows `run` */
     Loops taps;
     Loop run; /* the innermost loop, which kernels/ does */
     Access *left, *right;
@@ -94,6 +95,7 @@ typedef struct Product {
     Dim column_size;    /* elements of a panel for each of its columns */
     int terms_per_lane; /* more than 1 for integers, whose tile takes that many terms in a step */
     int prefetch_bytes; /* of the next panel for each step, or 0 not to fetch it ahead */
+    int terms_ahead;    /* an unpacked panel is itself fetched this far ahead, or 0 */
     int64_t tiles_per_panel; /* which share that fetching */
     bool shares_panel_across_bands;
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
@@ -284,6 +286,12 @@ Dim step_variable(Dim steps);
 Dim recurrence_steps(const Node *recurrence);
 
 /* A stage's sources, and then its target. */
+/* The buffer in whose memory it lies, once later tasks have overwritten it. */
+static inline Buffer *final_buffer(Buffer *buffer)
+{
+    return buffer->host ? buffer->host : buffer;
+}
+
 static inline guint stage_access_count(const Stage *stage)
 {
     return stage->sources->len + 1;

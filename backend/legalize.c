@@ -139,7 +139,6 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_MATMUL, exchange_operands);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_REDUCE, reduce_in_blocks);
-
     rewrite_nodes(planner, IR_CONV, sum_filters_apart);
     rewrite_nodes(planner, IR_CONV, legalize_conv);
     rewrite_nodes(planner, IR_POOL, legalize_pool);

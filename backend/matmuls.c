@@ -4,8 +4,25 @@
 #include "backend/integers.h"
 #include "backend/packing.h"
 
-/* Below this many rows, packing a run-time matrix costs more than the product. */
+/* Below this many rows, copying a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
+
+/* The value that `matrices` shows without taking its rows apart. */
+static const Value *beneath_row_views(const Value *matrices)
+{
+    while (value_is(matrices, IR_RESHAPE) || value_is(matrices, IR_SLICE) ||
+           (value_is(matrices, IR_TRANSPOSE) && !moves_last_axis(matrices->node)))
+        matrices = matrices->node->in[0];
+    return matrices;
+}
+
+/* Whether it is the columns of a run-time matrix that run along memory. */
+static bool lies_in_columns(Planner *planner, const Value *matrices)
+{
+    int last = matrices->shape.rank - 1;
+    return !plan_of(planner, matrices)->is_weight && value_is(matrices, IR_TRANSPOSE) &&
+           matrices->node->params.perm.axes[last - 1] == last;
+}
 
 /* x[m, k] y[k, n] = the sum over k of x[m, k, 1] * y[1, k, n]. */
 static Value *matmul_as_reduction(Builder *b, const Node *node)
@@ -19,7 +36,10 @@ static Value *matmul_as_reduction(Builder *b, const Node *node)
 static Value *transposed_matrices(Builder *b, Value *x)
 {
     Perm swap = perm_move_axis(x->shape.rank, x->shape.rank - 1, x->shape.rank - 2);
-    return ir_transpose(b, x, &swap);
+    if (!value_is(x, IR_TRANSPOSE))
+        return ir_transpose(b, x, &swap);
+    Perm both = perm_compose(&x->node->params.perm, &swap);
+    return ir_transpose(b, x->node->in[0], &both);
 }
 
 /* So few columns would leave a tile's lanes empty, where long rows could fill them. */
@@ -32,49 +52,94 @@ static bool prefers_dot_products(const Planner *planner, const Node *node)
             lanes = planner->machine->lanes;
     double term_cycles =
         MAX(0.5, FMA_LATENCY / (double)expected_rows(planner, matmul_period(node)));
-    return type_in(node->out[0]->type, FULL_FLOATS) && !is_narrowed(node) &&
-           dim_range(columns).high < lanes && right->rank < MAX_RANK &&
+    return dim_range(columns).high < lanes && right->rank < MAX_RANK &&
            !value_is(node->in[0], IR_TRANSPOSE) &&
            (double)(expected_size(planner, columns) *
                     (2 * ceil_div(depth, lanes) + CYCLES_PER_SUM)) < term_cycles * (double)depth;
 }
 
-static Value *matmul_as_dot_products(Builder *b, const Node *node)
+static Value *matmul_as_dot_products(Builder *b, const Node *node, Value *columns)
 {
     int rank = node->out[0]->shape.rank;
-    Value *columns = ir_unary(b, FN_COPY, transposed_matrices(b, node->in[1]));
     Value *terms =
         ir_mul(b, with_unit_axis(b, node->in[0], rank - 1), with_unit_axis(b, columns, rank - 2));
     return ir_reshape(b, ir_reduce(b, FN_ADD, terms, AXIS_BIT(rank)), &node->out[0]->shape);
 }
 
-/* x y = (y' x')'. Only the right operand is packed, so that should be the small one, if the terms
- * of the other already lie side by side. */
-Value *exchange_operands(Planner *planner, Node *node)
+/* A few rows had better be the right operand, if the terms of the other lie side by side: only the
+ * right one is packed. */
+static bool has_few_rows_for_columns(Planner *planner, const Node *node)
 {
     enum { MANY_TIMES = 8 };
-    Builder *b = &planner->builder;
-    Value *left = node->in[0], *right = node->in[1];
+    const Value *left = node->in[0], *right = node->in[1];
     int last = right->shape.rank - 1;
     int64_t rows = expected_rows(planner, matmul_period(node));
-    if (plan_of(planner, right)->is_weight || right->type != OM2_F32 ||
-        !value_is(right, IR_TRANSPOSE) || right->node->params.perm.axes[last - 1] != last ||
-        !dim_is_static(matmul_period(node)) ||
-        !dim_equal(matmul_period(node), left->shape.dims[last - 1]) || rows < MIN_ROWS_TO_PACK ||
-        rows > planner->machine->lanes ||
-        expected_size(planner, right->shape.dims[last]) < MANY_TIMES * rows)
+    return right->type == OM2_F32 && lies_in_columns(planner, right) &&
+           dim_is_static(matmul_period(node)) &&
+           dim_equal(matmul_period(node), left->shape.dims[last - 1]) && rows >= MIN_ROWS_TO_PACK &&
+           rows <= planner->machine->lanes &&
+           expected_size(planner, right->shape.dims[last]) >= MANY_TIMES * rows;
+}
+
+/* A few columns would leave lanes empty that the left operand's could fill. */
+static bool has_few_columns_for_columns(Planner *planner, const Node *node)
+{
+    const Shape *result = &node->out[0]->shape;
+    int last = result->rank - 1, lanes = planner->machine->lanes;
+    return type_in(node->out[0]->type, FULL_FLOATS) && lies_in_columns(planner, node->in[0]) &&
+           dim_range(result->dims[last]).high <= lanes / 2 &&
+           expected_size(planner, result->dims[last - 1]) >= lanes;
+}
+
+/* x y = (y' x')'. */
+Value *exchange_operands(Planner *planner, Node *node)
+{
+    Builder *b = &planner->builder;
+    if (is_narrowed(node) ||
+        !(has_few_rows_for_columns(planner, node) || has_few_columns_for_columns(planner, node)))
         return NULL;
     return transposed_matrices(
-        b, ir_matmul(b, transposed_matrices(b, right), transposed_matrices(b, left)));
+        b, ir_matmul(b, transposed_matrices(b, node->in[1]), transposed_matrices(b, node->in[0])));
+}
+
+/* Packing pays once many tiles read a matrix that is too large to stay in cache. */
+static bool reads_unpacked(Planner *planner, const Node *node)
+{
+    enum { LONGEST_PLAIN_SUM = 1 << 14, PAGE_BYTES = 4096 };
+    const Value *right = node->in[1], *source = beneath_row_views(right);
+    const Machine *machine = planner->machine;
+    int last = right->shape.rank - 1;
+    int64_t rows = expected_rows(planner, matmul_period(node));
+    if (plan_of(planner, right)->is_weight || (source->node && op_is_view(source->node->op)))
+        return false;
+    /* A reduction would compute the matrix as it goes, and keeps more digits of a long sum. */
+    if (rows < MIN_ROWS_TO_PACK)
+        return !value_is(source, IR_ELEMENTWISE) && !value_is(source, IR_GATHER) &&
+               expected_size(planner, right->shape.dims[last - 1]) <= LONGEST_PLAIN_SUM &&
+               expected_size(planner, right->shape.dims[last]) >= machine->lanes / 2;
+    int64_t pitch = expected_size(planner, bytes_of(right->type, right->shape.dims[last]));
+    /* Rows that are whole pages apart compete for the same sets of the cache. */
+    int64_t few_rows = (int64_t)machine->registers * (pitch % PAGE_BYTES == 0 ? 2 : 4);
+    return rows <= few_rows ||
+           pitch * expected_size(planner, right->shape.dims[last - 1]) <= machine->l2_bytes / 2;
 }
 
 Value *legalize_matmul(Planner *planner, Node *node)
 {
+    Builder *b = &planner->builder;
+    if (is_narrowed(node))
+        return pack_matmul(planner, node);
+    if (!type_in(node->out[0]->type, FULL_FLOATS))
+        return matmul_as_reduction(b, node);
     if (prefers_dot_products(planner, node))
-        return matmul_as_dot_products(&planner->builder, node);
-    bool worth_packing = plan_of(planner, node->in[1])->is_weight ||
-                         expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK;
-    if (!is_narrowed(node) && (!type_in(node->out[0]->type, FULL_FLOATS) || !worth_packing))
-        return matmul_as_reduction(&planner->builder, node);
-    return pack_matmul(planner, node);
+        return matmul_as_dot_products(b, node,
+                                      ir_unary(b, FN_COPY, transposed_matrices(b, node->in[1])));
+    bool is_unpacked = plan_of(planner, node->out[0])->method.is_unpacked =
+        reads_unpacked(planner, node);
+    if (is_unpacked || plan_of(planner, node->in[1])->is_weight ||
+        expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK)
+        return pack_matmul(planner, node);
+    return lies_in_columns(planner, node->in[1]) && node->in[1]->shape.rank < MAX_RANK
+               ? matmul_as_dot_products(b, node, transposed_matrices(b, node->in[1]))
+               : matmul_as_reduction(b, node);
 }

@@ -5,7 +5,7 @@
 #include "backend/planner.h"
 
 Rewrite exchange_operands;
-/* Packs the right operand, or makes a reduction of a product that has no use for tiles. */
+/* Prepares a product for tiles, or makes a reduction of one that has no use for them. */
 Rewrite legalize_matmul;
 
 #endif

@@ -105,7 +105,8 @@ static Dim plan_scratch(const Planner *planner, const Kernel *kernel)
             const Access *access = stage_access(stage, j);
             bool holds_band = !dim_is(access->buffer->row_pitch, 0);
             if (access->buffer->space == SPACE_SCRATCH)
-                note_use(buffers, access->buffer, holds_band ? first : i, holds_band ? end - 1 : i);
+                note_use(buffers, access->buffer, holds_band ? first : i,
+                         MAX(holds_band ? end - 1 : i, stage->twin ? i + 1 : i));
         }
         if (stage->workspace)
             note_use(buffers, stage->workspace, i, i);

@@ -82,8 +82,9 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
         method->vectors = MIN(method->vectors, 2);
     if (matrices->type == OM2_F64)
         method->vectors = MAX(method->vectors / 2, 1);
-    node->in[1] =
-        shrink_panels(planner, node, pack_panels(planner, matrices, method->vectors), format);
+    if (!method->is_unpacked)
+        node->in[1] =
+            shrink_panels(planner, node, pack_panels(planner, matrices, method->vectors), format);
     return NULL;
 }
 

@@ -1,7 +1,8 @@
 /* The layout in which a product reads its right operand: [batch..., panels, depth, panel width].
  *
  * Packing is said in primitives. Weights are therefore packed by the evaluator as they are written
- * out, and a run-time matrix by the stage that makes it, with no code for either.
+ * out, and a run-time matrix by the stage that makes it, with no code for either. An unpacked
+ * product only takes its panel width from here.
  */
 #ifndef BACKEND_PACKING_H
 #define BACKEND_PACKING_H

@@ -275,10 +275,12 @@ static bool rereads_rows(Planner *planner, const Node *gather)
 /* Reading rows across memory is fine as long as that happens only a few times. */
 static bool needs_dense_rows(Planner *planner, const Node *product)
 {
-    const Shape *left = &product->in[0]->shape, *packed = &product->in[1]->shape;
+    const Shape *left = &product->in[0]->shape, *right = &product->in[1]->shape;
     bool is_long = expected_size(planner, left->dims[left->rank - 1]) >= MIN_RUN;
-    bool is_reread = expected_size(planner, packed->dims[packed->rank - 3]) > 1;
     const Method *method = &plan_of(planner, product->out[0])->method;
+    bool is_reread = method->is_unpacked ? expected_size(planner, right->dims[right->rank - 1]) >
+                                               (int64_t)method->vectors * planner->machine->lanes
+                                         : expected_size(planner, right->dims[right->rank - 3]) > 1;
     return method->is_padded || terms_per_lane(product->in[0]) > 1 ||
            (is_long && is_reread && !method->is_planar);
 }
@@ -298,7 +300,9 @@ static void place_operands(Planner *planner, Node *node)
     switch (stage_kind(planner, node)) {
     case STAGE_PRODUCT:
         require_strides(planner, node, 0, needs_dense_rows(planner, node) ? last : MAX_RANK);
-        require_strides(planner, node, 1, node->in[1]->shape.rank - 3);
+        require_strides(planner, node, 1,
+                        node->in[1]->shape.rank -
+                            (plan_of(planner, node->out[0])->method.is_unpacked ? 1 : 3));
         break;
     case STAGE_ROW_BALANCE:
         require_strides(planner, node, 0, balances_dense_rows(planner, node) ? last : MAX_RANK);

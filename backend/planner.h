@@ -27,7 +27,7 @@ typedef struct Reading {
     bool is_one_to_one;   /* each element ends up in exactly one element of the group's root */
     bool is_scattered;    /* its columns end up far apart there */
     bool is_repeated;     /* one reader takes elements many times over, or only from memory */
-    bool is_shared;       /* it has several readers, of which the above describe the last */
+    bool is_shared;       /* it has several readers, and the first four describe only one */
     bool is_turned;       /* some reader's columns are not its own */
     int recomputed;       /* the most nodes between it and a root that each reader computes anew */
 } Reading;
@@ -40,6 +40,7 @@ typedef struct Method {
      * run along lines. */
     bool is_planar;
     bool is_paired;
+    bool is_unpacked; /* its right operand is read where it lies */
     WeightFormat format;
     Dim depth;      /* terms per sum */
     Dim wanted;     /* of a sort: how many of the first indices are read */
@@ -142,6 +143,12 @@ static inline const Value *beneath_reshapes(const Value *value)
     while (value_is(value, IR_RESHAPE))
         value = value->node->in[0];
     return value;
+}
+
+static inline bool moves_last_axis(const Node *transpose)
+{
+    const Perm *perm = &transpose->params.perm;
+    return perm->axes[perm->rank - 1] != perm->rank - 1;
 }
 
 /* placement.c. A value that was given no place gets a dense buffer of its own. */

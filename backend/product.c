@@ -33,6 +33,16 @@ static Access *panel_access(StageBuilder *builder, Shape batch, Dim term)
     return access;
 }
 
+static Access *matrix_access(StageBuilder *builder, Shape index)
+{
+    const Value *matrices = builder->stage->anchor->in[1];
+    index.dims[index.rank - 2] = builder->stage->product.run.variable;
+    index = index_broadcast(&index, &matrices->shape);
+    Access *access = strided_access(builder, matrices, &index);
+    access->is_scattered = true;
+    return access;
+}
+
 static Shape build_matmul(StageBuilder *builder)
 {
     Stage *stage = builder->stage;
@@ -46,7 +56,8 @@ static Shape build_matmul(StageBuilder *builder)
     Shape in_left = index_broadcast(&index, &node->in[0]->shape);
     in_left.dims[last] = product->run.variable;
     product->left = strided_access(builder, node->in[0], &in_left);
-    product->right = panel_access(builder, index, dim_of(0));
+    product->right = product->is_unpacked ? matrix_access(builder, index)
+                                          : panel_access(builder, index, dim_of(0));
     return index;
 }
 
@@ -123,6 +134,7 @@ Shape build_product(StageBuilder *builder)
     const Method *method = &plan_of(builder->planner, node->out[0])->method;
     product->tile_vectors = method->vectors;
     product->is_paired = method->is_paired;
+    product->is_unpacked = method->is_unpacked;
     product->terms_per_lane = terms_per_lane(node->in[0]);
     product->format = method->format;
     product->depth = method->depth;

@@ -15,8 +15,8 @@ static int64_t divisor_near(Dim size, int64_t most)
 /* How much of so long a row to reduce at a time, or 0 for all of it. */
 static int64_t row_block(const Planner *planner, const Node *reduce, Dim length)
 {
-    enum { FEW_RESULTS = 4, LONG_ROW = 1 << 17, ROW_BLOCK = 4096 };
-    return expected_size(planner, shape_elements(&reduce->out[0]->shape)) < FEW_RESULTS &&
+    enum { ENOUGH_ROWS = 4, LONG_ROW = 1 << 17, ROW_BLOCK = 4096 };
+    return expected_size(planner, shape_elements(&reduce->out[0]->shape)) < ENOUGH_ROWS &&
                    expected_size(planner, length) >= LONG_ROW
                ? divisor_near(length, ROW_BLOCK)
                : 0;

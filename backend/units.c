@@ -22,6 +22,8 @@ enum {
     BYTES_PER_CYCLE_BETWEEN_CORES = 4,
     /* Beyond this many bytes, weights are unlikely to be in cache when their turn comes. */
     COLD_WEIGHT_BYTES = 32 << 10,
+    /* The hardware does not follow a panel down the rows of its matrix. */
+    TERMS_AHEAD = 4,
     /* An epilogue of more cycles than this stays a loop, which cc compiles much faster. */
     MAX_UNROLLED_EPILOGUE_CYCLES = 7,
 };
@@ -249,6 +251,10 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
                                stage->anchor->out[0]->type != OM2_F64;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
+    if (product->is_unpacked) {
+        product->terms_ahead = stage->expected.depth > 2L * TERMS_AHEAD ? TERMS_AHEAD : 0;
+        return;
+    }
     /* The tiles that use one panel share the fetching of the next. */
     int64_t rows = product->shares_panel_across_bands ? stage->expected.rows : band;
     int64_t step_bytes = (int64_t)product->tile_vectors * machine->lanes *

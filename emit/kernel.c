@@ -95,6 +95,15 @@ static void print_sizes(Text *text)
         text_line(text, "const int64_t sizes[] = { %s };", sizes->str);
 }
 
+static void print_description(Text *text, const Program *program, const Stage *stage)
+{
+    g_autofree char *description = describe_stage(program, stage);
+    text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(stage)->name),
+              comment_from(text, description));
+    if (stage->twin)
+        print_description(text, program, stage->twin);
+}
+
 void print_kernel(Text *text, const Program *program, const Kernel *kernel, const char *name,
                   bool comments)
 {
@@ -108,11 +117,8 @@ void print_kernel(Text *text, const Program *program, const Kernel *kernel, cons
         }
         const char *stage_name = piece(text, "%s_stage%u", name, i);
         text_line(text, "%s", "");
-        for (const Stage *part = stage; part && comments; part = part->twin) {
-            g_autofree char *description = describe_stage(program, part);
-            text_line(text, "/* %s: %s. */", comment_from(text, stage_origin(part)->name),
-                      comment_from(text, description));
-        }
+        if (comments)
+            print_description(text, program, stage);
         Extras extras = print_stage(text, program->machine, kernel, stage, stage_name);
         g_ptr_array_add(calls, (char *)stage_call(text, kernel, stage, stage_name, extras));
         any_can_fault |= extras.fault;

@@ -76,7 +76,7 @@ static void print_transposition(Printer *printer)
 /* Computes a square of results, and turns them into columns. */
 static void print_planes(Printer *printer)
 {
-    enum { MAX_UNROLLED_CYCLES = 7 };
+    enum { MAX_UNROLLED_CYCLES = 7, FETCH_DISTANCE = 256 };
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     Om2Type type = stage->result->type;
@@ -94,7 +94,7 @@ static void print_planes(Printer *printer)
     text_open(text, "for (int64_t row = top, column = left; column < index_min(left + LANES, "
                     "columns.end); column++)");
     const char *place = address(printer, stage->target->buffer, stage->target->offset);
-    text_line(text, "fetch_ahead(%s, 256, 64);", place);
+    text_line(text, "fetch_ahead(%s, %d, 64);", place, FETCH_DISTANCE);
     text_line(text, "v%s_store(%s, (%s)square[column - left], rows.end - top);",
               om2_type_name(type), place, vector_type(type));
 }

@@ -66,11 +66,12 @@ static BufferRecord buffer_record(const Recorder *it, const Buffer *buffer)
 static void add_use(const Recorder *it, const Stage *stage, const Access *access, guint task)
 {
     GArray *buffers = it->plan->buffers;
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(it->recorded, access->buffer));
+    Buffer *buffer = final_buffer(access->buffer);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(it->recorded, buffer));
     if (number == 0) {
-        BufferRecord record = buffer_record(it, access->buffer);
+        BufferRecord record = buffer_record(it, buffer);
         number = g_array_append_val(buffers, record)->len;
-        g_hash_table_insert(it->recorded, access->buffer, GUINT_TO_POINTER(number));
+        g_hash_table_insert(it->recorded, buffer, GUINT_TO_POINTER(number));
     }
     BufferRecord *record = &g_array_index(buffers, BufferRecord, number - 1);
     if (is_whole_buffer(access))

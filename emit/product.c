@@ -156,10 +156,33 @@ static const char *tile_kind(const Product *product)
     static const char *const formats[] = {
         [WEIGHTS_F16] = "f16", [WEIGHTS_I8] = "int8", [WEIGHTS_I4] = "int4"
     };
+    if (product->is_unpacked)
+        return product->left->buffer->type == OM2_F32 ? "f32_unpacked" : "f64_unpacked";
     if (product->ends_in_half_vector)
         return "f32_narrow";
     return product->format == WEIGHTS_F32 ? om2_type_name(product->left->buffer->type)
                                           : formats[product->format];
+}
+
+static const char *panel_argument(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    const Product *product = &stage->product;
+    const char *start = run_start(printer, product->right);
+    if (!product->is_unpacked)
+        return start;
+    Dim floats = dim_of(tile_row_registers(product) / product->tile_vectors), pitch,
+        width = dim_of((int64_t)product->tile_vectors * printer->machine->lanes);
+    dim_stride(product->right->offset, product->run.variable, &pitch);
+    if (dim_range(stage->columns).high <= dim_value(width))
+        width = stage->columns;
+    else if (!dim_is(dim_mod(stage->columns, width), 0))
+        width = dim_sub(stage->columns, stage->column);
+    text_line(text, "const Unpacked right = { (const float *)(%s), %s, %s, %d };", start,
+              c_dim(text, dim_mul(pitch, floats)), c_dim(text, dim_mul(width, floats)),
+              product->terms_ahead);
+    return "&right";
 }
 
 static void print_tile(Printer *printer, const Loops *taps, int rows)
@@ -180,7 +203,7 @@ static void print_tile(Printer *printer, const Loops *taps, int rows)
     const char *stride = product->terms_per_lane > 1 ? piece(text, "%d", product->terms_per_lane)
                                                      : run_stride(text, product, product->left);
     text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);", tile_kind(product),
-              rows, vectors, stride, run_start(printer, product->right),
+              rows, vectors, stride, panel_argument(printer),
               c_dim(text, dim_div(product->run.end, dim_of(product->terms_per_lane))));
     text_close_to(text, depth);
 }

@@ -1,16 +1,21 @@
 /* Prints a stage as a function of its buffers, a band of rows and a block of columns. */
 #include "emit/printer.h"
 
+static void add_buffers(GPtrArray *buffers, const Stage *stage)
+{
+    for (guint i = 0; i < stage_access_count(stage); i++) {
+        Buffer *buffer = stage_access(stage, i)->buffer;
+        if (!g_ptr_array_find(buffers, buffer, NULL))
+            g_ptr_array_add(buffers, buffer);
+    }
+}
+
 GPtrArray *stage_buffers(const Stage *stage)
 {
     GPtrArray *buffers = g_ptr_array_new();
-    for (const Stage *part = stage; part; part = part->twin) {
-        for (guint i = 0; i < stage_access_count(part); i++) {
-            Buffer *buffer = stage_access(part, i)->buffer;
-            if (!g_ptr_array_find(buffers, buffer, NULL))
-                g_ptr_array_add(buffers, buffer);
-        }
-    }
+    add_buffers(buffers, stage);
+    if (stage->twin)
+        add_buffers(buffers, stage->twin);
     if (stage->workspace)
         g_ptr_array_add(buffers, stage->workspace);
     return buffers;

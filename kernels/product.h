@@ -96,6 +96,25 @@ INLINE vf32 plain_weights(const void *panel, int64_t term, int vectors, int vect
     return vf32_load((const float *)panel + (term * vectors + vector) * LANES, LANES);
 }
 
+/* A panel that is read where it lies in its matrix. Sizes count floats, even if it holds f64. */
+typedef struct Unpacked {
+    const float *start;
+    int64_t pitch;
+    int64_t width; /* may be less than the tile's */
+    int ahead;     /* how many terms to fetch in advance, or 0 */
+} Unpacked;
+
+INLINE vf32 unpacked_weights(const void *panel, int64_t term, int vectors, int vector)
+{
+    (void)vectors;
+    const Unpacked *it = panel;
+    const int64_t column = (int64_t)vector * LANES < it->width ? (int64_t)vector * LANES : 0;
+    const float *place = it->start + term * it->pitch + column;
+    if (it->ahead > 0)
+        fetch_into_l1(place, it->ahead * it->pitch * (int64_t)sizeof(float));
+    return vf32_load(place, it->width - column);
+}
+
 /* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`, which is a
  * multiple of `unroll`. The last vector of each row takes `last_term`. */
 #define TILE_MULTIPLY(name, T, term, last_term, weights, unroll)                                   \
@@ -151,6 +170,8 @@ INLINE double f64_in_tile(const vf32 *sums, int64_t column)
 TILE_MULTIPLY(f32, float, f32_term, f32_term, plain_weights, 1)
 TILE_MULTIPLY(f32_narrow, float, f32_term, f32_half_term, plain_weights, 1)
 TILE_MULTIPLY(f64, double, f64_term, f64_term, plain_weights, 1)
+TILE_MULTIPLY(f32_unpacked, float, f32_term, f32_term, unpacked_weights, 1)
+TILE_MULTIPLY(f64_unpacked, double, f64_term, f64_term, unpacked_weights, 1)
 INTEGER_TERM(i16, int16_t)
 TILE_MULTIPLY(i16, int16_t, i16_term, i16_term, plain_weights, 1)
 #ifdef HAS_BYTE_DOTS

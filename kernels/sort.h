@@ -9,7 +9,11 @@
 
 #include "kernels/sort_words.h"
 
-enum { SKIPPED_RUN = 32, NEAR_WORDS = 512 };
+enum {
+    SKIPPED_RUN = 32,
+    NEAR_WORDS = 512,
+    HEAP_STEP_COST = 24, /* in elements that could be made into words meanwhile */
+};
 
 static inline u64 key_of_float(f64 value)
 {
@@ -162,7 +166,7 @@ static inline bool is_tied_beyond(const u64 *words, i64 stride, i64 count, i64 s
             if (room > NEAR_WORDS)                                                                 \
                 list = (Shortlist){ (u64 *)out, stride, count, room, 0, 0 };                       \
             name##_by_shortlist(out, x, list, stride, size, descending);                           \
-        } else if (count * (64 - __builtin_clzll((u64)count)) > size / 24) {                       \
+        } else if (count * (64 - __builtin_clzll((u64)count)) > size / HEAP_STEP_COST) {           \
             name##_by_words(out, x, stride, count, size, descending);                              \
         } else {                                                                                   \
             for (i64 i = 0; i < count; i++)                                                        \

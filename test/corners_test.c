@@ -78,6 +78,24 @@ static void folds(Trial *trial, Builder *b)
     output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
 }
 
+/* Run-time matrices that tiles read where they lie, with whole, ragged and single panels. */
+static void unpacked_matrices(Trial *trial, Builder *b)
+{
+    static const int64_t shapes[][3] = {
+        { 1, 70, 301 }, { 2, 3, 9 }, { 13, 40, 256 }, { 30, 9, 77 }
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        const int64_t *size = shapes[i];
+        Om2Type type = i % 3 ? OM2_F32 : OM2_F64;
+        output(trial, ir_matmul(b, INPUT(type, 3, size[0], size[1]),
+                                move_axis(b, INPUT(type, size[1], 3, size[2]), 1, 0)));
+    }
+    Value *x = INPUT(OM2_F32, 90, 150), *turned = move_axis(b, x, 0, 1);
+    output(trial, ir_matmul(b, turned, INPUT(OM2_F32, 90, 3)));
+    output(trial, ir_matmul(b, INPUT(OM2_F32, 2, 150), turned));
+    output(trial, ir_matmul(b, INPUT(OM2_F32, 1, 90), slice_of(b, x, 1, dim_of(7), dim_of(141))));
+}
+
 /* Both extremes of a row come from one loop, beside which a sum looks for NaN. */
 static void extremes(Trial *trial, Builder *b)
 {
@@ -93,6 +111,28 @@ static void extremes(Trial *trial, Builder *b)
     for (int i = 0; i < 2; i++) {
         output(trial, ir_reduce(b, FN_MIN, i ? all : rows, axes[i]));
         output(trial, ir_reduce(b, FN_MAX, i ? all : rows, axes[i]));
+    }
+}
+
+/* The second fold needs results that the first has yet to make. */
+static void dependent_extremes(Trial *trial, Builder *b)
+{
+    Value *x =
+        merge_axes(b, ir_transpose(b, INPUT(OM2_F32, 2, 3, 200), &(Perm){ 3, { 2, 1, 0 } }), 1, 3);
+    Value *most = ir_reduce(b, FN_MAX, x, AXIS_BIT(0)),
+          *least = ir_reduce(b, FN_MIN, x, AXIS_BIT(0));
+    output(trial, most);
+    output(trial, ir_sub(b, least, reverse_axis(b, most, 1)));
+}
+
+/* A scatter waits for the other readers of its operand, which must then leave that as it is. */
+static void postponed_scatters(Trial *trial, Builder *b)
+{
+    for (int i = 0; i < 2; i++) {
+        Value *x = ir_mul(b, INPUT(OM2_F32, 3, 32), INPUT(OM2_F32, 3, 32)),
+              *updates = ir_mul(b, INPUT(OM2_F32, 3, 32), INPUT(OM2_F32, 3, 32));
+        output(trial, ir_scatter(b, FN_ADD, x, ir_ints(b, 3, (int64_t[]){ 2, 0, 1 }), updates));
+        output(trial, ir_add(b, i ? updates : INPUT(OM2_F32, 32), x));
     }
 }
 
@@ -112,10 +152,17 @@ static void unstored_values(Trial *trial, Builder *b)
     }
     output(trial, x);
 
+    Value *kept = ir_matmul(b, mixer, INPUT(OM2_F32, 300, 70));
+    Value *early = ir_sub(b, kept, ir_reduce(b, FN_MIN, kept, AXIS_BIT(0)));
+    output(trial, early);
+    output(trial, ir_add(b, kept, ir_reduce(b, FN_MAX, early, AXIS_BIT(0))));
+
     Value *large = INPUT(OM2_F32, 1100, 260),
           *whole = ir_unary(b, FN_FLOOR,
                             ir_div(b, ir_div(b, large, like(b, large, 2)), like(b, large, 4)));
     output(trial, ir_sub(b, whole, ir_reduce(b, FN_ADD, whole, AXIS_BIT(1))));
+    whole = ir_unary(b, FN_CEIL, ir_div(b, ir_div(b, large, like(b, large, 8)), like(b, large, 2)));
+    output(trial, ir_sub(b, whole, reverse_axis(b, whole, 1)));
 }
 
 /* Results that go past the cache, in rows of which only some are aligned. */
@@ -168,9 +215,10 @@ static void lookups(Trial *trial, Builder *b)
     }
 }
 
-static void (*const FAMILIES[])(Trial *, Builder *) = { windows,         folds,        extremes,
-                                                        unstored_values, huge_results, planes,
-                                                        transpositions,  lookups };
+static void (*const FAMILIES[])(Trial *, Builder *) = {
+    windows,        folds,   extremes,           unstored_values,    huge_results,     planes,
+    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices
+};
 
 START_TEST(each_agrees_with_the_evaluator)
 {

@@ -112,7 +112,6 @@ static Value *lower_scatter_elements(Builder *b, const Call *op)
     int axis = elements_axis(op);
     op_require_shape(op, 2, &op->in[1]->shape);
     /* Threads can share the leading axes that the indices cover whole. */
-
     int batch_axes = 0;
     while (batch_axes < axis && !b->error &&
            dim_equal(shape->dims[batch_axes], size_of(op->in[1], batch_axes)))

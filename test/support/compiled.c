@@ -7,6 +7,8 @@
 
 #include <check.h>
 
+#include <xxhash.h>
+
 #define assert_no_error(error) ck_assert_msg(!(error), "%s", (error) ? (error)->message : "")
 
 struct CompiledGraph {
@@ -75,9 +77,16 @@ GPtrArray *run_package(const char *path, const GPtrArray *inputs, int threads)
         g_ptr_array_add(outputs, output);
         results[i] = om2_shaped_tensor(port, output->sizes, output->data);
     }
-    /* The second run finds the arena and the outputs dirty. */
-    for (int run = 0; run < 2; run++)
+    /* The second run finds the arena and the outputs dirty, which must make no difference. */
+    XXH64_hash_t digests[2] = { 0 };
+    for (int run = 0; run < 2; run++) {
         ck_assert_msg(om2_run(context, tensors, results) == OM2_OK, "%s", om2_last_error());
+        for (guint i = 0; i < outputs->len; i++) {
+            const Tensor *output = outputs->pdata[i];
+            digests[run] = XXH3_64bits_withSeed(output->data, tensor_bytes(output), digests[run]);
+        }
+    }
+    ck_assert_msg(digests[0] == digests[1], "the second run gives other results than the first");
     om2_context_destroy(context);
     om2_unload(model);
     return outputs;
