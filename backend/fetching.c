@@ -14,8 +14,8 @@ void plan_streams(const Machine *machine, Stage *stage)
             bytes += stage->expected.rows * stage->expected.columns *
                      (int64_t)om2_type_size(access->buffer->type);
     }
-    bool is_plain = !stage->transposed && !stage->stores_planes && !stage->anchor &&
-                    stage->expected.columns >= LONG_ROW;
+    bool is_plain = !stage->transposed && !stage->stores_planes && stage->interleaved_rows == 0 &&
+                    !stage->anchor && stage->expected.columns >= LONG_ROW;
     stage->fetches_ahead = stage->transposed ? bytes > machine->l2_bytes
                                              : is_plain && bytes > L2S_IN_L3 * machine->l2_bytes;
     /* Open sizes may turn out small. */

@@ -20,6 +20,12 @@ Shape set_space(Stage *stage, const Shape *shape, int split)
 static Shape set_space_across(Stage *stage, const Shape *shape, int split)
 {
     int last = shape->rank - 1;
+    if (split == IN_BUNDLES) {
+        Shape bundles = *shape;
+        bundles.dims[last] = dim_of(1);
+        stage->bundle = (int)dim_value(shape->dims[last]);
+        return set_space(stage, &bundles, last - 1);
+    }
     Perm move = split == ACROSS_PLANES
                     ? perm_move_axis(shape->rank, 1, last)
                     : perm_move_axis(shape->rank, last, split == ALONG_LINES ? 1 : last - 1);
@@ -86,6 +92,7 @@ Stage *build_split_stage(Planner *planner, const Group *group, int split)
                       .value = group->root,
                       .anchor = anchor,
                       .goes_along_lines = split == ALONG_LINES,
+                      .bundle = 1,
                       .product.terms_per_lane = 1,
                       .is_cache_copy = plan_of(planner, group->root)->is_cache_copy,
                       .sources = program_list(program),

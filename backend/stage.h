@@ -35,6 +35,7 @@ enum {
     ACROSS_ROWS = -1,   /* the last two axes change places */
     ALONG_LINES = -2,   /* the last axis follows the batch, so the columns are the one before it */
     ACROSS_PLANES = -3, /* the columns are the axis that follows the batch */
+    IN_BUNDLES = -4,    /* the columns are the last axis but one, and the last is left out */
 };
 
 /* stage.c: a nest's columns are the axes of its domain from `split` on. */

@@ -199,6 +199,9 @@ static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
         kernel->columns_first = kernel->block && rows <= 4L * SQUARE;
     } else if (stage->stores_planes) {
         kernel->band = 4L * SQUARE;
+    } else if (stage->interleaved_rows > 0) {
+        kernel->band = round_up(kernel->band, stage->interleaved_rows);
+        kernel->block = block < columns || !dim_is_static(stage->columns) ? block : 0;
     } else if (interleaves_rows(machine, stage) && block < columns) {
         kernel->band = stage->expected.period;
         kernel->block = round_up(block / kernel->band + 1, machine->lanes);

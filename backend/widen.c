@@ -26,7 +26,7 @@ static bool runs_along_rows(const Stage *stage, const Access *access, Dim period
     Dim within = dim_index("within", period), stride;
     Dim row = dim_add(dim_mul(dim_index("periods", periods), period), within);
     return dim_stride(dim_substitute(access->offset, stage->row, row), within, &stride) &&
-           dim_is(stride, 1);
+           dim_is(stride, stage->bundle);
 }
 
 /* The most rows over which `access` moves by one element per row, or 0. */
@@ -52,7 +52,7 @@ static const Expr *jumping_load(const Stage *stage, const Expr *expr, int depth)
     if (expr->kind == EXPR_LOAD)
         return expr->arg_count == 0 && type_fits_lane(expr->type) &&
                        dim_stride(expr->access->offset, stage->column, &stride) &&
-                       !dim_is(stride, 0) && !dim_is(stride, 1)
+                       !dim_is(stride, 0) && !dim_is(stride, stage->bundle)
                    ? expr
                    : NULL;
     const Expr *found = NULL;
@@ -67,7 +67,7 @@ static const Expr *load_to_transpose(const Stage *stage)
     enum { SEARCH_DEPTH = 6 };
     Dim stride;
     bool stores_rows =
-        dim_stride(stage->target->offset, stage->column, &stride) && dim_is(stride, 1);
+        dim_stride(stage->target->offset, stage->column, &stride) && dim_is(stride, stage->bundle);
     return stores_rows ? jumping_load(stage, stage->result, SEARCH_DEPTH) : NULL;
 }
 
@@ -101,6 +101,63 @@ static Stage *as_transposition(Planner *planner, const Group *group)
         }
     }
     return interleaved;
+}
+
+/* If the stage only moves rows that would fit in a lane, as a transposition of those; or NULL. */
+static Stage *as_bundles(Planner *planner, const Group *group, const Stage *rows)
+{
+    const Shape *shape = domain(group);
+    const Expr *load = rows->result;
+    Dim bytes = bytes_of(load->type, rows->columns), from, to;
+    if (load->kind != EXPR_LOAD || shape->rank < 3 || dim_is(rows->columns, 1) ||
+        !(dim_is(bytes, 2) || dim_is(bytes, 4)) ||
+        !dim_stride(load->access->offset, rows->column, &from) || !dim_is(from, 1) ||
+        !dim_stride(rows->target->offset, rows->column, &to) || !dim_is(to, 1))
+        return NULL;
+    Stage *stage = build_split_stage(planner, group, IN_BUNDLES);
+    if (load_to_transpose(stage) != stage->result)
+        return NULL;
+    stage->period = contiguous_rows(stage, stage->result->access, shape, shape->rank - 2);
+    if (MIN(expected_size(planner, stage->period), stage->expected.columns) <
+        planner->machine->lanes / 2)
+        return NULL;
+    transpose_load(planner, stage, stage->result);
+    return stage;
+}
+
+/* Whether each row of the target follows straight on from the one before, along the last axis but
+ * one. `across` has that axis as its columns. */
+static bool has_dense_rows(const Stage *stage, const Stage *across)
+{
+    Dim step, pitch;
+    return dim_is_static(stage->columns) &&
+           dim_stride(stage->target->offset, stage->column, &step) && dim_is(step, 1) &&
+           dim_stride(across->target->offset, across->column, &pitch) &&
+           dim_equal(pitch, stage->columns);
+}
+
+/* A few channels would leave most lanes empty, so the lanes take pixels. */
+static Stage *across_short_rows(Planner *planner, const Group *group, Stage *stage)
+{
+    int lanes = planner->machine->lanes;
+    const Shape *shape = domain(group);
+    if (shape->rank < 2 || stage->expected.columns >= lanes / 2)
+        return stage;
+    Stage *across = build_split_stage(planner, group, ACROSS_ROWS);
+    if (across->expected.columns < lanes)
+        return stage;
+    bool is_dense = !stage->anchor && !dim_is(stage->columns, 1) &&
+                    dim_equal(stage->columns, shape->dims[shape->rank - 1]) &&
+                    has_dense_rows(stage, across);
+    /* Where no vector holds the type, `cc` makes the best of a short row. */
+    if (is_dense && !type_fits_lane(stage->value->type))
+        return stage;
+    if (is_dense && run_along_columns(across, across->sources->len)) {
+        across->interleaved_rows = (int)dim_value(stage->columns);
+        across->is_plain_loop = false;
+        return across;
+    }
+    return stage->expected.columns <= lanes / 4 ? across : stage;
 }
 
 Stage *prefer_pixel_rows(Planner *planner, Stage *stage)
@@ -147,8 +204,9 @@ Stage *widen_stage(Planner *planner, Stage *stage)
     /* A window's bounds change from pixel to pixel. */
     if (stage->anchor && stage->anchor->op != IR_REDUCE)
         return stage;
-    Stage *transposition =
-        stage->anchor || columns_are_contiguous(stage) ? NULL : as_transposition(planner, group);
+    Stage *transposition = stage->anchor                   ? NULL
+                           : columns_are_contiguous(stage) ? as_bundles(planner, group, stage)
+                                                           : as_transposition(planner, group);
     if (transposition)
         return transposition;
     for (int split = domain(group)->rank - 2; split >= 0; split--) {
@@ -159,9 +217,5 @@ Stage *widen_stage(Planner *planner, Stage *stage)
             break;
         stage = wider;
     }
-    /* A few channels leave most lanes empty. */
-    if (domain(group)->rank < 2 || stage->expected.columns > planner->machine->lanes / 4)
-        return stage;
-    Stage *across = build_split_stage(planner, group, ACROSS_ROWS);
-    return across->expected.columns >= planner->machine->lanes ? across : stage;
+    return across_short_rows(planner, group, stage);
 }

@@ -62,6 +62,10 @@ void print_row_copy(Printer *printer);
 void bind_vector(Printer *printer, const Expr *expr, const char *vector);
 /* nest.c */
 void print_nest(Printer *printer);
+/* turning.c */
+void print_transposition(Printer *printer);
+void print_planes(Printer *printer);
+void print_interleaving(Printer *printer);
 /* product.c */
 void print_product(Printer *printer);
 void print_depthwise(Printer *printer);

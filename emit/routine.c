@@ -91,8 +91,8 @@ void print_routine_call(Printer *printer, const char *name)
     int axis = node->params.axis;
     switch (node->op) {
     case IR_SUPPRESS:
-        text_line(text, "suppress_boxes(%s, rows, %s, %s);", arguments, c_dim(text, sizes[1]),
-                  c_dim(text, sizes[2]));
+        text_line(text, "suppress_boxes(%s, rows, %s, %s, %s);", arguments, c_dim(text, sizes[1]),
+                  c_dim(text, sizes[2]), node->params.centred ? "true" : "false");
         break;
     case IR_FIND:
         text_line(text, "find_true(%s, %s, %s);", arguments, c_dim(text, shape->dims[0]),

@@ -364,9 +364,10 @@ Value *ir_conv(Builder *b, Value *x, Value *weights, const Window *window, int64
 }
 
 Value *ir_suppress(Builder *b, Value *boxes, Value *scores, Value *eligible, Value *limit,
-                   Value *overlap)
+                   Value *overlap, bool centred)
 {
-    return make(b, IR_SUPPRESS, NULL, 5, (Value *[]){ boxes, scores, eligible, limit, overlap });
+    return make(b, IR_SUPPRESS, &(Params){ .centred = centred }, 5,
+                (Value *[]){ boxes, scores, eligible, limit, overlap });
 }
 
 Value *ir_find(Builder *b, Value *mask, Dim count)

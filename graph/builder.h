@@ -123,11 +123,11 @@ Node *ir_recurrence(Builder *b, Graph *body, int states, int sequences, int inpu
                     Value *const *in);
 
 /* Greedy non-maximum suppression. boxes f32[batch, n, 4] hold two opposite corners (y1, x1, y2,
- * x2); scores f32 and eligible bool are [batch, classes, n]; limit is an i64 scalar and overlap an
- * f32 scalar. Gives i64[batch, classes, n]: the boxes that are kept, from best to worst, and then
- * -1. Entries from `limit` on hold anything. */
+ * x2), or if `centred` a centre and a size; scores f32 and eligible bool are [batch, classes, n];
+ * limit is an i64 scalar and overlap an f32 scalar. Gives i64[batch, classes, n]: the boxes that
+ * are kept, from best to worst, and then -1. Entries from `limit` on hold anything. */
 Value *ir_suppress(Builder *b, Value *boxes, Value *scores, Value *eligible, Value *limit,
-                   Value *overlap);
+                   Value *overlap, bool centred);
 /* The first `count` positions at which a bool vector is true, as i64, filled up with zeros. */
 Value *ir_find(Builder *b, Value *mask, Dim count);
 /* Gaussian elimination of the matrices x[batch, n, n], of f32 or f64. Gives [batch, more than n,

@@ -16,7 +16,7 @@ typedef struct Call {
     void *out;
     Tensor *in[MAX_TEXT_OPERANDS]; /* no other routine has more */
     int64_t outer, size, inner;
-    bool descending;
+    bool descending, centred;
     int fault;
 } Call;
 
@@ -72,6 +72,7 @@ static Tensor *run(const Computation *it, Routine *routine)
         .size = it->sizes[axis],
         .inner = dim_value(shape_product(shape, axis + 1, it->rank)),
         .descending = it->node->op == IR_SORT && it->params->descending,
+        .centred = it->node->op == IR_SUPPRESS && it->params->centred,
     };
     int ready = 0;
     for (; ready < it->node->input_count; ready++) {
@@ -94,7 +95,7 @@ static void suppress(Call *call)
     const int64_t *sizes = call->in[1]->sizes;
     suppress_boxes(call->out, call->in[0]->data, call->in[1]->data, call->in[2]->data,
                    call->in[3]->data, call->in[4]->data, (Range){ 0, sizes[0] * sizes[1] },
-                   sizes[1], sizes[2]);
+                   sizes[1], sizes[2], call->centred);
 }
 
 Tensor *compute_suppress(const Computation *it)

@@ -122,6 +122,7 @@ typedef struct Params {
         Perm perm;       /* transpose */
         AxisSet axes;    /* reduce */
         bool descending; /* sort */
+        bool centred;    /* suppress */
         Window window;   /* pool, conv */
         struct {
             Dim start, size;

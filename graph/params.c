@@ -58,6 +58,7 @@ static const struct {
     [FIELD_BEFORE] = { "before", FORM_DIM, offsetof(Params, pad.before) },
     [FIELD_AFTER] = { "after", FORM_DIM, offsetof(Params, pad.after) },
     [FIELD_DESCENDING] = { "descending", FORM_BOOL, offsetof(Params, descending) },
+    [FIELD_CENTRED] = { "centred", FORM_BOOL, offsetof(Params, centred) },
     [FIELD_WINDOW] = { "window", FORM_WINDOW_INT64, offsetof(Params, window.axes[0].size) },
     [FIELD_STRIDES] = { "strides", FORM_WINDOW_INT64, offsetof(Params, window.axes[0].stride) },
     [FIELD_DILATIONS] = { "dilations", FORM_WINDOW_INT64,
@@ -104,7 +105,7 @@ Shape field_numbers(Field field, const Params *params)
     case FORM_DIM:
         return lone(*(Dim *)member(field, params, 0));
     case FORM_BOOL:
-        return lone(dim_of(params->descending));
+        return lone(dim_of(*(bool *)member(field, params, 0)));
     case FORM_FUNCTION:
         return lone(dim_of(params->function));
     case FORM_ROUTINE:
@@ -203,7 +204,7 @@ static bool store_number(Field field, int position, Dim number, Params *params)
         *(int *)member(field, params, 0) = (int)value;
         return value == (int)value;
     case FORM_BOOL:
-        params->descending = value != 0;
+        *(bool *)member(field, params, 0) = value != 0;
         return value == 0 || value == 1;
     case FORM_SHAPE:
         params->shape.dims[params->shape.rank++] = number;

@@ -100,7 +100,7 @@ static const Primitive primitives[OP_COUNT] = {
                         ANY_INPUTS,
                         infer_recurrence,
                         { FIELD_STATES, FIELD_SEQUENCES, FIELD_BODY } },
-    [IR_SUPPRESS] = { "suppress", 5, infer_suppress, { FIELD_NONE } },
+    [IR_SUPPRESS] = { "suppress", 5, infer_suppress, { FIELD_CENTRED } },
     [IR_FOURIER] = { "fourier", 2, infer_fourier, { FIELD_NONE } },
     [IR_FIND] = { "find", 1, infer_find, { FIELD_SHAPE } },
     [IR_ELIMINATE] = { "eliminate", 1, infer_eliminate, { FIELD_NONE } },

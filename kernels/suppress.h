@@ -12,23 +12,40 @@
 SCALAR_2(f32, larger, f32, a > b ? a : b)
 SCALAR_2(f32, smaller, f32, a < b ? a : b)
 
-/* The length that two sides share. Each has its ends, in either order, at [0] and [2]. */
-static inline float shared_length(const float *a, const float *b)
+/* Its ends, in either order. */
+typedef struct Side {
+    float start, end;
+} Side;
+
+INLINE Side side_of(const float *box, int axis, bool centred)
 {
-    return smaller(larger(a[0], a[2]), larger(b[0], b[2])) -
-           larger(smaller(a[0], a[2]), smaller(b[0], b[2]));
+    const float first = box[axis], second = box[2 + axis];
+    return centred ? (Side){ first - second * 0.5F, first + second * 0.5F }
+                   : (Side){ first, second };
+}
+
+INLINE float shared_length(Side a, Side b)
+{
+    return smaller(larger(a.start, a.end), larger(b.start, b.end)) -
+           larger(smaller(a.start, a.end), smaller(b.start, b.end));
+}
+
+INLINE float area_of(Side down, Side across)
+{
+    return f32_abs((down.end - down.start) * (across.end - across.start));
 }
 
 /* Whether their intersection over their union exceeds `overlap`. */
-static inline bool boxes_overlap(const float *a, const float *b, float overlap)
+INLINE bool boxes_overlap(const float *a, const float *b, float overlap, bool centred)
 {
-    float height = shared_length(a, b), width = shared_length(a + 1, b + 1);
-    if (!(smaller(height, width) > 0))
+    const Side a_down = side_of(a, 0, centred), b_down = side_of(b, 0, centred);
+    const float height = shared_length(a_down, b_down);
+    if (!(height > 0))
         return false;
-    float a_area = f32_abs((a[2] - a[0]) * (a[3] - a[1]));
-    float b_area = f32_abs((b[2] - b[0]) * (b[3] - b[1]));
-    float shared = height * width;
-    return shared / (a_area + b_area - shared) > overlap;
+    const Side a_across = side_of(a, 1, centred), b_across = side_of(b, 1, centred);
+    const float width = shared_length(a_across, b_across), shared = height * width;
+    return width > 0 &&
+           shared / (area_of(a_down, a_across) + area_of(b_down, b_across) - shared) > overlap;
 }
 
 /* Smaller for a better score, and among equals for an earlier box. A NaN is the best. */
@@ -52,7 +69,8 @@ static inline void sift_word(u64 *heap, i64 size, i64 hole, u64 word)
 }
 
 /* Returns how many boxes it has kept. The best is heap[size - 1]. */
-static inline i64 keep_best(u64 *heap, i64 size, const float *boxes, i64 limit, float overlap)
+INLINE i64 keep_best(u64 *heap, i64 size, const float *boxes, i64 limit, float overlap,
+                     bool centred)
 {
     for (i64 i = size / 2; i-- > 0;)
         sift_word(heap, size, i, heap[i]);
@@ -61,8 +79,8 @@ static inline i64 keep_best(u64 *heap, i64 size, const float *boxes, i64 limit, 
         u64 box = heap[0] & UINT32_MAX;
         sift_word(heap, waiting, 0, heap[waiting]);
         i64 rival = 0;
-        while (rival < count &&
-               !boxes_overlap(boxes + heap[size - 1 - rival] * 4, boxes + box * 4, overlap))
+        while (rival < count && !boxes_overlap(boxes + heap[size - 1 - rival] * 4, boxes + box * 4,
+                                               overlap, centred))
             rival++;
         if (rival == count)
             heap[size - ++count] = box;
@@ -71,9 +89,9 @@ static inline i64 keep_best(u64 *heap, i64 size, const float *boxes, i64 limit, 
 }
 
 /* As ir_suppress() describes, for some of the batch * classes `lines`. */
-static inline void suppress_boxes(i64 *out, const float *boxes, const float *scores,
-                                  const boolean *eligible, const i64 *limit, const float *overlap,
-                                  Range lines, i64 classes, i64 n)
+INLINE void suppress_boxes(i64 *out, const float *boxes, const float *scores,
+                           const boolean *eligible, const i64 *limit, const float *overlap,
+                           Range lines, i64 classes, i64 n, bool centred)
 {
     for (i64 line = lines.begin; line < lines.end; line++) {
         u64 *words = (u64 *)out + line * n;
@@ -84,7 +102,8 @@ static inline void suppress_boxes(i64 *out, const float *boxes, const float *sco
         }
         for (i64 i = 0; i < size; i++)
             words[i] = candidate_word(scores[line * n + (i64)words[i]], (i64)words[i]);
-        i64 count = keep_best(words, size, boxes + line / classes * n * 4, *limit, *overlap);
+        i64 count =
+            keep_best(words, size, boxes + line / classes * n * 4, *limit, *overlap, centred);
         for (i64 i = 0; i < index_min(count, size / 2); i++) {
             u64 first = words[i];
             words[i] = words[size - 1 - i];

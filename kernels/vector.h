@@ -270,6 +270,19 @@ INLINE void transpose_square(vf32 *square)
     }
 }
 
+/* Vector number `part` of those that take a lane from each of `ways` planes in turn. */
+INLINE vf32 vf32_interleave(const vf32 *planes, int ways, int part)
+{
+    const vbool places = LANE_NUMBERS + part * LANES, lanes = places / ways;
+    vf32 value = planes[0];
+    UNROLL
+    for (int way = 1; way < ways; way++) {
+        const vbool is_new = places % ways == way, kept = way == 1 ? lanes : LANE_NUMBERS;
+        value = vf32_pick(value, planes[way], (is_new & (LANES + lanes)) | (~is_new & kept));
+    }
+    return value;
+}
+
 VECTOR_FOLD(add)
 VECTOR_FOLD(mul)
 VECTOR_FOLD(at_least)

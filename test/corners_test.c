@@ -70,6 +70,7 @@ static void folds(Trial *trial, Builder *b)
         output(trial, ir_reduce(b, terms % 3 ? FN_MIN : FN_MAX, rows, AXIS_BIT(1)));
     }
     output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 2, 140000), AXIS_BIT(1)));
+    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F64, 5, 3, 37), AXIS_BIT(0) | AXIS_BIT(2)));
     Value *large = INPUT(OM2_F32, 990, 270);
     output(trial, ir_reduce(b, FN_ADD, large, AXIS_BIT(0)));
     output(trial, ir_sub(b, large, ir_reduce(b, FN_MAX, large, AXIS_BIT(1))));
@@ -191,6 +192,14 @@ static void transpositions(Trial *trial, Builder *b)
     output(trial, move_axis(b, INPUT(OM2_I16, 75, 19), 0, 1));
     output(trial, move_axis(b, INPUT(OM2_I16, 30, 5, 6), 1, 2));
     output(trial, to_channels_first(b, INPUT(OM2_F32, 2, 50, 61, 3)));
+    output(trial, move_axis(b, INPUT(OM2_I8, 2, 45, 37, 2), 1, 2));
+    output(trial, move_axis(b, INPUT(OM2_I8, 21, 35, 4), 0, 1));
+    output(trial, move_axis(b, INPUT(OM2_I64, 3, 101), 0, 1));
+    for (int64_t planes = 2; planes < 8; planes += planes - 1) {
+        Value *picture =
+            ir_add(b, INPUT(OM2_F32, 2, planes, 3, 4001), INPUT(OM2_F32, planes, 1, 1));
+        output(trial, to_channels_last(b, planes == 3 ? ir_cast(b, picture, OM2_I8) : picture));
+    }
     output(trial, merge_axes(b, move_axis(b, INPUT(OM2_F32, 3, 20, 41), 1, 2), 0, 2));
 }
 

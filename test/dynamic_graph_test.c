@@ -187,9 +187,11 @@ START_TEST(suppression_keeps_the_best_of_boxes_that_overlap)
     Value *scores = constant_from(b, OM2_F32, "1,3,3", "3 2 2 -3 -2 -0.5 1 1 1");
     Value *eligible = constant_from(b, OM2_BOOL, "1,3,3", "1 1 1 1 1 1 0 1 0");
     Value *half = ir_scalar(b, OM2_F32, 0.5);
-    assert_constant(ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 9), half),
-                    "i64[1,3,3] 0 2 -1 2 1 -1 1 -1 -1");
-    Value *best = ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 1), half);
+    assert_constant(
+        ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 9), half, false),
+        "i64[1,3,3] 0 2 -1 2 1 -1 1 -1 -1");
+    Value *best =
+        ir_suppress(b, boxes, scores, eligible, ir_int_scalar(b, OM2_I64, 1), half, false);
     assert_constant(ir_slice(b, best, 2, dim_of(0), dim_of(1), 1), "i64[1,3,1] 0 2 1");
 }
 END_TEST

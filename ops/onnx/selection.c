@@ -110,14 +110,6 @@ static Value *lower_unique(Builder *b, const Call *op)
 }
 
 /* Overlaps do not depend on which axis comes first, so x and y stay as they are. */
-static Value *corners_from_centres(Builder *b, Value *boxes)
-{
-    Value *centres = slice_of(b, boxes, 2, dim_of(0), dim_of(2));
-    Value *halves = times(b, slice_of(b, boxes, 2, dim_of(2), dim_of(2)), 0.5);
-    Value *low = ir_sub(b, centres, halves);
-    return join(b, low, ir_add(b, centres, halves), 2);
-}
-
 /* Some exporters leave a scalar out by giving an empty tensor. */
 static Value *scalar_if_any(const Call *op, int position)
 {
@@ -132,8 +124,6 @@ static Value *lower_non_max_suppression(Builder *b, const Call *op)
     if (!op_require_shape(op, 0, &shape))
         return NULL;
     Value *boxes = ir_reshape(b, op->in[0], &shape);
-    if (op_flag(op, "center_point_box", false))
-        boxes = corners_from_centres(b, boxes);
     Value *limit = scalar_if_any(op, 2), *overlap = scalar_if_any(op, 3);
     limit = limit ? ir_cast(b, limit, OM2_I64) : ir_dim(b, dim_of(0));
     overlap = overlap ? overlap : like(b, scores, 0);
@@ -141,7 +131,8 @@ static Value *lower_non_max_suppression(Builder *b, const Call *op)
     Value *threshold = scalar_if_any(op, 4);
     Value *eligible =
         threshold ? ir_less(b, threshold, scores) : filled(b, OM2_BOOL, 1, &scores->shape);
-    Value *candidates = ir_suppress(b, boxes, scores, eligible, limit, overlap);
+    Value *candidates = ir_suppress(b, boxes, scores, eligible, limit, overlap,
+                                    op_flag(op, "center_point_box", false));
     Dim most;
     if (scalar_is_dim(b, limit, &most))
         candidates = slice_of(b, candidates, 2, dim_of(0),
