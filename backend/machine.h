@@ -22,6 +22,7 @@ typedef struct Machine {
     /* It can add beside its multipliers at full speed, with an operand broadcast from memory. */
     bool has_spare_adders;
     bool has_signed_dots; /* its byte dots take i8 by i8, rather than u8 by i8 */
+    bool has_slow_stores; /* to many streams at once, unless their lines are fetched ahead */
 } Machine;
 
 /* Ends with one that has no name. */

@@ -22,12 +22,18 @@ static int64_t row_block(const Planner *planner, const Node *reduce, Dim length)
                : 0;
 }
 
+static bool reduces_last_axes(const Node *reduce)
+{
+    AxisSet axes = reduce->params.axes;
+    return axes == AXIS_BIT(reduce->in[0]->shape.rank) - AXIS_BIT(__builtin_ctz(axes));
+}
+
 /* The last axes as one row for each result, if they are all that is reduced; or NULL. */
 static Value *as_rows(Builder *b, const Node *reduce)
 {
     const Shape *shape = &reduce->in[0]->shape;
     int first = __builtin_ctz(reduce->params.axes);
-    if (reduce->params.axes != AXIS_BIT(shape->rank) - AXIS_BIT(first))
+    if (!reduces_last_axes(reduce))
         return NULL;
     return ir_reshape(
         b, reduce->in[0],
@@ -36,7 +42,8 @@ static Value *as_rows(Builder *b, const Node *reduce)
 }
 
 /* With few results there would be little to share among threads. Rows can be shared, and can be
- * reduced by the kernel that makes them. Where none does, or they are short, blocks are quicker. */
+ * reduced by the kernel that makes them. Where none does, or they are short, blocks are quicker.
+ * Rows that lie apart in a large tensor are likewise taken first, in the order of memory. */
 Value *reduce_rows_first(Planner *planner, Node *node)
 {
     enum { FEW_RESULTS = 8, SHORT_ROW = 64, MANY_ELEMENTS = 1 << 14 };
@@ -44,9 +51,15 @@ Value *reduce_rows_first(Planner *planner, Node *node)
     Value *x = node->in[0];
     const Shape *shape = &x->shape;
     AxisSet last = shape->rank > 0 ? AXIS_BIT(shape->rank - 1) : 0;
-    if (!(node->params.axes & last) || node->params.axes == last ||
-        expected_size(planner, shape_elements(&node->out[0]->shape)) >= FEW_RESULTS ||
-        expected_size(planner, shape_elements(shape)) < MANY_ELEMENTS)
+    if (!(node->params.axes & last) || node->params.axes == last)
+        return NULL;
+    int64_t elements = expected_size(planner, shape_elements(shape));
+    bool has_few_results =
+        elements >= MANY_ELEMENTS &&
+        expected_size(planner, shape_elements(&node->out[0]->shape)) < FEW_RESULTS;
+    bool is_spread = !reduces_last_axes(node) &&
+                     elements * (int64_t)om2_type_size(x->type) > planner->machine->l2_bytes;
+    if (!has_few_results && !is_spread)
         return NULL;
     bool is_short = expected_size(planner, shape->dims[shape->rank - 1]) < SHORT_ROW;
     bool is_input = !beneath_reshapes(x)->node;

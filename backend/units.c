@@ -255,7 +255,7 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     if (product->is_unpacked) {
-        product->terms_ahead = stage->expected.depth > 2L * TERMS_AHEAD ? TERMS_AHEAD : 0;
+        product->terms_ahead = stage->expected.depth >= SHORT_SUM ? TERMS_AHEAD : 0;
         return;
     }
     /* The tiles that use one panel share the fetching of the next. */

@@ -215,23 +215,19 @@ static const char *scalar_fold_function(Printer *printer, const Expr *fold)
                  function_info(fold->function)->name);
 }
 
-/* Folds the first `loops` into `totals`, or into `tails` if some lanes are missing. Given the
- * count, `cc` keeps them in registers. */
-static void fold_into_array(Printer *printer, const Expr *fold, const char *totals,
-                            const char *tails, int loops)
+/* Folds the first `loops` into `totals`. Given the count, `cc` keeps them in registers. */
+static void fold_into_array(Printer *printer, const Expr *fold, const char *totals, int loops)
 {
     Text *text = printer->text;
+    const char *before = piece(text, "%s[lane] = %s(%s[lane], ", totals,
+                               scalar_fold_function(printer, fold), totals);
     for (int is_tail = 0; is_tail < 2; is_tail++) {
-        const char *array = is_tail ? tails : totals;
         Scope scope = enter_scope(printer);
         text_open(text, "if (count %s LANES)", is_tail ? "<" : ">=");
         if (!is_tail)
             text_line(text, "const int64_t count = LANES;");
         open_loops(printer, fold->loops, loops);
-        lane_by_lane(printer, fold->args[0],
-                     piece(text, "%s[lane] = %s(%s[lane], ", array,
-                           scalar_fold_function(printer, fold), array),
-                     ")");
+        lane_by_lane(printer, fold->args[0], before, ")");
         leave_scope(printer, scope);
     }
 }
@@ -239,7 +235,7 @@ static void fold_into_array(Printer *printer, const Expr *fold, const char *tota
 const char *fold_in_lanes(Printer *printer, const Expr *fold)
 {
     const char *totals = start_array_fold(printer, fold);
-    fold_into_array(printer, fold, totals, totals, fold->loops->count);
+    fold_into_array(printer, fold, totals, fold->loops->count);
     return bind_name(printer, fold, true, totals);
 }
 
@@ -248,20 +244,15 @@ const char *fold_across_array(Printer *printer, const Expr *fold)
     Text *text = printer->text;
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
     const char *totals = start_array_fold(printer, fold), *variable = c_dim(text, inner->variable);
-    /* A tail in the midst of the loops would keep the totals in memory. */
-    const char *tails = fold->loops->count > 1 ? start_array_fold(printer, fold) : totals;
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
     text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
               c_dim(text, inner->end), variable);
     declare_count(printer, inner->variable, inner->end);
     printer->along = inner->variable;
-    fold_into_array(printer, fold, totals, tails, 0);
+    fold_into_array(printer, fold, totals, 0);
     printer->along = dim_of(0);
     leave_scope(printer, scope);
-    if (tails != totals)
-        text_line(text, "EACH_LANE %s[lane] = %s(%s[lane], %s[lane]);", totals,
-                  scalar_fold_function(printer, fold), totals, tails);
     text_line(text, "FOLD_ARRAY(%s, %s);", scalar_fold_function(printer, fold), totals);
     return define_name(printer, fold, false, piece(text, "%s[0]", totals));
 }

@@ -43,11 +43,13 @@ static void print_square(Printer *printer, int packing)
     }
     text_close(text);
     text_line(text, "transpose_square(square);");
-    text_open(
-        text,
-        "for (int64_t row = top, column = left; row < index_min(top + LANES, rows.end); row++)");
+    text_open(text, "%s for (int i = 0; i < LANES; i++)",
+              unroll_pragma(printer->stage->vector_cost <= MAX_UNROLLED_CYCLES));
+    text_line(text, "const int64_t row = top + i, column = left;");
+    text_line(text, "if (row >= rows.end) break;");
     const Access *target = printer->stage->target;
-    print_fetch_ahead(printer, address(printer, target->buffer, target->offset));
+    if (printer->machine->has_slow_stores)
+        print_fetch_ahead(printer, address(printer, target->buffer, target->offset));
 }
 
 /* Narrow elements that are only moved can share a lane. */
@@ -71,19 +73,19 @@ void print_transposition(Printer *printer)
         text_open(text, "for (; left + %d * LANES <= columns.end; left += %d * LANES)", packing,
                   packing);
         print_square(printer, packing);
-        text_line(text, "__builtin_memcpy(%s, &square[row - top], sizeof(vf32));",
+        text_line(text, "__builtin_memcpy(%s, &square[i], sizeof(vf32));",
                   address(printer, stage->target->buffer, stage->target->offset));
         text_close_to(text, depth);
     }
     text_open(text, "for (; left < columns.end; left += LANES)");
     print_square(printer, 1);
     if (stage->bundle > 1) {
-        text_line(text, "v%s_store((void *)(%s), (vi32)square[row - top], columns.end - left);",
+        text_line(text, "v%s_store((void *)(%s), (vi32)square[i], columns.end - left);",
                   om2_type_name(moved_type(stage)),
                   address(printer, stage->target->buffer, stage->target->offset));
         return;
     }
-    bind_vector(printer, stage->transposed, "square[row - top]");
+    bind_vector(printer, stage->transposed, "square[i]");
     print_result(printer);
 }
 

@@ -70,7 +70,7 @@ static void folds(Trial *trial, Builder *b)
         output(trial, ir_reduce(b, terms % 3 ? FN_MIN : FN_MAX, rows, AXIS_BIT(1)));
     }
     output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 2, 140000), AXIS_BIT(1)));
-    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F64, 5, 3, 37), AXIS_BIT(0) | AXIS_BIT(2)));
+    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F64, 50, 41, 67), AXIS_BIT(0) | AXIS_BIT(2)));
     Value *large = INPUT(OM2_F32, 990, 270);
     output(trial, ir_reduce(b, FN_ADD, large, AXIS_BIT(0)));
     output(trial, ir_sub(b, large, ir_reduce(b, FN_MAX, large, AXIS_BIT(1))));
