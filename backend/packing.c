@@ -4,6 +4,7 @@
 #include "backend/paired.h"
 #include "backend/small_weights.h"
 #include "backend/windows.h"
+#include "kernels/product.h"
 
 Value *with_unit_axis(Builder *b, Value *x, int position)
 {
@@ -80,6 +81,9 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     /* Open columns may be few, and the rest of a wide panel would be padding. */
     if (!dim_is_static(sizes[1]))
         method->vectors = MIN(method->vectors, 2);
+    /* A short sum waits for memory, where a taller tile loads less for each store. */
+    if (method->is_unpacked && size.depth < MIN_RUN)
+        method->vectors = MIN(method->vectors, MAX_PANEL_VECTORS / 2);
     if (matrices->type == OM2_F64)
         method->vectors = MAX(method->vectors / 2, 1);
     if (!method->is_unpacked)
