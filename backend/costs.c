@@ -277,7 +277,7 @@ double stage_cycles(const Machine *machine, const Stage *stage, int64_t band, in
         return cycles;
 
     int64_t depth = stage->expected.depth, period = stage->expected.period;
-    ProductSize size = { period, columns * tile_row_registers(product) / product->tile_vectors,
+    ProductSize size = { period, columns * product->registers_per_vector,
                          depth,  depth / stage->expected.run,
                          0,      stage->expected.line };
     if (product->is_paired)

@@ -30,13 +30,13 @@ static void note_reading(Planner *planner, const Value *value, Reading reading)
     all->recomputed = MAX(all->recomputed, reading.recomputed);
 }
 
-/* A tile would be stored one element to a cache line, over more memory than the cache holds. */
+/* A tile would be stored one element to a cache line, over more memory than L1 holds. */
 static bool scatters_widely(const Planner *planner, const Node *transpose)
 {
     return moves_last_axis(transpose) &&
            expected_size(planner, shape_elements(&transpose->out[0]->shape)) *
                    (int64_t)sizeof(float) >
-               planner->machine->l2_bytes / 2;
+               planner->machine->l1_bytes;
 }
 
 /* Whether it is made from whole rows that a gather picks, and so must be made a row at a time. */

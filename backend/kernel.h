@@ -81,6 +81,7 @@ struct Expr {
 /* Sums left * right over `taps` and `run`, a register tile at a time. */
 typedef struct Product {
     int tile_rows, tile_vectors;
+    int registers_per_vector; /* two for f64, unless its columns are few enough for one */
     int tail_rows;  /* of a smaller tile for the last few of an open number of rows, or 0 */
     bool is_paired; /* see kernels/paired.h. A tile reads, but ignores, rows past the band's end */
     bool is_unpacked; /* `right` is a plain matrix, and follows `run` */
@@ -275,7 +276,7 @@ bool is_stream(const Stage *stage, const Access *access);
 /* The vector registers that a row of the product's tile takes. */
 static inline int tile_row_registers(const Product *product)
 {
-    return product->tile_vectors * (product->left->buffer->type == OM2_F64 ? 2 : 1);
+    return product->tile_vectors * product->registers_per_vector;
 }
 
 /* Where the run starts among the terms of the sum. */

@@ -110,6 +110,9 @@ static bool reads_unpacked(Planner *planner, const Node *node)
     const Machine *machine = planner->machine;
     int last = right->shape.rank - 1;
     int64_t rows = expected_rows(planner, matmul_period(node));
+    /* Half of a panel would be padding. */
+    if (fits_one_register(machine, right) && rows >= MIN_ROWS_TO_PACK)
+        return true;
     if (plan_of(planner, right)->is_weight || (source->node && op_is_view(source->node->op)))
         return false;
     /* A reduction would compute the matrix as it goes, and keeps more digits of a long sum. */

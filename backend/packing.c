@@ -59,6 +59,7 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 /* Each of the matrices meets `rows` rows. */
 static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
 {
+    enum { FEW_ROWS = 3 };
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
     ProductSize size = { expected_rows(planner, rows),
                          expected_size(planner, sizes[1]),
@@ -81,8 +82,8 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     /* Open columns may be few, and the rest of a wide panel would be padding. */
     if (!dim_is_static(sizes[1]))
         method->vectors = MIN(method->vectors, 2);
-    /* A short sum waits for memory, where a taller tile loads less for each store. */
-    if (method->is_unpacked && size.depth < MIN_RUN)
+    /* Its vectors may straddle cache lines, and a taller tile loads fewer of them. */
+    if (method->is_unpacked && size.rows > FEW_ROWS)
         method->vectors = MIN(method->vectors, MAX_PANEL_VECTORS / 2);
     if (matrices->type == OM2_F64)
         method->vectors = MAX(method->vectors / 2, 1);
@@ -90,6 +91,12 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
         node->in[1] =
             shrink_panels(planner, node, pack_panels(planner, matrices, method->vectors), format);
     return NULL;
+}
+
+bool fits_one_register(const Machine *machine, const Value *matrices)
+{
+    return matrices->type == OM2_F64 &&
+           dim_range(matrices->shape.dims[matrices->shape.rank - 1]).high <= machine->lanes / 2;
 }
 
 Dim matmul_period(const Node *node)

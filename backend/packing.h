@@ -22,6 +22,8 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors);
 Value *pack_matmul(Planner *planner, Node *node);
 Value *pack_conv(Planner *planner, Node *node);
 
+/* Whether a row of these matrices of f64 does. */
+bool fits_one_register(const Machine *machine, const Value *matrices);
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);
 

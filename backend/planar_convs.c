@@ -22,8 +22,11 @@ bool make_planar(Planner *planner, Node *node)
     const Value *picture = node->in[0], *result = node->out[0];
     int last = result->shape.rank - 1, enough = planner->machine->lanes / 2;
     int64_t groups = node->params.groups;
+    bool is_depthwise =
+        dim_is(picture->shape.dims[last], groups) && dim_is(result->shape.dims[last], groups);
+    bool has_few_filters = dim_range(result->shape.dims[last]).high <= enough / 2;
     if (picture->type != OM2_F32 || !lies_in_planes(picture) ||
-        !dim_is(picture->shape.dims[last], groups) || !dim_is(result->shape.dims[last], groups) ||
+        !(is_depthwise || has_few_filters) ||
         expected_size(planner, result->shape.dims[last - 1]) < 2L * enough)
         return false;
     ValuePlan *plan = plan_of(planner, result);

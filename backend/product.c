@@ -135,6 +135,9 @@ Shape build_product(StageBuilder *builder)
     product->tile_vectors = method->vectors;
     product->is_paired = method->is_paired;
     product->is_unpacked = method->is_unpacked;
+    if (node->in[0]->type == OM2_F64 &&
+        !(method->is_unpacked && fits_one_register(builder->planner->machine, node->in[1])))
+        product->registers_per_vector = 2;
     product->terms_per_lane = terms_per_lane(node->in[0]);
     product->format = method->format;
     product->depth = method->depth;

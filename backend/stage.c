@@ -93,7 +93,7 @@ Stage *build_split_stage(Planner *planner, const Group *group, int split)
                       .anchor = anchor,
                       .goes_along_lines = split == ALONG_LINES,
                       .bundle = 1,
-                      .product.terms_per_lane = 1,
+                      .product = { .registers_per_vector = 1, .terms_per_lane = 1 },
                       .is_cache_copy = plan_of(planner, group->root)->is_cache_copy,
                       .sources = program_list(program),
                       .nodes = program_list(program) };

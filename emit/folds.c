@@ -215,21 +215,50 @@ static const char *scalar_fold_function(Printer *printer, const Expr *fold)
                  function_info(fold->function)->name);
 }
 
+static void fold_each_lane(Printer *printer, const Expr *fold, const char *totals,
+                           const char *choice)
+{
+    lane_by_lane(printer, fold->args[0],
+                 piece(printer->text, "%s[lane] = %s(%s[lane], %s", totals,
+                       scalar_fold_function(printer, fold), totals, choice),
+                 ")");
+}
+
 /* Folds the first `loops` into `totals`. Given the count, `cc` keeps them in registers. */
 static void fold_into_array(Printer *printer, const Expr *fold, const char *totals, int loops)
 {
     Text *text = printer->text;
-    const char *before = piece(text, "%s[lane] = %s(%s[lane], ", totals,
-                               scalar_fold_function(printer, fold), totals);
     for (int is_tail = 0; is_tail < 2; is_tail++) {
         Scope scope = enter_scope(printer);
         text_open(text, "if (count %s LANES)", is_tail ? "<" : ">=");
         if (!is_tail)
             text_line(text, "const int64_t count = LANES;");
         open_loops(printer, fold->loops, loops);
-        lane_by_lane(printer, fold->args[0], before, ")");
+        fold_each_lane(printer, fold, totals, "");
         leave_scope(printer, scope);
     }
+}
+
+/* The last vector ends where the terms do, and leaves out those that it shares with the one before.
+ */
+static void fold_whole_vectors(Printer *printer, const Expr *fold, const char *totals,
+                               const Loop *inner)
+{
+    Text *text = printer->text;
+    const char *variable = c_dim(text, inner->variable);
+    Dim lanes = dim_of(printer->machine->lanes), rest = dim_mod(inner->end, lanes);
+    text_line(text, "const int64_t count = LANES;");
+    Scope scope = enter_scope(printer);
+    text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
+              c_dim(text, dim_sub(inner->end, rest)), variable);
+    fold_each_lane(printer, fold, totals, "");
+    leave_scope(printer, scope);
+    if (dim_is(rest, 0))
+        return;
+    text_line(text, "const int64_t %s = %s;", variable, c_dim(text, dim_sub(inner->end, lanes)));
+    fold_each_lane(printer, fold, totals,
+                   piece(text, "lane < %s ? %s : ", c_dim(text, dim_sub(lanes, rest)),
+                         scalar_text(printer, fold->args[1])));
 }
 
 const char *fold_in_lanes(Printer *printer, const Expr *fold)
@@ -246,11 +275,16 @@ const char *fold_across_array(Printer *printer, const Expr *fold)
     const char *totals = start_array_fold(printer, fold), *variable = c_dim(text, inner->variable);
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
-    text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
-              c_dim(text, inner->end), variable);
-    declare_count(printer, inner->variable, inner->end);
     printer->along = inner->variable;
-    fold_into_array(printer, fold, totals, 0);
+    if (dim_range(inner->end).low >= printer->machine->lanes) {
+        text_open(text, "%s", "");
+        fold_whole_vectors(printer, fold, totals, inner);
+    } else {
+        text_open(text, "for (int64_t %s = 0; %s < %s; %s += LANES)", variable, variable,
+                  c_dim(text, inner->end), variable);
+        declare_count(printer, inner->variable, inner->end);
+        fold_into_array(printer, fold, totals, 0);
+    }
     printer->along = dim_of(0);
     leave_scope(printer, scope);
     text_line(text, "FOLD_ARRAY(%s, %s);", scalar_fold_function(printer, fold), totals);

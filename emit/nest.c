@@ -3,12 +3,14 @@
 
 enum { RUN = 64 };
 
-/* Whether each row is a plain copy of elements that have no quicker vector form. */
+/* Whether each row is a plain copy, and so long that memcpy() beats its vector form. */
 static bool copies_rows(const Stage *stage)
 {
+    enum { LONG_ROW = 32, LONG_FLOAT_ROW = 2048 };
     const Expr *load = stage->result;
     Dim from, to;
-    return load->kind == EXPR_LOAD && load->type != OM2_F32 && stage->expected.columns >= 32 &&
+    return load->kind == EXPR_LOAD &&
+           stage->expected.columns >= (load->type == OM2_F32 ? LONG_FLOAT_ROW : LONG_ROW) &&
            (load->arg_count == 0 || !expr_mentions(load->args[0], stage->column)) &&
            dim_stride(load->access->offset, stage->column, &from) && dim_is(from, 1) &&
            dim_stride(stage->target->offset, stage->column, &to) && dim_is(to, 1);

@@ -172,8 +172,8 @@ static const char *panel_argument(Printer *printer)
     const char *start = run_start(printer, product->right);
     if (!product->is_unpacked)
         return start;
-    Dim floats = dim_of(tile_row_registers(product) / product->tile_vectors), pitch,
-        width = dim_of((int64_t)product->tile_vectors * printer->machine->lanes);
+    Dim floats = dim_of((int64_t)(om2_type_size(product->right->buffer->type) / sizeof(float))),
+        pitch, width = dim_of((int64_t)product->tile_vectors * printer->machine->lanes);
     dim_stride(product->right->offset, product->run.variable, &pitch);
     if (dim_range(stage->columns).high <= dim_value(width))
         width = stage->columns;
@@ -264,7 +264,7 @@ const char *open_sums(Printer *printer, const Loops *taps)
         text_line(text, "const float *right = %s;", run_start(printer, product->right));
     }
     const char *sum = piece(text, "%s[(i * %d + j) * %d]", open_tiles(printer, taps), vectors,
-                            tile_row_registers(product) / vectors);
+                            product->registers_per_vector);
     text_open(text, "UNROLL for (int j = 0; j < %d; j++)", vectors);
     text_line(text, "const int64_t row = top + i, column = panel + j * LANES;");
     Dim vector_count = dim_ceil_div(stage->columns, dim_of(printer->machine->lanes));

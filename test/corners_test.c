@@ -60,6 +60,7 @@ static void windows(Trial *trial, Builder *b)
     output(trial, ir_pool(b, FN_MAX, to_channels_last(b, INPUT(OM2_I8, 1, 2, 5, 40)), &padded));
     Value *long_lines = to_channels_last(b, INPUT(OM2_F32, 1, 3, 6, 301));
     output(trial, ir_conv(b, long_lines, INPUT(OM2_F32, 3, 3, 1, 3), &padded, 3));
+    output(trial, ir_conv(b, long_lines, INPUT(OM2_F32, 3, 3, 3, 2), &padded, 1));
 }
 
 static void folds(Trial *trial, Builder *b)
@@ -70,6 +71,7 @@ static void folds(Trial *trial, Builder *b)
         output(trial, ir_reduce(b, terms % 3 ? FN_MIN : FN_MAX, rows, AXIS_BIT(1)));
     }
     output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 2, 140000), AXIS_BIT(1)));
+    output(trial, ir_reduce(b, FN_MAX, INPUT(OM2_F64, 5, 3, 19), AXIS_BIT(0) | AXIS_BIT(2)));
     output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F64, 50, 41, 67), AXIS_BIT(0) | AXIS_BIT(2)));
     Value *large = INPUT(OM2_F32, 990, 270);
     output(trial, ir_reduce(b, FN_ADD, large, AXIS_BIT(0)));
@@ -91,6 +93,7 @@ static void unpacked_matrices(Trial *trial, Builder *b)
         output(trial, ir_matmul(b, INPUT(type, 3, size[0], size[1]),
                                 move_axis(b, INPUT(type, size[1], 3, size[2]), 1, 0)));
     }
+    output(trial, ir_matmul(b, INPUT(OM2_F64, 29, 11), INPUT(OM2_F64, 11, 3)));
     Value *x = INPUT(OM2_F32, 90, 150), *turned = move_axis(b, x, 0, 1);
     output(trial, ir_matmul(b, turned, INPUT(OM2_F32, 90, 3)));
     output(trial, ir_matmul(b, INPUT(OM2_F32, 2, 150), turned));
