@@ -89,6 +89,18 @@ static bool runs_alone(const Stage *stage)
            stage->is_cache_copy;
 }
 
+/* Left alone, its lanes can take a row each. */
+static bool folds_short_rows(const Machine *machine, const Stage *stage)
+{
+    enum { MANY_ROWS = 1024 };
+    if (!stage->fold || stage->anchor->op != IR_REDUCE || !dim_is(stage->columns, 1) ||
+        stage->expected.rows < MANY_ROWS)
+        return false;
+    Om2Type type = stage_access(stage, 0)->buffer->type;
+    return (type == OM2_F32 && stage->expected.read_per_row < machine->lanes / 2) ||
+           (type == OM2_F64 && stage->expected.read_per_row < machine->lanes);
+}
+
 static bool can_share(Former *former, const Draft *draft, const Stage *stage,
                       const GPtrArray *readers)
 {
@@ -97,7 +109,9 @@ static bool can_share(Former *former, const Draft *draft, const Stage *stage,
                          dim_equal(stage->period, stage->rows) ||
                          dim_equal(kernel->period, kernel->rows);
     periods_agree &= !kernel->window || dim_equal(stage->period, stage->rows);
+    const Machine *machine = former->planner->machine;
     if (runs_alone(stage) || runs_alone(kernel_stage(kernel, 0)) ||
+        folds_short_rows(machine, stage) || folds_short_rows(machine, kernel_stage(kernel, 0)) ||
         !dim_equal(stage->rows, kernel->rows) || !periods_agree ||
         kernel->recurrence != plan_of(former->planner, stage->value)->recurrence ||
         kernel->stages->len == MAX_KERNEL_STAGES)

@@ -20,6 +20,9 @@ Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
     Lanes outer = dim_is(stage->columns, 1) ? LANES_NONE : LANES_COLUMNS;
     if (!fold || fold->loops->count == 0 || stage->anchor->op != IR_REDUCE)
         return outer;
+    /* An array stands in for their vectors, and is slow unless it is full. */
+    if (!type_fits_lane(fold->type) && dim_range(stage->columns).high < lanes / 2)
+        outer = LANES_NONE;
     const Loop *inner = &fold->loops->at[fold->loops->count - 1];
     if (outer == LANES_COLUMNS &&
         contiguity(stage, inner->variable, lanes) <= contiguity(stage, stage->column, lanes))

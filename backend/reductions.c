@@ -77,7 +77,7 @@ Value *reduce_rows_first(Planner *planner, Node *node)
  * result. If it is not, they walk a few rows side by side, rather than down whole columns. */
 Value *reduce_in_blocks(Planner *planner, Node *node)
 {
-    enum { LONG_COLUMN = 256, WIDE_ROW = 256, COLUMN_BLOCK = 16 };
+    enum { LONG_COLUMN = 256, WIDE_ROW = 64, COLUMN_BLOCK = 16 };
     Builder *b = &planner->builder;
     Value *x = node->in[0];
     AxisSet axes = node->params.axes;
@@ -91,7 +91,8 @@ Value *reduce_in_blocks(Planner *planner, Node *node)
     if (inner == 1)
         block = row_block(planner, node, size);
     else if (inner >= WIDE_ROW && length >= LONG_COLUMN &&
-             length * inner * (int64_t)om2_type_size(x->type) > planner->machine->l2_bytes)
+             expected_size(planner, bytes_of(x->type, shape_elements(&x->shape))) >
+                 planner->machine->l2_bytes)
         block = divisor_near(size, COLUMN_BLOCK);
     if (block == 0)
         return NULL;

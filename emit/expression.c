@@ -200,7 +200,9 @@ void lane_by_lane(Printer *printer, const Expr *expr, const char *before, const 
 
     Scope scope = enter_scope(printer);
     const char *variable = c_dim(text, printer->along);
-    text_open(text, "for (int64_t lane = 0, base = %s; lane < index_min(count, LANES); lane++)",
+    text_open(text,
+              "UNROLL_HALVES for (int64_t lane = 0, base = %s; lane < index_min(count, "
+              "LANES); lane++)",
               variable);
     text_line(text, "const int64_t %s = base + lane;", variable);
     printer->in_lane = true;

@@ -16,22 +16,29 @@ static bool copies_rows(const Stage *stage)
            dim_stride(stage->target->offset, stage->column, &to) && dim_is(to, 1);
 }
 
+void print_result_and_tail(Printer *printer)
+{
+    const Stage *stage = printer->stage;
+    guint bindings = printer->bindings->len;
+    text_open(printer->text, "if (__builtin_expect(column + LANES <= %s, 1))",
+              c_dim(printer->text, stage->columns));
+    printer->is_before_tail = true;
+    print_result(printer);
+    printer->is_before_tail = false;
+    text_line(printer->text, "continue;");
+    text_close(printer->text);
+    g_array_set_size(printer->bindings, bindings);
+    print_result(printer);
+}
+
 static void print_columns(Printer *printer)
 {
     const Stage *stage = printer->stage;
     if (!stage->anchor && stage_steps_by_vectors(stage) &&
-        has_separate_tail(printer, stage->columns)) {
-        guint bindings = printer->bindings->len;
-        text_open(printer->text, "if (__builtin_expect(column + LANES <= %s, 1))",
-                  c_dim(printer->text, stage->columns));
-        printer->is_before_tail = true;
+        has_separate_tail(printer, stage->columns))
+        print_result_and_tail(printer);
+    else
         print_result(printer);
-        printer->is_before_tail = false;
-        text_line(printer->text, "continue;");
-        text_close(printer->text);
-        g_array_set_size(printer->bindings, bindings);
-    }
-    print_result(printer);
 }
 
 /* Each run of columns starts by fetching for a later one. Within it `cc` can still make vectors. */

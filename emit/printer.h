@@ -62,6 +62,8 @@ void print_row_copy(Printer *printer);
 void bind_vector(Printer *printer, const Expr *expr, const char *vector);
 /* nest.c */
 void print_nest(Printer *printer);
+/* As print_result(), with a copy for whole vectors. It may `continue` the loop over the columns. */
+void print_result_and_tail(Printer *printer);
 /* turning.c */
 void print_transposition(Printer *printer);
 void print_planes(Printer *printer);

@@ -282,7 +282,11 @@ void print_product(Printer *printer)
     bool is_wide = printer->stage->anchor->out[0]->type == OM2_F64;
     text_line(printer->text, is_wide ? "const vf32 *sum = &%s;" : "const vf32 sum = %s;",
               open_sums(printer, &printer->stage->product.taps));
-    print_result(printer);
+    /* Its results go lane by lane, of which `cc` makes vectors if it knows their number. */
+    if (is_wide)
+        print_result_and_tail(printer);
+    else
+        print_result(printer);
 }
 
 void print_depthwise(Printer *printer)

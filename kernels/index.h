@@ -13,6 +13,8 @@
 #else
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
+/* For a loop over the lanes, which take two vectors if they have 64 bits. */
+#define UNROLL_HALVES _Pragma("GCC unroll 2")
 #define NO_UNROLL _Pragma("GCC unroll 1")
 
 /* [begin, end) */

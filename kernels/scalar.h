@@ -87,21 +87,22 @@ SCALAR_2(boolean, bool_equal, boolean, a == b)
 
 #define FROM_LIBM(T, name, suffix) SCALAR_1(T, T##_##name, T, __builtin_##name##suffix(a))
 
-#define FLOAT_FUNCTIONS(T, suffix)                       \
-    STORAGE_FUNCTIONS(T##_, T)                           \
-    COMPARISONS(T)                                       \
-    SCALAR_1(T, T##_neg, T, -a)                          \
-    SCALAR_1(T, T##_abs, T, __builtin_fabs##suffix(a))   \
-    SCALAR_1(T, T##_round, T, __builtin_rint##suffix(a)) \
-    FROM_LIBM(T, floor, suffix)                          \
-    FROM_LIBM(T, ceil, suffix)                           \
-    FROM_LIBM(T, sqrt, suffix)                           \
-    SCALAR_2(T, T##_add, T, a + b)                       \
-    SCALAR_2(T, T##_sub, T, a - b)                       \
-    SCALAR_2(T, T##_mul, T, (a * b))                     \
-    SCALAR_2(T, T##_div, T, a / b)                       \
-    SCALAR_2(T, T##_max, T, (b > a || b != b) ? b : a)   \
-    SCALAR_2(T, T##_min, T, (b < a || b != b) ? b : a)
+/* Max and min take in a NaN by subtracting it, which leaves `cc` no branch to mispredict. */
+#define FLOAT_FUNCTIONS(T, suffix)                              \
+    STORAGE_FUNCTIONS(T##_, T)                                  \
+    COMPARISONS(T)                                              \
+    SCALAR_1(T, T##_neg, T, -a)                                 \
+    SCALAR_1(T, T##_abs, T, __builtin_fabs##suffix(a))          \
+    SCALAR_1(T, T##_round, T, __builtin_rint##suffix(a))        \
+    FROM_LIBM(T, floor, suffix)                                 \
+    FROM_LIBM(T, ceil, suffix)                                  \
+    FROM_LIBM(T, sqrt, suffix)                                  \
+    SCALAR_2(T, T##_add, T, a + b)                              \
+    SCALAR_2(T, T##_sub, T, a - b)                              \
+    SCALAR_2(T, T##_mul, T, (a * b))                            \
+    SCALAR_2(T, T##_div, T, a / b)                              \
+    SCALAR_2(T, T##_max, T, (b > a ? b : a) - (b != b ? b : 0)) \
+    SCALAR_2(T, T##_min, T, (b < a ? b : a) - (b != b ? b : 0))
 
 FLOAT_FUNCTIONS(f32, f)
 FLOAT_FUNCTIONS(f64, )

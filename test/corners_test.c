@@ -81,6 +81,21 @@ static void folds(Trial *trial, Builder *b)
     output(trial, ir_matmul(b, few, move_axis(b, INPUT(OM2_F32, 2, 45, 21), 1, 2)));
 }
 
+/* So many short rows that each lane takes one, and columns too few to fill a vector of f64. */
+static void short_folds(Trial *trial, Builder *b)
+{
+    for (int64_t terms = 2; terms < 16; terms = 2 * terms - 1) {
+        Value *rows = INPUT(terms % 3 ? OM2_F64 : OM2_F32, 1030, terms);
+        plant(trial, 5 * terms - 1, NAN);
+        plant(trial, 7 * terms, NAN);
+        plant(trial, 9 * terms, -INFINITY);
+        Value *extreme = ir_reduce(b, terms % 2 ? FN_MAX : FN_MIN, rows, AXIS_BIT(1));
+        output(trial, ir_sub(b, rows, extreme));
+        output(trial, ir_reduce(b, FN_MIN, INPUT(OM2_F64, 7, 40, terms), AXIS_BIT(1)));
+    }
+    output(trial, ir_reduce(b, FN_ADD, INPUT(OM2_F32, 20, 260, 70), AXIS_BIT(1)));
+}
+
 /* Run-time matrices that tiles read where they lie, with whole, ragged and single panels. */
 static void unpacked_matrices(Trial *trial, Builder *b)
 {
@@ -228,8 +243,8 @@ static void lookups(Trial *trial, Builder *b)
 }
 
 static void (*const FAMILIES[])(Trial *, Builder *) = {
-    windows,        folds,   extremes,           unstored_values,    huge_results,     planes,
-    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices
+    windows,        folds,   extremes,           unstored_values,    huge_results,      planes,
+    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices, short_folds
 };
 
 START_TEST(each_agrees_with_the_evaluator)
