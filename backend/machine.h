@@ -34,6 +34,12 @@ static inline bool machine_has_shuffles(const Machine *machine)
     return machine->lanes >= 8;
 }
 
+/* Whether part of a vector is loaded and stored as quickly as a whole one. */
+static inline bool machine_has_masks(const Machine *machine)
+{
+    return machine->lanes == 16;
+}
+
 Target machine_target(const Machine *machine);
 /* NULL if there is none. */
 const Machine *machine_for_target(const char *name);

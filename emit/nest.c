@@ -34,8 +34,9 @@ void print_result_and_tail(Printer *printer)
 static void print_columns(Printer *printer)
 {
     const Stage *stage = printer->stage;
-    if (!stage->anchor && stage_steps_by_vectors(stage) &&
-        has_separate_tail(printer, stage->columns))
+    bool gains =
+        !stage->anchor || (!machine_has_masks(printer->machine) && !stage->goes_along_lines);
+    if (gains && stage_steps_by_vectors(stage) && has_separate_tail(printer, stage->columns))
         print_result_and_tail(printer);
     else
         print_result(printer);
@@ -73,14 +74,19 @@ static void finish_staged_run(Printer *printer)
               address(printer, target->buffer, target->offset), RUN);
 }
 
-/* With a short line unrolled, `cc` knows which lanes are padding. A few moves need no loop. */
+/* With a short line unrolled, `cc` knows which lanes are padding or absent. A few moves need no
+ * loop. */
 static bool unrolls_columns(const Machine *machine, const Stage *stage)
 {
     enum { FEW_STEPS = 8 };
-    bool by_vectors = stage_steps_by_vectors(stage);
-    return (by_vectors ? stage->goes_along_lines : stage->result->kind == EXPR_LOAD) &&
-           dim_is_static(stage->columns) &&
-           dim_value(stage->columns) <= (int64_t)FEW_STEPS * (by_vectors ? machine->lanes : 1);
+    if (!dim_is_static(stage->columns))
+        return false;
+    int64_t columns = dim_value(stage->columns), lanes = machine->lanes;
+    if (!stage_steps_by_vectors(stage))
+        return stage->result->kind == EXPR_LOAD && columns <= FEW_STEPS;
+    if (stage->goes_along_lines)
+        return columns <= FEW_STEPS * lanes;
+    return !machine_has_masks(machine) && columns % lanes != 0 && columns < 2 * lanes;
 }
 
 static void open_nest_loops(Printer *printer)

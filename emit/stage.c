@@ -59,7 +59,8 @@ static const char *loop_pragma(const Stage *stage, const Loop *loop)
         dim_value(loop->end) <= (stage->goes_along_lines && stage->anchor->params.window.rank == 1
                                      ? FEW_PADDED_TAPS
                                      : FEW_TAPS);
-    return is_short && stage->anchor->op != IR_REDUCE ? "UNROLL " : "";
+    return is_short && (stage->anchor->op != IR_REDUCE || stage_steps_by_vectors(stage)) ? "UNROLL "
+                                                                                         : "";
 }
 
 void open_loops(Printer *printer, const Loops *loops, int count)
@@ -75,10 +76,11 @@ void open_loops(Printer *printer, const Loops *loops, int count)
 
 bool has_separate_tail(const Printer *printer, Dim end)
 {
-    enum { MANY_VECTORS = 32 };
+    enum { MANY_VECTORS = 32, SOME_VECTORS = 2 };
     int64_t lanes = printer->machine->lanes;
     return dim_is_static(end) && dim_value(end) % lanes != 0 &&
-           dim_value(end) > MANY_VECTORS * lanes;
+           dim_value(end) >
+               (machine_has_masks(printer->machine) ? MANY_VECTORS : SOME_VECTORS) * lanes;
 }
 
 void declare_count(Printer *printer, Dim variable, Dim end)

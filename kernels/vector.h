@@ -78,7 +78,8 @@ INLINE vf32 vf32_repeat(vf32 a, int times)
     return vf32_pick(a, a, LANE_NUMBERS / times);
 }
 
-enum { MAX_PICKED_STRIDE = MASKS_ARE_FREE ? LANES / 2 : 0 };
+/* Four lanes are as quickly loaded one by one. */
+enum { MAX_PICKED_STRIDE = LANES > 4 ? LANES / 2 : 0 };
 
 /* Loads all that the lanes span, a vector at a time, and keeps every `stride`th element. */
 INLINE vf32 vf32_load_picked(const float *source, int stride, int64_t count)
@@ -316,7 +317,7 @@ INLINE bool vf32_any_below(vf32 a, vf32 bound)
 #ifndef HAS_VF32_ALL_FINITE
 INLINE bool vf32_all_finite(vf32 a)
 {
-    return vf32_add_lanes(a * 0) == 0;
+    return !vf32_any_nan(a * 0);
 }
 #endif
 

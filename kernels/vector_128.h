@@ -2,7 +2,7 @@
 #ifndef KERNELS_VECTOR_128_H
 #define KERNELS_VECTOR_128_H
 
-#include "kernels/index.h"
+#include "kernels/few_bytes.h"
 
 enum { LANES = 4, MASKS_ARE_FREE = 0 };
 
@@ -28,6 +28,17 @@ INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
         if (lane < count)
             ((AnyWord *)target)[lane] = ((vbool)value)[lane];
     }
+}
+
+/* The low byte or two of each lane, side by side. In one step, `cc` narrows to bytes lane by lane.
+ */
+INLINE FewBytes vbool_pack(vbool value, int bytes)
+{
+    typedef int16_t Halves __attribute__((vector_size(8)));
+    typedef int8_t Bytes __attribute__((vector_size(4)));
+    const Halves halves = __builtin_convertvector(value, Halves);
+    return (FewBytes){ bytes == 1 ? (uint32_t) __builtin_convertvector(halves, Bytes)
+                                  : (uint64_t)halves };
 }
 
 #endif

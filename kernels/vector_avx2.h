@@ -2,7 +2,7 @@
 #ifndef KERNELS_VECTOR_AVX2_H
 #define KERNELS_VECTOR_AVX2_H
 
-#include "kernels/index.h"
+#include "kernels/few_bytes.h"
 
 enum { LANES = 8, MASKS_ARE_FREE = 0 };
 
@@ -34,6 +34,19 @@ INLINE vf32 vf32_sqrt(vf32 a)
     return __builtin_ia32_sqrtps256(a);
 }
 
+#define HAS_VF32_ANY_NAN
+INLINE bool vf32_any_nan(vf32 a)
+{
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return __builtin_ia32_movmskps256((vf32)(a != a)) != 0;
+}
+
+#define HAS_VF32_ANY_BELOW
+INLINE bool vf32_any_below(vf32 a, vf32 bound)
+{
+    return __builtin_ia32_movmskps256((vf32)(a < bound)) != 0;
+}
+
 #define HAS_VF32_ROUNDING
 #define ROUNDING(name, mode)                       \
     INLINE vf32 vf32_##name(vf32 a)                \
@@ -57,9 +70,32 @@ INLINE vf32 vf32_load_first(const float *source, int64_t count)
     return __builtin_ia32_maskloadps256((const vf32 *)source, LANE_NUMBERS < (int32_t)count);
 }
 
+INLINE FewBytes first_half(vf32 value)
+{
+    return (FewBytes)__builtin_ia32_vextractf128_ps256(value, 0);
+}
+
+/* Two stores that overlap, because AMD's cores take dozens of steps over a masked one. */
 INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
 {
-    __builtin_ia32_maskstoreps256((vf32 *)target, LANE_NUMBERS < (int32_t)count, value);
+    if (count < 4) {
+        store_few_bytes(target, first_half(value), count * (int64_t)sizeof(float));
+        return;
+    }
+    const vf32 last = __builtin_ia32_permvarsf256(value, LANE_NUMBERS + ((int32_t)count - 4));
+    __builtin_memcpy(target, &value, sizeof(FewBytes));
+    __builtin_memcpy(target + count - 4, &last, sizeof(FewBytes));
+}
+
+/* The low byte or two of each lane, side by side. */
+INLINE FewBytes vbool_pack(vbool value, int bytes)
+{
+    typedef char Bytes __attribute__((vector_size(32)));
+    const vbool places =
+        bytes == 1 ? 0x0C080400 - (vbool){ 0 } : 0x05040100 + LANE_NUMBERS % 2 * 0x08080808;
+    const vf32 halves = (vf32)__builtin_ia32_pshufb256((Bytes)value, (Bytes)places);
+    return first_half(
+        __builtin_ia32_permvarsf256(halves, LANE_NUMBERS / bytes * 4 + LANE_NUMBERS % bytes));
 }
 
 #endif

@@ -31,7 +31,7 @@ INLINE vi32 vf16_from_vf32(vf32 value)
 {
     uint16_t halves[LANES];
 #ifdef __F16C__
-    HalfLanes packed;
+    int16_t __attribute__((vector_size(sizeof halves))) packed;
     __asm__("vcvtps2ph $0, %1, %0" : "=" VECTOR_REGISTER(packed) : VECTOR_REGISTER(value));
     __builtin_memcpy(halves, &packed, sizeof halves);
 #else

@@ -69,14 +69,6 @@ INLINE vi32 vi32_rem(vi32 a, vi32 b, int64_t count, int *fault)
     return vi32_sub(a, vi32_mul(vi32_div(a, b, count, fault), b));
 }
 
-typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
-
-/* Without AVX-512, narrowing to bytes in one step is done one lane at a time. */
-#define NARROWED(value, Vector)                   \
-    (sizeof(Vector) > LANES                       \
-         ? __builtin_convertvector(value, Vector) \
-         : __builtin_convertvector(__builtin_convertvector(value, HalfLanes), Vector))
-
 #if defined(__AVX512F__)
 /* `widen` and `narrow` name the instructions. */
 #define INTEGER_MEMORY(name, T, widen, narrow)                                   \
@@ -98,28 +90,26 @@ typedef int16_t HalfLanes __attribute__((vector_size(2 * LANES)));
                     : "v"(value), "Yk"(first_lanes(count)));                     \
     }
 #else
-#define INTEGER_MEMORY(name, T, widen, narrow)                                                 \
-    INLINE vi32 v##name##_load(const T *source, int64_t count)                                 \
-    {                                                                                          \
-        vi32 value = { 0 };                                                                    \
-        if (count >= LANES) {                                                                  \
-            EACH_LANE value[lane] = source[lane];                                              \
-            return value;                                                                      \
-        }                                                                                      \
-        LaneArray some = { { 0 } };                                                            \
-        NO_UNROLL for (int lane = 0; lane < count; lane++) some.integers[lane] = source[lane]; \
-        return some.as_vi32;                                                                   \
-    }                                                                                          \
-    INLINE void v##name##_store(T target[], vi32 value, int64_t count)                         \
-    {                                                                                          \
-        typedef T Narrow __attribute__((vector_size(sizeof(T) * LANES)));                      \
-        Narrow packed = NARROWED(value, Narrow);                                               \
-        if (count >= LANES)                                                                    \
-            __builtin_memcpy(target, &packed, sizeof packed);                                  \
-        else                                                                                   \
-            NO_UNROLL for (int lane = 0; lane < count; lane++) target[lane] = (T)value[lane];  \
+#define INTEGER_MEMORY(name, T, widen, narrow)                                         \
+    INLINE vi32 v##name##_load(const T *source, int64_t count)                         \
+    {                                                                                  \
+        T some[sizeof(FewBytes) / sizeof(T)];                                          \
+        if (count < LANES) {                                                           \
+            const FewBytes bytes = load_few_bytes(source, count * (int64_t)sizeof(T)); \
+            source = __builtin_memcpy(some, &bytes, sizeof some);                      \
+        }                                                                              \
+        vi32 value = { 0 };                                                            \
+        EACH_LANE value[lane] = source[lane];                                          \
+        return value;                                                                  \
+    }                                                                                  \
+    INLINE void v##name##_store(T target[], vi32 value, int64_t count)                 \
+    {                                                                                  \
+        const FewBytes packed = vbool_pack(value, sizeof(T));                          \
+        if (count >= LANES)                                                            \
+            __builtin_memcpy(target, &packed, LANES * sizeof(T));                      \
+        else                                                                           \
+            store_few_bytes(target, packed, count *(int64_t)sizeof(T));                \
     }
-
 #endif
 
 #define NARROW_INTEGER(name, T, low, high, widen, narrow)                                    \

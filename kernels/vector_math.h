@@ -26,8 +26,8 @@ enum { HAS_FMA = 0 };
 /* a * 2^power, in two steps because 2^power alone may not be a normal float. */
 INLINE vf32 vf32_scale(vf32 a, vf32 power)
 {
-    vu32 bits = (vu32)(power + ROUNDING_BIAS), half = bits >> 1;
-    return a * (vf32)((half + 127) << 23) * (vf32)((bits - half + 127) << 23);
+    vu32 exponents = (vu32)(power + (ROUNDING_BIAS + 2 * 127)), half = exponents >> 1 << 23;
+    return a * (vf32)half * (vf32)((exponents << 23) - half);
 }
 #endif
 
