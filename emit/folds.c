@@ -78,7 +78,7 @@ static int accumulator_count(const Printer *printer, const Expr *fold)
 static bool sums_to_find_nan(const Printer *printer, const Expr *fold)
 {
     return (fold->function == FN_MAX || fold->function == FN_MIN) &&
-           printer->machine->has_spare_adders &&
+           (printer->machine->has_spare_adders || !machine_has_masks(printer->machine)) &&
            accumulator_count(printer, fold) == FOLD_ACCUMULATORS;
 }
 
