@@ -282,11 +282,21 @@ SCALAR_1(f32, odd_from_i64, i64, a < 0 ? -odd_from_u64(-(u64)a) : odd_from_u64((
 
 /* Casts. Each source gives its `value` as a C number, and as an f32 that is exact or else `odd`. */
 
+/* Where no vector converts to i64, one comparison settles the usual case. */
+#if defined(__x86_64__) && !defined(__AVX512DQ__)
+enum { BRANCHES_TO_I64 = 1 };
+#else
+enum { BRANCHES_TO_I64 = 0 };
+#endif
+
 #define CAST_WRAPPING(R, name, T, value, low, high) SCALAR_1(R, name, T, value)
 #define CAST_SATURATING(R, name, T, value, low, high)                                     \
     static inline R name(T a)                                                             \
     {                                                                                     \
         const __typeof__(value) x = (value), least = (low), most = (__typeof__(x))(high); \
+        if (BRANCHES_TO_I64 && (low) == INT64_MIN &&                                      \
+            __builtin_expect(__builtin_fabs(x) < most, 1))                                \
+            return (R)x;                                                                  \
         return x != x ? 0 : x <= least ? (low) : x >= most ? (high) : (R)x;               \
     }
 

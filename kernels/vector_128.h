@@ -30,15 +30,4 @@ INLINE void vf32_store_first(float *target, vf32 value, int64_t count)
     }
 }
 
-/* The low byte or two of each lane, side by side. In one step, `cc` narrows to bytes lane by lane.
- */
-INLINE FewBytes vbool_pack(vbool value, int bytes)
-{
-    typedef int16_t Halves __attribute__((vector_size(8)));
-    typedef int8_t Bytes __attribute__((vector_size(4)));
-    const Halves halves = __builtin_convertvector(value, Halves);
-    return (FewBytes){ bytes == 1 ? (uint32_t) __builtin_convertvector(halves, Bytes)
-                                  : (uint64_t)halves };
-}
-
 #endif

@@ -52,4 +52,13 @@ INLINE vf32 vf32_sqrt(vf32 a)
     return a;
 }
 
+/* The low byte or two of each lane, side by side. */
+INLINE FewBytes vbool_pack(vbool value, int bytes)
+{
+    __asm__("xtn %0.4h, %0.4s" : "+w"(value));
+    if (bytes == 1)
+        __asm__("xtn %0.8b, %0.8h" : "+w"(value));
+    return (FewBytes)value;
+}
+
 #endif

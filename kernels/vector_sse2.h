@@ -36,4 +36,15 @@ INLINE vf32 vf32_sqrt(vf32 a)
     return __builtin_ia32_sqrtps(a);
 }
 
+/* The low byte or two of each lane, side by side. The instructions saturate, so the rest goes
+ * first. */
+INLINE FewBytes vbool_pack(vbool value, int bytes)
+{
+    value = bytes == 1 ? value & UINT8_MAX : (vbool)__builtin_ia32_pslldi128(value, 16) >> 16;
+    __asm__("packssdw %0, %0" : "+x"(value));
+    if (bytes == 1)
+        __asm__("packuswb %0, %0" : "+x"(value));
+    return (FewBytes)value;
+}
+
 #endif

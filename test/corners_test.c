@@ -1,6 +1,7 @@
 /* Shapes that the backend takes a way of their own, against the evaluator or a plain sort. */
 #include "graph/evaluate.h"
 #include "ops/compose.h"
+#include "package/target.h"
 #include "test/support/compiled.h"
 #include "test/support/suite.h"
 
@@ -247,17 +248,16 @@ static void (*const FAMILIES[])(Trial *, Builder *) = {
     transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices, short_folds
 };
 
-START_TEST(each_agrees_with_the_evaluator)
+static void assert_agrees(void (*family)(Trial *, Builder *), const char *machine)
 {
     g_autoptr(Graph) graph = graph_new("corners");
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
     Trial trial = { { .graph = graph }, inputs };
-    FAMILIES[_i / G_N_ELEMENTS(MACHINES)](&trial, &trial.builder);
+    family(&trial, &trial.builder);
     ck_assert_ptr_null(trial.builder.error);
 
     g_autoptr(GPtrArray) wanted = evaluate_graph(graph, (const Tensor *const *)inputs->pdata, NULL);
-    Compilation compilation = { .machine = MACHINES[_i % G_N_ELEMENTS(MACHINES)] };
-    g_autoptr(GPtrArray) found = run_graph(graph, &compilation, inputs);
+    g_autoptr(GPtrArray) found = run_graph(graph, &(Compilation){ .machine = machine }, inputs);
     for (guint i = 0; i < wanted->len; i++) {
         g_autoptr(Tensor) y = tensor_dense(wanted->pdata[i], NULL);
         for (int64_t j = 0; j < tensor_elements(y); j++) {
@@ -266,6 +266,32 @@ START_TEST(each_agrees_with_the_evaluator)
                 ck_abort_msg("element %" PRId64 " of output %u is %g, not %g", j, i, given, right);
         }
     }
+}
+
+START_TEST(each_agrees_with_the_evaluator)
+{
+    assert_agrees(FAMILIES[_i / G_N_ELEMENTS(MACHINES)], MACHINES[_i % G_N_ELEMENTS(MACHINES)]);
+}
+END_TEST
+
+/* Rows that end at each lane, side by side, so that a store that overran would spoil another. */
+static void partial_vectors(Trial *trial, Builder *b)
+{
+    static const Om2Type types[] = { OM2_I8, OM2_I16, OM2_F32 };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        Value *x = INPUT(types[i], 3, 70);
+        for (int64_t width = 9; width < 16; width++) {
+            Value *left = ir_slice(b, x, 1, dim_of(1), dim_of(width), 1 + width % 4);
+            Value *right = slice_of(b, x, 1, dim_of(0), dim_of(width + 8));
+            right = ir_sub(b, right, slice_of(b, x, 1, dim_of(2), dim_of(width + 8)));
+            output(trial, ir_concat(b, 2, (Value *[]){ ir_add(b, left, left), right }, 1));
+        }
+    }
+}
+
+START_TEST(partial_vectors_are_right_on_every_target)
+{
+    assert_agrees(partial_vectors, target_name(_i));
 }
 END_TEST
 
@@ -348,6 +374,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_agrees_with_the_evaluator, 0,
                         G_N_ELEMENTS(FAMILIES) * G_N_ELEMENTS(MACHINES));
+    tcase_add_loop_test(tests, partial_vectors_are_right_on_every_target, 0, TARGET_COUNT);
     tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 4);
     tcase_add_loop_test(tests, a_long_scatter_keeps_what_it_does_not_name, 0, 4);
 }
