@@ -115,13 +115,14 @@ static Stage *as_bundles(Planner *planner, const Group *group, const Stage *rows
         !dim_stride(rows->target->offset, rows->column, &to) || !dim_is(to, 1))
         return NULL;
     Stage *stage = build_split_stage(planner, group, IN_BUNDLES);
-    if (load_to_transpose(stage) != stage->result)
+    const Expr *bundles = load_to_transpose(stage);
+    if (!bundles || bundles != stage->result)
         return NULL;
-    stage->period = contiguous_rows(stage, stage->result->access, shape, shape->rank - 2);
+    stage->period = contiguous_rows(stage, bundles->access, shape, shape->rank - 2);
     if (MIN(expected_size(planner, stage->period), stage->expected.columns) <
         planner->machine->lanes / 2)
         return NULL;
-    transpose_load(planner, stage, stage->result);
+    transpose_load(planner, stage, bundles);
     return stage;
 }
 
