@@ -288,13 +288,20 @@ Dim first_row_variable(void);
 Dim step_variable(Dim steps);
 Dim recurrence_steps(const Node *recurrence);
 
-/* A stage's sources, and then its target. */
 /* The buffer in whose memory it lies, once later tasks have overwritten it. */
 static inline Buffer *final_buffer(Buffer *buffer)
 {
     return buffer->host ? buffer->host : buffer;
 }
 
+/* A costlier result stays in a loop, which `cc` compiles much faster. */
+static inline bool stage_is_cheap_to_unroll(const Stage *stage)
+{
+    enum { MAX_UNROLLED_CYCLES = 7 };
+    return stage->vector_cost <= MAX_UNROLLED_CYCLES;
+}
+
+/* A stage's sources, and then its target. */
 static inline guint stage_access_count(const Stage *stage)
 {
     return stage->sources->len + 1;

@@ -40,7 +40,7 @@ static Value *legalize_conv(Planner *planner, Node *node)
     /* Testing for padding at every tap would take longer than so short a run of products. */
     if (!dim_is_static(channels) || (dim_value(channels) < MIN_RUN && node->params.groups == 1))
         make_padding_explicit(&planner->builder, node);
-    return pack_conv(planner, node);
+    return tile_conv(planner, node);
 }
 
 /* As a concat, the producer can write straight into the padded tensor. */

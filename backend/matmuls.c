@@ -68,7 +68,7 @@ static Value *matmul_as_dot_products(Builder *b, const Node *node, Value *column
 
 /* A few rows had better be the right operand, if the terms of the other lie side by side: only the
  * right one is packed. */
-static bool has_few_rows_for_columns(Planner *planner, const Node *node)
+static bool few_rows_are_cheaper_to_pack(Planner *planner, const Node *node)
 {
     enum { MANY_TIMES = 8 };
     const Value *left = node->in[0], *right = node->in[1];
@@ -82,7 +82,7 @@ static bool has_few_rows_for_columns(Planner *planner, const Node *node)
 }
 
 /* A few columns would leave lanes empty that the left operand's could fill. */
-static bool has_few_columns_for_columns(Planner *planner, const Node *node)
+static bool few_columns_waste_lanes(Planner *planner, const Node *node)
 {
     const Shape *result = &node->out[0]->shape;
     int last = result->rank - 1, lanes = planner->machine->lanes;
@@ -96,7 +96,7 @@ Value *exchange_operands(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
     if (is_narrowed(node) ||
-        !(has_few_rows_for_columns(planner, node) || has_few_columns_for_columns(planner, node)))
+        !(few_rows_are_cheaper_to_pack(planner, node) || few_columns_waste_lanes(planner, node)))
         return NULL;
     return transposed_matrices(
         b, ir_matmul(b, transposed_matrices(b, node->in[1]), transposed_matrices(b, node->in[0])));
@@ -118,7 +118,7 @@ static bool reads_unpacked(Planner *planner, const Node *node)
     /* A reduction would compute the matrix as it goes, and keeps more digits of a long sum. */
     if (rows < MIN_ROWS_TO_PACK)
         return !value_is(source, IR_ELEMENTWISE) && !value_is(source, IR_GATHER) &&
-               expected_size(planner, right->shape.dims[last - 1]) <= LONGEST_PLAIN_SUM &&
+               dim_range(right->shape.dims[last - 1]).high <= LONGEST_PLAIN_SUM &&
                expected_size(planner, right->shape.dims[last]) >= machine->lanes / 2;
     int64_t pitch = expected_size(planner, bytes_of(right->type, right->shape.dims[last]));
     /* Rows that are whole pages apart compete for the same sets of the cache. */
@@ -131,17 +131,16 @@ Value *legalize_matmul(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
     if (is_narrowed(node))
-        return pack_matmul(planner, node);
+        return tile_matmul(planner, node, false);
     if (!type_in(node->out[0]->type, FULL_FLOATS))
         return matmul_as_reduction(b, node);
     if (prefers_dot_products(planner, node))
         return matmul_as_dot_products(b, node,
                                       ir_unary(b, FN_COPY, transposed_matrices(b, node->in[1])));
-    bool is_unpacked = plan_of(planner, node->out[0])->method.is_unpacked =
-        reads_unpacked(planner, node);
+    bool is_unpacked = reads_unpacked(planner, node);
     if (is_unpacked || plan_of(planner, node->in[1])->is_weight ||
         expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK)
-        return pack_matmul(planner, node);
+        return tile_matmul(planner, node, is_unpacked);
     return lies_in_columns(planner, node->in[1]) && node->in[1]->shape.rank < MAX_RANK
                ? matmul_as_dot_products(b, node, transposed_matrices(b, node->in[1]))
                : matmul_as_reduction(b, node);

@@ -57,7 +57,8 @@ Value *pack_panels(Planner *planner, Value *matrices, int vectors)
 }
 
 /* Each of the matrices meets `rows` rows. */
-static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps)
+static Value *choose_panels(Planner *planner, Node *node, Value *matrices, Dim rows, int64_t taps,
+                            bool is_unpacked)
 {
     enum { FEW_ROWS = 3 };
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
@@ -76,6 +77,7 @@ static Value *pack_operand(Planner *planner, Node *node, Value *matrices, Dim ro
     Method *method = &plan_of(planner, node->out[0])->method;
     method->kind = STAGE_PRODUCT;
     method->format = format;
+    method->is_unpacked = is_unpacked;
     method->depth = sizes[0];
     method->vectors = agree_on_choice(planner, matrices, CHOICE_PANEL_WIDTH,
                                       choose_panel_vectors(planner->machine, &size));
@@ -108,17 +110,17 @@ Dim matmul_period(const Node *node)
     return shape_product(result, first, result->rank - 1);
 }
 
-Value *pack_matmul(Planner *planner, Node *node)
+Value *tile_matmul(Planner *planner, Node *node, bool is_unpacked)
 {
     if (node->out[0]->shape.rank == MAX_RANK) {
         ir_fail(&planner->builder, COMPILE_ERROR_UNSUPPORTED,
                 "a product may have at most %d axes\n  hint: merge its leading axes", MAX_RANK - 1);
         return NULL;
     }
-    return pack_operand(planner, node, node->in[1], matmul_period(node), 1);
+    return choose_panels(planner, node, node->in[1], matmul_period(node), 1, is_unpacked);
 }
 
-Value *pack_conv(Planner *planner, Node *node)
+Value *tile_conv(Planner *planner, Node *node)
 {
     Builder *b = &planner->builder;
     Method *method = &plan_of(planner, node->out[0])->method;
@@ -147,7 +149,7 @@ Value *pack_conv(Planner *planner, Node *node)
                       { shape_product(&weights->shape, 0, last), groups,
                         dim_div(weights->shape.dims[last], groups) } };
     Perm groups_first = perm_move_axis(3, 1, 0);
-    return pack_operand(planner, node,
-                        ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
-                        shape_product(&node->out[0]->shape, 0, last), method->is_padded ? taps : 1);
+    return choose_panels(
+        planner, node, ir_transpose(b, ir_reshape(b, weights, &grouped), &groups_first),
+        shape_product(&node->out[0]->shape, 0, last), method->is_padded ? taps : 1, false);
 }

@@ -17,12 +17,12 @@ Value *with_unit_axis(Builder *b, Value *x, int position);
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */
 Value *pack_panels(Planner *planner, Value *matrices, int vectors);
-/* These choose a panel width, and replace the node's second operand by its packed form. Or they
- * return a value to take the place of its result. */
-Value *pack_matmul(Planner *planner, Node *node);
-Value *pack_conv(Planner *planner, Node *node);
+/* These choose a panel width, and replace the node's second operand by its packed form, unless it
+ * `is_unpacked`. Or they return a value to take the place of its result. */
+Value *tile_matmul(Planner *planner, Node *node, bool is_unpacked);
+Value *tile_conv(Planner *planner, Node *node);
 
-/* Whether a row of these matrices of f64 does. */
+/* Whether the matrices are of f64, with rows short enough for one register. */
 bool fits_one_register(const Machine *machine, const Value *matrices);
 /* How many successive rows of the result share one right operand. */
 Dim matmul_period(const Node *node);

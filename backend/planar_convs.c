@@ -24,6 +24,7 @@ bool make_planar(Planner *planner, Node *node)
     int64_t groups = node->params.groups;
     bool is_depthwise =
         dim_is(picture->shape.dims[last], groups) && dim_is(result->shape.dims[last], groups);
+    /* Channels-last, they would fill at most a quarter of the lanes. */
     bool has_few_filters = dim_range(result->shape.dims[last]).high <= enough / 2;
     if (picture->type != OM2_F32 || !lies_in_planes(picture) ||
         !(is_depthwise || has_few_filters) ||

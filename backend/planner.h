@@ -27,7 +27,7 @@ typedef struct Reading {
     bool is_one_to_one;   /* each element ends up in exactly one element of the group's root */
     bool is_scattered;    /* its columns end up far apart there */
     bool is_repeated;     /* one reader takes elements many times over, or only from memory */
-    bool is_shared;       /* it has several readers, and the first four describe only one */
+    bool is_shared;       /* it has several readers, but `group` and its path are of only one */
     bool is_turned;       /* some reader's columns are not its own */
     int recomputed;       /* the most nodes between it and a root that each reader computes anew */
 } Reading;

@@ -24,8 +24,6 @@ enum {
     COLD_WEIGHT_BYTES = 32 << 10,
     /* The hardware does not follow a panel down the rows of its matrix. */
     TERMS_AHEAD = 4,
-    /* An epilogue of more cycles than this stays a loop, which cc compiles much faster. */
-    MAX_UNROLLED_EPILOGUE_CYCLES = 7,
 };
 
 /* What a product reads of its left operand per row, not counting what its neighbours read too. */
@@ -173,7 +171,7 @@ static bool jumps_along_rows(const Machine *machine, const Stage *stage)
 }
 
 /* Whether it has a few rows that read the same lines, as a picture's channels may. */
-static bool interleaves_rows(const Machine *machine, const Stage *stage)
+static bool rows_share_lines(const Machine *machine, const Stage *stage)
 {
     Dim stride = dim_of(0);
     if (stage->sources->len > 0)
@@ -202,7 +200,7 @@ static void divide_nest(const Machine *machine, Kernel *kernel, Stage *stage)
     } else if (stage->interleaved_rows > 0) {
         kernel->band = round_up(kernel->band, stage->interleaved_rows);
         kernel->block = block < columns || !dim_is_static(stage->columns) ? block : 0;
-    } else if (interleaves_rows(machine, stage) && block < columns) {
+    } else if (rows_share_lines(machine, stage) && block < columns) {
         kernel->band = stage->expected.period;
         kernel->block = round_up(block / kernel->band + 1, machine->lanes);
     } else if (stage->lanes == LANES_COLUMNS && rows > 1 && columns > SQUARE &&
@@ -250,8 +248,8 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     product->shares_panel_across_bands =
         kernel->columns_first && stage->kind == STAGE_PRODUCT &&
         kernel->block == (int64_t)product->tile_vectors * machine->lanes;
-    product->unroll_epilogue = stage->vector_cost <= MAX_UNROLLED_EPILOGUE_CYCLES &&
-                               stage->anchor->out[0]->type != OM2_F64;
+    product->unroll_epilogue =
+        stage_is_cheap_to_unroll(stage) && stage->anchor->out[0]->type != OM2_F64;
     if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
         return;
     if (product->is_unpacked) {

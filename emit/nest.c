@@ -34,9 +34,10 @@ void print_result_and_tail(Printer *printer)
 static void print_columns(Printer *printer)
 {
     const Stage *stage = printer->stage;
-    bool gains =
+    /* A second copy of a loop pays only where a partial vector costs a branch per access. */
+    bool may_copy =
         !stage->anchor || (!machine_has_masks(printer->machine) && !stage->goes_along_lines);
-    if (gains && stage_steps_by_vectors(stage) && has_separate_tail(printer, stage->columns))
+    if (may_copy && stage_steps_by_vectors(stage) && has_separate_tail(printer, stage->columns))
         print_result_and_tail(printer);
     else
         print_result(printer);

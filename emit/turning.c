@@ -1,8 +1,6 @@
 /* Prints the nests that turn their vectors, since sources and target run along different axes. */
 #include "emit/expression.h"
 
-enum { MAX_UNROLLED_CYCLES = 7 };
-
 /* What a transposition moves as one. */
 static Om2Type moved_type(const Stage *stage)
 {
@@ -44,7 +42,7 @@ static void print_square(Printer *printer, int packing)
     text_close(text);
     text_line(text, "transpose_square(square);");
     text_open(text, "%s for (int i = 0; i < LANES; i++)",
-              unroll_pragma(printer->stage->vector_cost <= MAX_UNROLLED_CYCLES));
+              unroll_pragma(stage_is_cheap_to_unroll(printer->stage)));
     text_line(text, "const int64_t row = top + i, column = left;");
     text_line(text, "if (row >= rows.end) break;");
     const Access *target = printer->stage->target;
@@ -100,7 +98,7 @@ void print_planes(Printer *printer)
     text_open(text, "for (int64_t top = rows.begin; top < rows.end; top += LANES)");
     text_line(text, "vf32 square[LANES];");
     text_open(text, "%s for (int i = 0; i < LANES; i++)",
-              unroll_pragma(stage->vector_cost <= MAX_UNROLLED_CYCLES));
+              unroll_pragma(stage_is_cheap_to_unroll(stage)));
     text_line(text, "const int64_t row = index_min(top + i, rows.end - 1), column = left;");
     printer->along = stage->column;
     declare_count(printer, stage->column, stage->columns);
@@ -128,7 +126,7 @@ void print_interleaving(Printer *printer)
     declare_count(printer, stage->column, stage->columns);
     text_line(text, "vf32 planes[%d];", ways);
     text_open(text, "%s for (int i = 0; i < %d; i++)",
-              unroll_pragma(stage->vector_cost <= MAX_UNROLLED_CYCLES), ways);
+              unroll_pragma(stage_is_cheap_to_unroll(stage)), ways);
     text_line(text, "const int64_t row = top + i;");
     text_line(text, "planes[i] = (vf32)%s;", vector_text(printer, stage->result));
     text_close(text);

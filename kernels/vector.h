@@ -22,7 +22,8 @@
 typedef uint32_t vu32 __attribute__((vector_size(sizeof(vf32))));
 /* Two registers. Good for arithmetic and conversion, but not for comparing or for passing. */
 typedef double DoubleLanes __attribute__((vector_size(2 * sizeof(vf32))));
-typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(4), may_alias));
+/* A lane may hold several narrow elements, and so start at any byte. */
+typedef float UnalignedVector __attribute__((vector_size(sizeof(vf32)), aligned(1), may_alias));
 
 /* For making a vector one lane at a time. */
 typedef union LaneArray {

@@ -9,8 +9,8 @@ enum { LANES = 4, MASKS_ARE_FREE = 0 };
 typedef float vf32 __attribute__((vector_size(16)));
 typedef int32_t vbool __attribute__((vector_size(16)));
 
-/* Vectors of i32 are loaded and stored as those of f32 are. */
-typedef int32_t AnyWord __attribute__((may_alias));
+/* Vectors of i32, or of bundles of bytes, are loaded and stored as those of f32 are. */
+typedef int32_t AnyWord __attribute__((aligned(1), may_alias));
 
 #define LANE_NUMBERS ((vbool){ 0, 1, 2, 3 })
 

@@ -90,25 +90,27 @@ INLINE vi32 vi32_rem(vi32 a, vi32 b, int64_t count, int *fault)
                     : "v"(value), "Yk"(first_lanes(count)));                     \
     }
 #else
-#define INTEGER_MEMORY(name, T, widen, narrow)                                         \
-    INLINE vi32 v##name##_load(const T *source, int64_t count)                         \
-    {                                                                                  \
-        T some[sizeof(FewBytes) / sizeof(T)];                                          \
-        if (count < LANES) {                                                           \
-            const FewBytes bytes = load_few_bytes(source, count * (int64_t)sizeof(T)); \
-            source = __builtin_memcpy(some, &bytes, sizeof some);                      \
-        }                                                                              \
-        vi32 value = { 0 };                                                            \
-        EACH_LANE value[lane] = source[lane];                                          \
-        return value;                                                                  \
-    }                                                                                  \
-    INLINE void v##name##_store(T target[], vi32 value, int64_t count)                 \
-    {                                                                                  \
-        const FewBytes packed = vbool_pack(value, sizeof(T));                          \
-        if (count >= LANES)                                                            \
-            __builtin_memcpy(target, &packed, LANES * sizeof(T));                      \
-        else                                                                           \
-            store_few_bytes(target, packed, count *(int64_t)sizeof(T));                \
+#define INTEGER_MEMORY(name, T, widen, narrow)                           \
+    INLINE vi32 v##name##_load(const T *source, int64_t count)           \
+    {                                                                    \
+        typedef T Unaligned __attribute__((aligned(1), may_alias));      \
+        const Unaligned *elements = source;                              \
+        FewBytes some;                                                   \
+        if (count < LANES) {                                             \
+            some = load_few_bytes(source, (int64_t)sizeof(T) * count);   \
+            elements = (const Unaligned *)&some;                         \
+        }                                                                \
+        vi32 value = { 0 };                                              \
+        EACH_LANE value[lane] = elements[lane];                          \
+        return value;                                                    \
+    }                                                                    \
+    INLINE void v##name##_store(T target[], vi32 value, int64_t count)   \
+    {                                                                    \
+        const FewBytes packed = vbool_pack(value, sizeof(T));            \
+        if (count >= LANES)                                              \
+            __builtin_memcpy(target, &packed, LANES * sizeof(T));        \
+        else                                                             \
+            store_few_bytes(target, packed, (int64_t)sizeof(T) * count); \
     }
 #endif
 

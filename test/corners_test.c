@@ -213,6 +213,11 @@ static void transpositions(Trial *trial, Builder *b)
     output(trial, to_channels_first(b, INPUT(OM2_F32, 2, 50, 61, 3)));
     output(trial, move_axis(b, INPUT(OM2_I8, 2, 45, 37, 2), 1, 2));
     output(trial, move_axis(b, INPUT(OM2_I8, 21, 35, 4), 0, 1));
+    for (int64_t bytes = 2; bytes <= 4; bytes += 2) {
+        Shape pixels = { 3, { dim_of(21), dim_of(35), dim_of(bytes) } };
+        Value *odd = slice_of(b, INPUT(OM2_I8, 3000), 0, dim_of(1), shape_elements(&pixels));
+        output(trial, move_axis(b, ir_reshape(b, odd, &pixels), 0, 1));
+    }
     output(trial, move_axis(b, INPUT(OM2_I64, 3, 101), 0, 1));
     for (int64_t planes = 2; planes < 8; planes += planes - 1) {
         Value *picture =

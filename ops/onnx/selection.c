@@ -109,7 +109,6 @@ static Value *lower_unique(Builder *b, const Call *op)
     return ir_gather(b, x, firsts, axis);
 }
 
-/* Overlaps do not depend on which axis comes first, so x and y stay as they are. */
 /* Some exporters leave a scalar out by giving an empty tensor. */
 static Value *scalar_if_any(const Call *op, int position)
 {
