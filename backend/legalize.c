@@ -136,6 +136,7 @@ void legalize_graph(Planner *planner)
     rewrite_nodes(planner, IR_REDUCE, reduce_rows_first);
     rewrite_nodes(planner, IR_TRANSPOSE, note_planar_result);
     rewrite_nodes(planner, IR_CONV, multiply_planes);
+    rewrite_nodes(planner, IR_MATMUL, multiply_in_blocks);
     rewrite_nodes(planner, IR_MATMUL, exchange_operands);
     rewrite_nodes(planner, IR_MATMUL, legalize_matmul);
     rewrite_nodes(planner, IR_REDUCE, reduce_in_blocks);

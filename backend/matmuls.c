@@ -3,9 +3,12 @@
 #include "backend/costs.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
+#include "ops/compose.h"
 
 /* Below this many rows, copying a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
+/* A tile keeps one running sum, whose error grows with the number of its terms. */
+enum { LONGEST_PLAIN_SUM = 1 << 15 };
 
 /* The value that `matrices` shows without taking its rows apart. */
 static const Value *beneath_row_views(const Value *matrices)
@@ -40,6 +43,57 @@ static Value *transposed_matrices(Builder *b, Value *x)
         return ir_transpose(b, x, &swap);
     Perm both = perm_compose(&x->node->params.perm, &swap);
     return ir_transpose(b, x->node->in[0], &both);
+}
+
+/* An open length is taken to be that of a sequence if the result grows with it, or if a softmax
+ * makes the terms. Of so few rows as are not tiled, a reduction keeps the digits. */
+static bool may_lose_digits(Planner *planner, const Node *node)
+{
+    const Shape *result = &node->out[0]->shape;
+    int last = result->rank - 1;
+    Dim terms = node->in[0]->shape.dims[last];
+    return node->out[0]->type == OM2_F32 && dim_range(terms).high > LONGEST_PLAIN_SUM &&
+           (dim_is_static(terms) || (dim_is_static(shape_product(result, last - 1, last + 1)) &&
+                                     !plan_of(planner, node->out[0])->is_attention)) &&
+           (plan_of(planner, node->in[1])->is_weight ||
+            expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK);
+}
+
+/* Takes `count` blocks of `size` terms from `start` on, and puts them along a new batch axis.
+ * `axis` is one of the last two. */
+static Value *blocks_of_terms(Builder *b, Value *x, int axis, Dim start, Dim count, Dim size)
+{
+    int rows = x->shape.rank - 2;
+    /* Later choices look for a transposition on top. */
+    if (value_is(x, IR_TRANSPOSE) && x->node->params.perm.axes[rows] == rows + 1)
+        return transposed_matrices(b, blocks_of_terms(b, transposed_matrices(b, x),
+                                                      2 * rows + 1 - axis, start, count, size));
+    x = slice_of(b, x, axis, start, dim_mul(count, size));
+    return move_axis(b, split_axis(b, x, axis, count, size), axis, rows);
+}
+
+static Value *sum_of_blocks(Builder *b, const Node *node, Dim start, Dim count, Dim size)
+{
+    const Shape *result = &node->out[0]->shape;
+    int rows = result->rank - 2;
+    Value *products = ir_matmul(b, blocks_of_terms(b, node->in[0], rows + 1, start, count, size),
+                                blocks_of_terms(b, node->in[1], rows, start, count, size));
+    return ir_reshape(b, ir_reduce(b, FN_ADD, products, AXIS_BIT(rows)), result);
+}
+
+Value *multiply_in_blocks(Planner *planner, Node *node)
+{
+    enum { BLOCK = 1024 };
+    Builder *b = &planner->builder;
+    int rank = node->out[0]->shape.rank;
+    if (rank + 1 >= MAX_RANK || !may_lose_digits(planner, node))
+        return NULL;
+    Dim terms = node->in[0]->shape.dims[rank - 1], block = dim_of(BLOCK);
+    Dim rest = dim_mod(terms, block);
+    Value *sum = sum_of_blocks(b, node, dim_of(0), dim_div(terms, block), block);
+    return dim_is(rest, 0)
+               ? sum
+               : ir_add(b, sum, sum_of_blocks(b, node, dim_sub(terms, rest), dim_of(1), rest));
 }
 
 /* So few columns would leave a tile's lanes empty, where long rows could fill them. */
@@ -105,7 +159,7 @@ Value *exchange_operands(Planner *planner, Node *node)
 /* Packing pays once many tiles read a matrix that is too large to stay in cache. */
 static bool reads_unpacked(Planner *planner, const Node *node)
 {
-    enum { LONGEST_PLAIN_SUM = 1 << 14, PAGE_BYTES = 4096 };
+    enum { PAGE_BYTES = 4096 };
     const Value *right = node->in[1], *source = beneath_row_views(right);
     const Machine *machine = planner->machine;
     int last = right->shape.rank - 1;

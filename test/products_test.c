@@ -225,18 +225,20 @@ START_TEST(long_sums_keep_their_digits)
 }
 END_TEST
 
-START_TEST(products_of_open_length_keep_their_digits)
+/* With one row or several, and a fixed or an open number of terms. */
+START_TEST(long_products_keep_their_digits)
 {
     enum { TERMS = 300007, COLUMNS = 8 };
-    Dim terms = dim_symbol("terms");
-    g_ptr_array_add(inputs, NOISE(OM2_F32, 1, 1, 1, TERMS));
+    int64_t rows = _i % 2 ? 5 : 1;
+    Dim terms = _i / 2 ? dim_symbol("terms") : dim_of(TERMS);
+    g_ptr_array_add(inputs, NOISE(OM2_F32, 1, 1, TERMS, rows));
     g_ptr_array_add(inputs, NOISE(OM2_F32, 0.7, 0.7, TERMS, COLUMNS));
-    Value *row = graph_add_input(b->graph, "row", OM2_F32, &(Shape){ 2, { dim_of(1), terms } });
-    Value *x = graph_add_input(b->graph, "x", OM2_F32, &(Shape){ 2, { terms, dim_of(COLUMNS) } });
-    graph_add_output(b->graph, "y", ir_matmul(b, row, x));
+    Value *x = graph_add_input(b->graph, "x", OM2_F32, &(Shape){ 2, { terms, dim_of(rows) } });
+    Value *y = graph_add_input(b->graph, "y", OM2_F32, &(Shape){ 2, { terms, dim_of(COLUMNS) } });
+    graph_add_output(b->graph, "z", ir_matmul(b, move_axis(b, x, 0, 1), y));
     ck_assert(graph_sort(b->graph, NULL));
     g_autoptr(GPtrArray) sums = run_graph(b->graph, &(Compilation){ .machine = "x86-64" }, inputs);
-    for (int i = 0; i < COLUMNS; i++)
+    for (int i = 0; i < rows * COLUMNS; i++)
         ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / TERMS, 0.7, 2e-5);
 }
 END_TEST
@@ -347,7 +349,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
     tcase_add_loop_test(tests, pairing_has_no_scale_at_which_a_column_loses_its_digits, 0, 4);
     tcase_add_test(tests, long_sums_keep_their_digits);
-    tcase_add_test(tests, products_of_open_length_keep_their_digits);
+    tcase_add_loop_test(tests, long_products_keep_their_digits, 0, 4);
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
