@@ -42,6 +42,8 @@ typedef enum Effort {
     X(LOG, log, 1, FULL_FLOATS, SHORT_SERIES)                                                  \
     X(SIGMOID, sigmoid, 1, FULL_FLOATS, SHORT_SERIES)                                          \
     X(TANH, tanh, 1, FULL_FLOATS, SHORT_SERIES)                                                \
+    X(SIN, sin, 1, FULL_FLOATS, LONG_SERIES)                                                   \
+    X(COS, cos, 1, FULL_FLOATS, LONG_SERIES)                                                   \
     MATH_FUNCTIONS(X)                                                                          \
     X(NOT, not, 1, INTEGER_OR_BOOL, SIMPLE)                                                    \
     X(ADD, add, 2, COMPUTABLE, SIMPLE) /* integers wrap around */                              \

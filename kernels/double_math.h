@@ -20,6 +20,9 @@
 #define F64_LN2_HIGH 0x1.62e42feep-1
 #define F64_LN2_LOW 0x1.a39ef35793c76p-33
 
+/* Beyond this, only the C library knows pi well enough. */
+#define LARGEST_ANGLE 0x1p20F
+
 typedef union DoubleBits {
     double value;
     uint64_t bits;
@@ -102,6 +105,48 @@ INLINE double f64_log(double x)
     double result = F64_FMA(n, F64_LN2_HIGH, f - F64_FMA(n, -F64_LN2_LOW, rest));
     double limit = x < 0 ? __builtin_nan("") : x == 0 ? -__builtin_inf() : x;
     return ((x > 0) & (x < __builtin_inf())) ? result : limit;
+}
+
+/* sin(size + more_quarters * pi / 2). The first three parts of pi / 2 have exact multiples. */
+INLINE double f64_sine_after(double size, uint64_t more_quarters)
+{
+    static const double parts[] = { 0x1.921fb544p0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69,
+                                    0x1.b839a252049c1p-104 };
+    static const double sine[] = {
+        1.0 / 355687428096000, -1.0 / 1307674368000, 1.0 / 6227020800, -1.0 / 39916800,
+        1.0 / 362880,          -1.0 / 5040,          1.0 / 120,        -1.0 / 6
+    };
+    static const double cosine[] = { 1.0 / 20922789888000,
+                                     -1.0 / 87178291200,
+                                     1.0 / 479001600,
+                                     -1.0 / 3628800,
+                                     1.0 / 40320,
+                                     -1.0 / 720,
+                                     1.0 / 24,
+                                     -0.5,
+                                     1 };
+    double biased = F64_FMA(size, 0x1.45f306dc9c883p-1, F64_ROUNDING_BIAS), r = size;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        r = F64_FMA(F64_ROUNDING_BIAS - biased, parts[i], r);
+    uint64_t quarters = bits_of_f64(biased) + more_quarters;
+    uint64_t even = bits_of_f64(F64_FMA(r * r * r, f64_polynomial(r * r, sine, 8), r));
+    uint64_t odd = bits_of_f64(f64_polynomial(r * r, cosine, 9));
+    return f64_of_bits(even ^ ((even ^ odd) & -(quarters & 1)) ^ (quarters >> 1 << 63));
+}
+
+/* These two stay scalar for the sake of large angles, but the library's branches cost more. */
+INLINE double f64_sin(double x)
+{
+    double size = __builtin_fabs(x);
+    return size > LARGEST_ANGLE ? __builtin_sin(x)
+                                : f64_sine_after(size, 2 * (bits_of_f64(x) >> 63));
+}
+
+INLINE double f64_cos(double x)
+{
+    double size = __builtin_fabs(x);
+    return size > LARGEST_ANGLE ? __builtin_cos(x) : f64_sine_after(size, 1);
 }
 
 /* GCC would turn a chain of conditional expressions into branches that it cannot undo. */

@@ -10,8 +10,6 @@
     X(EXPM1, expm1, 1, FULL_FLOATS, SHORT_SERIES) \
     X(LOG1P, log1p, 1, FULL_FLOATS, SHORT_SERIES) \
     X(ERF, erf, 1, FULL_FLOATS, SHORT_SERIES)     \
-    X(SIN, sin, 1, FULL_FLOATS, LONG_SERIES)      \
-    X(COS, cos, 1, FULL_FLOATS, LONG_SERIES)      \
     X(TAN, tan, 1, FULL_FLOATS, LONG_SERIES)      \
     X(ASIN, asin, 1, FULL_FLOATS, LONG_SERIES)    \
     X(ACOS, acos, 1, FULL_FLOATS, LONG_SERIES)    \

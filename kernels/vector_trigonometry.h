@@ -2,6 +2,7 @@
 #ifndef KERNELS_VECTOR_TRIGONOMETRY_H
 #define KERNELS_VECTOR_TRIGONOMETRY_H
 
+#include "kernels/double_math.h"
 #include "kernels/vector_math.h"
 
 #define HALF_PI 1.57079637F
@@ -23,9 +24,6 @@ typedef struct Angle {
     vu32 quarters;
     vf32 sine, cosine;
 } Angle;
-
-/* Beyond this, only the C library knows pi well enough. */
-#define LARGEST_ANGLE 0x1p20F
 
 /* In f64, since nearly all of `x` may cancel. The first part of pi / 2 has exact multiples. */
 INLINE Angle reduce_angle(vf32 x)

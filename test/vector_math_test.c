@@ -99,9 +99,12 @@ START_TEST(doubles_are_accurate_and_keep_special_values)
     double *x = points->data;
     for (int i = 0; i < POINTS; i++)
         x[i] = (i % 2 ? -1 : 1) * exp(-20.0 + 28.0 * i / POINTS);
+    /* Nearly all of these angles cancels. */
+    for (int i = 0; i < POINTS; i += 7)
+        x[i] = G_PI_2 * floor(exp(15.0 * i / POINTS));
     memcpy(x, special, sizeof special);
-    static const Function list[] = { FN_EXP, FN_LOG, FN_TANH };
-    double (*const references[])(double) = { exp, log, tanh };
+    static const Function list[] = { FN_EXP, FN_LOG, FN_TANH, FN_SIN, FN_COS };
+    double (*const references[])(double) = { exp, log, tanh, sin, cos };
     g_autoptr(GPtrArray) outputs = apply(list, G_N_ELEMENTS(list), _i, points, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(list); i++) {
         const double *y = ((const Tensor *)outputs->pdata[i])->data;
