@@ -76,7 +76,7 @@ void open_loops(Printer *printer, const Loops *loops, int count)
 
 bool has_separate_tail(const Printer *printer, Dim end)
 {
-    enum { MANY_VECTORS = 32, SOME_VECTORS = 2 };
+    enum { MANY_VECTORS = 4, SOME_VECTORS = 2 };
     int64_t lanes = printer->machine->lanes;
     return dim_is_static(end) && dim_value(end) % lanes != 0 &&
            dim_value(end) >
