@@ -45,8 +45,26 @@ static Value *transposed_matrices(Builder *b, Value *x)
     return ir_transpose(b, x->node->in[0], &both);
 }
 
+/* Whether tiles could read a run-time matrix where it lies. */
+static bool lies_in_rows(Planner *planner, const Value *matrices)
+{
+    const Value *source = beneath_row_views(matrices);
+    return !plan_of(planner, matrices)->is_weight &&
+           !(source->node && op_is_view(source->node->op));
+}
+
+/* A row or two otherwise go to a reduction, which computes the matrix as it goes. */
+static bool suits_tiles_of_one_row(Planner *planner, const Value *matrices)
+{
+    const Value *source = beneath_row_views(matrices);
+    return lies_in_rows(planner, matrices) && !value_is(source, IR_ELEMENTWISE) &&
+           !value_is(source, IR_GATHER) &&
+           expected_size(planner, matrices->shape.dims[matrices->shape.rank - 1]) >=
+               planner->machine->lanes / 2;
+}
+
 /* An open length is taken to be that of a sequence if the result grows with it, or if a softmax
- * makes the terms. Of so few rows as are not tiled, a reduction keeps the digits. */
+ * makes the terms. What is not tiled goes to a reduction, which keeps the digits. */
 static bool may_lose_digits(Planner *planner, const Node *node)
 {
     const Shape *result = &node->out[0]->shape;
@@ -56,6 +74,7 @@ static bool may_lose_digits(Planner *planner, const Node *node)
            (dim_is_static(terms) || (dim_is_static(shape_product(result, last - 1, last + 1)) &&
                                      !plan_of(planner, node->out[0])->is_attention)) &&
            (plan_of(planner, node->in[1])->is_weight ||
+            suits_tiles_of_one_row(planner, node->in[1]) ||
             expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK);
 }
 
@@ -89,7 +108,8 @@ Value *multiply_in_blocks(Planner *planner, Node *node)
     if (rank + 1 >= MAX_RANK || !may_lose_digits(planner, node))
         return NULL;
     Dim terms = node->in[0]->shape.dims[rank - 1], block = dim_of(BLOCK);
-    Dim rest = dim_mod(terms, block);
+    /* The minimum changes nothing, but shows that the rest is short. */
+    Dim rest = dim_min(dim_mod(terms, block), block);
     Value *sum = sum_of_blocks(b, node, dim_of(0), dim_div(terms, block), block);
     return dim_is(rest, 0)
                ? sum
@@ -160,20 +180,18 @@ Value *exchange_operands(Planner *planner, Node *node)
 static bool reads_unpacked(Planner *planner, const Node *node)
 {
     enum { PAGE_BYTES = 4096 };
-    const Value *right = node->in[1], *source = beneath_row_views(right);
+    const Value *right = node->in[1];
     const Machine *machine = planner->machine;
     int last = right->shape.rank - 1;
     int64_t rows = expected_rows(planner, matmul_period(node));
     /* Half of a panel would be padding. */
     if (fits_one_register(machine, right) && rows >= MIN_ROWS_TO_PACK)
         return true;
-    if (plan_of(planner, right)->is_weight || (source->node && op_is_view(source->node->op)))
-        return false;
-    /* A reduction would compute the matrix as it goes, and keeps more digits of a long sum. */
     if (rows < MIN_ROWS_TO_PACK)
-        return !value_is(source, IR_ELEMENTWISE) && !value_is(source, IR_GATHER) &&
-               dim_range(right->shape.dims[last - 1]).high <= LONGEST_PLAIN_SUM &&
-               expected_size(planner, right->shape.dims[last]) >= machine->lanes / 2;
+        return suits_tiles_of_one_row(planner, right) &&
+               dim_range(right->shape.dims[last - 1]).high <= LONGEST_PLAIN_SUM;
+    if (!lies_in_rows(planner, right))
+        return false;
     int64_t pitch = expected_size(planner, bytes_of(right->type, right->shape.dims[last]));
     /* Rows that are whole pages apart compete for the same sets of the cache. */
     int64_t few_rows = (int64_t)machine->registers * (pitch % PAGE_BYTES == 0 ? 2 : 4);
