@@ -230,7 +230,7 @@ void estimate_stage(const Planner *planner, Stage *stage)
         stage->anchor && !stage->custom ? shape_elements(&stage->anchor->in[0]->shape) : dim_of(0);
     stage->expected = (Extents){
         .rows = round_up(expected_rows(planner, stage->rows), period),
-        .columns = expected_size(planner, stage->columns),
+        .columns = expected_rows(planner, stage->columns),
         .period = period,
         .depth = ceil_div(expected_size(planner, product->depth), product->terms_per_lane),
         .run = ceil_div(expected_size(planner, product->run.end), product->terms_per_lane),

@@ -96,6 +96,16 @@ static Interval elementwise_range(Planner *planner, const Node *node, int depth)
     }
 }
 
+/* r, if it is iota / r; otherwise 0. */
+static int64_t divisor_of_iota(const Node *node)
+{
+    double divisor = 0;
+    return node->params.function == FN_DIV && value_is(node->in[0], IR_IOTA) &&
+                   value_is_uniform(node->in[1], &divisor) && divisor > 0
+               ? (int64_t)divisor
+               : 0;
+}
+
 static const IndexFacts *study(Planner *planner, const Value *value, int depth)
 {
     if (plan_of(planner, value)->facts)
@@ -106,7 +116,8 @@ static const IndexFacts *study(Planner *planner, const Value *value, int depth)
     if (value->is_constant)
         study_constant(value, facts);
     else if (value_is(value, IR_ELEMENTWISE))
-        facts->range = elementwise_range(planner, node, depth);
+        *facts = (IndexFacts){ .range = elementwise_range(planner, node, depth),
+                               .repeats = divisor_of_iota(node) };
     else if (node && (op_is_view(node->op) || node->op == IR_GATHER))
         facts->range = operand_range(planner, node->in[0], depth);
     return plan_of(planner, value)->facts = facts;

@@ -65,7 +65,7 @@ static Value *gather_as_repetition(Planner *planner, Node *node)
     Builder *b = &planner->builder;
     Value *x = node->in[0], *indices = node->in[1];
     int axis = node->params.axis;
-    int64_t repeats = indices->is_constant ? index_facts(planner, indices)->repeats : 0;
+    int64_t repeats = index_facts(planner, indices)->repeats;
     int64_t lanes = planner->machine->lanes,
             run = expected_size(planner, shape_product(&x->shape, axis + 1, x->shape.rank));
     bool suits_lanes = repeats > 1 && (run == 1 ? lanes % repeats == 0 : run >= lanes / 2);

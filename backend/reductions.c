@@ -53,7 +53,8 @@ Value *reduce_rows_first(Planner *planner, Node *node)
     AxisSet last = shape->rank > 0 ? AXIS_BIT(shape->rank - 1) : 0;
     if (!(node->params.axes & last) || node->params.axes == last)
         return NULL;
-    int64_t elements = expected_size(planner, shape_elements(shape));
+    int64_t length = expected_size(planner, shape->dims[shape->rank - 1]);
+    int64_t elements = length * expected_rows(planner, shape_product(shape, 0, shape->rank - 1));
     bool has_few_results =
         elements >= MANY_ELEMENTS &&
         expected_size(planner, shape_elements(&node->out[0]->shape)) < FEW_RESULTS;
@@ -61,7 +62,7 @@ Value *reduce_rows_first(Planner *planner, Node *node)
                      elements * (int64_t)om2_type_size(x->type) > planner->machine->l2_bytes;
     if (!has_few_results && !is_spread)
         return NULL;
-    bool is_short = expected_size(planner, shape->dims[shape->rank - 1]) < SHORT_ROW;
+    bool is_short = length < SHORT_ROW;
     bool is_input = !beneath_reshapes(x)->node;
     Value *rows = is_input || (is_short && !value_is(x, IR_TRANSPOSE)) ? as_rows(b, node) : NULL;
     if (rows && row_block(planner, node, rows->shape.dims[1]) > 0)

@@ -16,16 +16,19 @@ typedef struct Trial {
 } Trial;
 
 /* Small whole numbers, so that sums are exact in any order and ties are common. */
-static Value *input(Trial *trial, Om2Type type, int rank, const int64_t *sizes)
+static Tensor *add_numbers(GPtrArray *inputs, Om2Type type, int rank, const int64_t *sizes)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed(trial->inputs->len);
+    g_autoptr(GRand) random = g_rand_new_with_seed(inputs->len);
     Tensor *x = tensor_new(type, rank, sizes, NULL);
     for (int64_t i = 0; i < tensor_elements(x); i++)
         tensor_set_int(x, i, g_rand_int_range(random, -50, 50));
-    g_ptr_array_add(trial->inputs, x);
-    Shape shape = { .rank = rank };
-    for (int axis = 0; axis < rank; axis++)
-        shape.dims[axis] = dim_of(sizes[axis]);
+    g_ptr_array_add(inputs, x);
+    return x;
+}
+
+static Value *input(Trial *trial, Om2Type type, int rank, const int64_t *sizes)
+{
+    Shape shape = tensor_shape(add_numbers(trial->inputs, type, rank, sizes));
     g_autofree char *name = g_strdup_printf("x%u", trial->inputs->len);
     return graph_add_input(trial->builder.graph, name, type, &shape);
 }
@@ -375,11 +378,43 @@ START_TEST(a_long_scatter_keeps_what_it_does_not_name)
 }
 END_TEST
 
+/* The leading size is open, which the cost model takes for a batch. */
+START_TEST(open_sizes_keep_the_quick_ways)
+{
+    static const int64_t heights[] = { 1, 7, 50 };
+    g_autoptr(Graph) graph = graph_new("open");
+    Builder *b = &(Builder){ .graph = graph };
+    Dim height = dim_symbol("height"), twice = dim_add(height, height);
+    Value *x = graph_add_input(graph, "x", OM2_F32, &(Shape){ 2, { height, dim_of(600) } });
+    Value *halves = ir_div(b, ir_iota(b, twice), ir_scalar(b, OM2_I64, 2));
+    Value *turned = move_axis(b, x, 0, 1);
+    Value *results[] = { turned, ir_gather(b, x, halves, 0), ir_gather(b, turned, halves, 1),
+                         ir_reduce(b, FN_ADD, x, AXIS_BIT(0) | AXIS_BIT(1)),
+                         ir_reduce(b, FN_MAX, slice_of(b, x, 1, dim_of(0), dim_of(3)),
+                                   AXIS_BIT(1)) };
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
+        graph_add_output(graph, "y", results[i]);
+    ck_assert(graph_sort(graph, NULL));
+    g_autoptr(CompiledGraph) compiled = compiled_graph_new(
+        graph, &(Compilation){ MACHINES[_i], .expected_kernel = "copy to f32[height,2,600]" });
+    for (size_t i = 0; i < G_N_ELEMENTS(heights); i++) {
+        g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+        add_numbers(inputs, OM2_F32, 2, (int64_t[]){ heights[i], 600 });
+        g_autoptr(GPtrArray) wanted =
+            evaluate_graph(graph, (const Tensor *const *)inputs->pdata, NULL);
+        g_autoptr(GPtrArray) found = run_compiled(compiled, inputs);
+        for (guint k = 0; k < found->len; k++)
+            ck_assert_msg(tensor_equal(found->pdata[k], wanted->pdata[k]), "output %u", k);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_agrees_with_the_evaluator, 0,
                         G_N_ELEMENTS(FAMILIES) * G_N_ELEMENTS(MACHINES));
     tcase_add_loop_test(tests, partial_vectors_are_right_on_every_target, 0, TARGET_COUNT);
     tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 4);
+    tcase_add_loop_test(tests, open_sizes_keep_the_quick_ways, 0, G_N_ELEMENTS(MACHINES));
     tcase_add_loop_test(tests, a_long_scatter_keeps_what_it_does_not_name, 0, 4);
 }

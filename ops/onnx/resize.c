@@ -211,6 +211,21 @@ static bool grows(const AxisResize *r)
     return dim_range(dim_sub(r->to, r->from)).low >= 0;
 }
 
+/* How many times each element of an open axis is repeated, if that is all that happens; or 0.
+ * Positions in floats would hide this from the backend, which can evaluate only fixed ones. */
+static int64_t plain_repeats(const AxisResize *r, Mapping mapping, const Filter *filter)
+{
+    if (filter->interpolation != NEAREST || dim_is_static(r->from))
+        return 0;
+    bool is_centred = mapping == HALF_PIXEL || mapping == PYTORCH_HALF_PIXEL;
+    bool keeps_cells = is_centred ? filter->rounding == HALF_DOWN || filter->rounding == HALF_UP
+                                  : mapping == ASYMMETRIC && filter->rounding == DOWN;
+    double scale = 0;
+    bool is_whole = value_is_uniform(r->scale, &scale) && scale >= 2 && scale <= MAX_AXIS_SIZE &&
+                    scale == floor(scale);
+    return keeps_cells && is_whole ? (int64_t)scale : 0;
+}
+
 /* Narrows `*inside` to the outputs that a crop does not take from beyond the input. */
 static Value *resize_axis(const Call *op, Value *x, AxisResize *r, Value **inside)
 {
@@ -226,6 +241,10 @@ static Value *resize_axis(const Call *op, Value *x, AxisResize *r, Value **insid
     if (mapping == ALIGN_CORNERS && !op_follows_onnx_tests(op, 19))
         r->extent = as_float(b, r->to);
     Filter filter = read_filter(op, r->scale);
+    int64_t repeats = plain_repeats(r, mapping, &filter);
+    if (repeats > 0)
+        return ir_gather(b, x, ir_div(b, ir_iota(b, r->to), ir_scalar(b, OM2_I64, (double)repeats)),
+                         r->axis);
     Value *positions = source_positions(b, mapping, r);
     if (is_early_form(op) && filter.interpolation == NEAREST) {
         Value *shrinks = ir_less(b, r->scale, like(b, r->scale, 1));

@@ -4,6 +4,14 @@
 const Example signal_examples[] = {
     /* Resampling. */
     { "Resize", { "[1, 2]", "~", "[2.0]" }, { "[1, 1, 2, 2]" } },
+    { "Resize, coordinate_transformation_mode: asymmetric, nearest_mode: floor",
+      { "[1, 2]", "~", "[3.0]" },
+      { "[1, 1, 1, 2, 2, 2]" } },
+    { "Resize, coordinate_transformation_mode: asymmetric",
+      { "[1, 2]", "~", "[3.0]" },
+      { "[1, 1, 2, 2, 2, 2]" } },
+    { "Resize, nearest_mode: floor", { "[1, 2]", "~", "[2.0]" }, { "[1, 1, 1, 2]" } },
+    { "Resize", { "[1, 2]", "~", "[2.5]" }, { "[1, 1, 1, 2, 2]" } },
     { "Resize, mode: linear", { "[0.0, 4]", "~", "~", "[4]" }, { "[0.0, 1, 3, 4]" } },
     { "Resize, mode: linear, coordinate_transformation_mode: align_corners",
       { "[1.0, 2, 3, 4]", "~", "[0.6]" },
