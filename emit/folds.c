@@ -187,8 +187,8 @@ const char *fold_across_lanes(Printer *printer, const Expr *fold)
     Scope scope = enter_scope(printer);
     open_loops(printer, fold->loops, fold->loops->count - 1);
     Dim end = fold->loops->at[fold->loops->count - 1].end;
-    int64_t group = (int64_t)accumulator_count(printer, fold) * printer->machine->lanes;
-    Dim tail = dim_of(has_separate_tail(printer, end) ? dim_value(end) / group * group : 0);
+    Dim group = dim_of((int64_t)accumulator_count(printer, fold) * printer->machine->lanes);
+    Dim tail = has_separate_tail(printer, end) ? dim_sub(end, dim_mod(end, group)) : dim_of(0);
     if (!dim_is(tail, 0))
         fold_groups(printer, folds, dim_of(0), tail);
     fold_groups(printer, folds, tail, end);

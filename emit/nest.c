@@ -31,20 +31,14 @@ void print_result_and_tail(Printer *printer)
     print_result(printer);
 }
 
-static bool prints_tail_apart(const Printer *printer)
-{
-    const Stage *stage = printer->stage;
-    if (!dim_is_static(stage->columns))
-        return !dim_is(dim_mod(stage->columns, dim_of(printer->machine->lanes)), 0);
-    /* A second copy of a loop pays only where a partial vector costs a branch per access. */
-    bool may_copy =
-        !stage->anchor || (!machine_has_masks(printer->machine) && !stage->goes_along_lines);
-    return may_copy && has_separate_tail(printer, stage->columns);
-}
-
 static void print_columns(Printer *printer)
 {
-    if (stage_steps_by_vectors(printer->stage) && prints_tail_apart(printer))
+    const Stage *stage = printer->stage;
+    /* A second copy of a loop pays only where a partial vector costs a branch per access, or its
+     * mask must be worked out at run time. */
+    bool may_copy = !stage->anchor || !dim_is_static(stage->columns) ||
+                    (!machine_has_masks(printer->machine) && !stage->goes_along_lines);
+    if (may_copy && stage_steps_by_vectors(stage) && has_separate_tail(printer, stage->columns))
         print_result_and_tail(printer);
     else
         print_result(printer);

@@ -78,8 +78,8 @@ bool has_separate_tail(const Printer *printer, Dim end)
 {
     enum { MANY_VECTORS = 4, SOME_VECTORS = 2 };
     int64_t lanes = printer->machine->lanes;
-    return dim_is_static(end) && dim_value(end) % lanes != 0 &&
-           dim_value(end) >
+    return !dim_is(dim_mod(end, dim_of(lanes)), 0) &&
+           dim_range(end).high >
                (machine_has_masks(printer->machine) ? MANY_VECTORS : SOME_VECTORS) * lanes;
 }
 
