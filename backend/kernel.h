@@ -102,6 +102,7 @@ typedef struct Product {
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
     bool has_whole_tiles;     /* every band is a multiple of the tile */
     bool ends_in_half_vector; /* its one panel of plain floats does */
+    bool may_need_blocks;     /* see Carry in kernels/product.h */
     bool unroll_epilogue;
 
     Dim line; /* of a convolution's output, or 0; a depthwise tile never spans two */

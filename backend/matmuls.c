@@ -3,12 +3,11 @@
 #include "backend/costs.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
+#include "kernels/product.h"
 #include "ops/compose.h"
 
 /* Below this many rows, copying a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
-/* A tile keeps one running sum, whose error grows with the number of its terms. */
-enum { LONGEST_PLAIN_SUM = 1 << 15 };
 
 /* The value that `matrices` shows without taking its rows apart. */
 static const Value *beneath_row_views(const Value *matrices)
@@ -64,8 +63,8 @@ static bool suits_tiles_of_one_row(Planner *planner, const Value *matrices)
 }
 
 /* An open length is taken to be that of a sequence if the result grows with it, or if a softmax
- * makes the terms. What is not tiled goes to a reduction, which keeps the digits. */
-static bool may_lose_digits(Planner *planner, const Node *node)
+ * makes the terms. What is not tiled goes to a reduction, which has blocks of its own. */
+static bool has_many_terms(Planner *planner, const Node *node)
 {
     const Shape *result = &node->out[0]->shape;
     int last = result->rank - 1;
@@ -102,12 +101,17 @@ static Value *sum_of_blocks(Builder *b, const Node *node, Dim start, Dim count, 
 
 Value *multiply_in_blocks(Planner *planner, Node *node)
 {
-    enum { BLOCK = 1024 };
+    enum { SHORTEST_BLOCK = 1024, LONGEST_BLOCK = 8192, INPUTS_PER_PART = 8 };
     Builder *b = &planner->builder;
     int rank = node->out[0]->shape.rank;
-    if (rank + 1 >= MAX_RANK || !may_lose_digits(planner, node))
+    if (rank + 1 >= MAX_RANK || !has_many_terms(planner, node))
         return NULL;
-    Dim terms = node->in[0]->shape.dims[rank - 1], block = dim_of(BLOCK);
+    /* Each block leaves a whole result in memory, which should be small beside its operands. */
+    int64_t narrow_side = MIN(expected_size(planner, node->out[0]->shape.dims[rank - 2]),
+                              expected_size(planner, node->out[0]->shape.dims[rank - 1]));
+    Dim terms = node->in[0]->shape.dims[rank - 1];
+    Dim block = dim_of(SHORTEST_BLOCK * CLAMP(INPUTS_PER_PART * narrow_side / SHORTEST_BLOCK, 1,
+                                              LONGEST_BLOCK / SHORTEST_BLOCK));
     /* The minimum changes nothing, but shows that the rest is short. */
     Dim rest = dim_min(dim_mod(terms, block), block);
     Value *sum = sum_of_blocks(b, node, dim_of(0), dim_div(terms, block), block);

@@ -4,7 +4,7 @@
 
 #include "backend/planner.h"
 
-/* Makes a very long sum of products a block of terms at a time. */
+/* Splits a very long sum of products into blocks, which threads can share and caches can hold. */
 Rewrite multiply_in_blocks;
 Rewrite exchange_operands;
 /* Prepares a product for tiles, or makes a reduction of one that has no use for them. */

@@ -2,6 +2,7 @@
 
 #include "backend/rounding.h"
 #include "kernels/balance.h"
+#include "kernels/product.h"
 
 Dim paired_depth(Dim terms)
 {
@@ -107,7 +108,7 @@ static bool should_pair(Planner *planner, const Node *node, const Value *matrice
 {
     bool is_weight = matrices->is_constant;
     return matrices->type == OM2_F32 && (node->op == IR_MATMUL || node->params.groups == 1) &&
-           pairing_pays(planner->machine, size, is_weight) &&
+           size->depth <= LONGEST_PLAIN_SUM && pairing_pays(planner->machine, size, is_weight) &&
            (is_weight ? can_be_balanced(matrices) : plan_of(planner, node->out[0])->is_attention);
 }
 

@@ -141,6 +141,10 @@ Shape build_product(StageBuilder *builder)
     product->terms_per_lane = terms_per_lane(node->in[0]);
     product->format = method->format;
     product->depth = method->depth;
+    /* Quantised weights keep rescaling the tile, and have lost more digits than a sum could. */
+    product->may_need_blocks = node->in[0]->type == OM2_F32 && !method->is_paired &&
+                               (method->format == WEIGHTS_F32 || method->format == WEIGHTS_F16) &&
+                               dim_range(method->depth).high > LONGEST_PLAIN_SUM;
     product->column_size = packed->dims[packed->rank - 2];
     return node->op == IR_MATMUL ? build_matmul(builder) : build_conv(builder);
 }

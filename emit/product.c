@@ -185,27 +185,59 @@ static const char *panel_argument(Printer *printer)
     return "&right";
 }
 
+/* Takes the tile through all of its terms. */
+static void print_terms(Printer *printer, const Loops *taps, int rows, bool in_blocks)
+{
+    Text *text = printer->text;
+    const Product *product = &printer->stage->product;
+    int depth = text->depth, vectors = tile_row_registers(product), size = rows * vectors;
+    if (in_blocks) {
+        text_line(text, "vf32 carried[%d];", size);
+        text_line(text, "Carry carry = { carried, 0, false };");
+    }
+    open_loops(printer, taps, taps->count);
+    print_row_pointers(printer, taps, rows);
+    const char *stride = product->terms_per_lane > 1 ? piece(text, "%d", product->terms_per_lane)
+                                                     : run_stride(text, product, product->left);
+    const char *panel = panel_argument(printer);
+    const char *end = c_dim(text, dim_div(product->run.end, dim_of(product->terms_per_lane)));
+    if (in_blocks) {
+        text_open(text, "NO_UNROLL for (int64_t first = 0; first < %s; first += SUM_BLOCK_TERMS)",
+                  end);
+        text_line(text, "const int64_t block = tile_next_block(tile, %d, &carry, %s - first);",
+                  size, end);
+    }
+    text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);", tile_kind(product),
+              rows, vectors, stride, panel, in_blocks ? "first, block" : piece(text, "0, %s", end));
+    text_close_to(text, depth);
+    if (in_blocks)
+        text_line(text, "tile_collect(tile, %d, &carry);", size);
+}
+
 static void print_tile(Printer *printer, const Loops *taps, int rows)
 {
     Text *text = printer->text;
     const Product *product = &printer->stage->product;
-    int depth = text->depth, vectors = tile_row_registers(product);
     text_line(text, "const int64_t row = top, column = panel;");
-    declare_tile(text, rows * vectors);
+    declare_tile(text, rows * tile_row_registers(product));
     declare_prefetch(printer, taps);
     if (product->is_paired) {
         print_paired_tile(printer, rows);
         return;
     }
     locate_rows(printer, taps, rows);
-    open_loops(printer, taps, taps->count);
-    print_row_pointers(printer, taps, rows);
-    const char *stride = product->terms_per_lane > 1 ? piece(text, "%d", product->terms_per_lane)
-                                                     : run_stride(text, product, product->left);
-    text_line(text, "tile_multiply_%s(tile, %d, %d, left, %s, %s, %s, &next);", tile_kind(product),
-              rows, vectors, stride, panel_argument(printer),
-              c_dim(text, dim_div(product->run.end, dim_of(product->terms_per_lane))));
-    text_close_to(text, depth);
+    if (!product->may_need_blocks || dim_is_static(product->depth)) {
+        print_terms(printer, taps, rows, product->may_need_blocks);
+        return;
+    }
+    /* Counting blocks takes registers that the usual, shorter sum has a use for. */
+    text_open(text, "if (__builtin_expect(%s <= LONGEST_PLAIN_SUM, 1))",
+              c_dim(text, product->depth));
+    print_terms(printer, taps, rows, false);
+    text_close(text);
+    text_open(text, "else");
+    print_terms(printer, taps, rows, true);
+    text_close(text);
 }
 
 /* Both sizes of tile share one epilogue, through `sums`. */

@@ -14,6 +14,9 @@ enum {
     MAX_DEPTHWISE_TAPS = 9,
     SHORT_RUN = 5, /* of terms, which are not worth a loop */
     CACHE_LINE_BYTES = 64,
+    /* The error of a running sum grows with its terms, so longer ones are made in blocks. */
+    LONGEST_PLAIN_SUM = 1 << 15,
+    SUM_BLOCK_TERMS = 1 << 10,
 };
 
 /* Memory to bring into L2 while a tile is being multiplied: `step` bytes further for each term. */
@@ -66,6 +69,39 @@ INLINE void tile_settle(vf32 *tile, int size)
         __asm__ volatile("" : "+" VECTOR_REGISTER(tile[i]));
 }
 
+/* What a tile has set aside of a long sum. `sums` means nothing until `is_used`. */
+typedef struct Carry {
+    vf32 *sums;
+    int64_t terms; /* that the tile has taken since */
+    bool is_used;
+} Carry;
+
+INLINE void tile_collect(vf32 *tile, int size, const Carry *carry)
+{
+    if (!carry->is_used)
+        return;
+    UNROLL
+    for (int i = 0; i < size; i++)
+        tile[i] += carry->sums[i];
+}
+
+/* Returns how many of the `remaining` terms of a run come next, and empties the tile if it is due.
+ */
+INLINE int64_t tile_next_block(vf32 *tile, int size, Carry *carry, int64_t remaining)
+{
+    if (carry->terms >= SUM_BLOCK_TERMS) {
+        tile_collect(tile, size, carry);
+        tile_copy(carry->sums, tile, size);
+        /* Or `cc` would try to keep these in registers too. */
+        __asm__ volatile("" : : "r"(carry->sums) : "memory");
+        tile_clear(tile, size);
+        *carry = (Carry){ carry->sums, 0, true };
+    }
+    int64_t block = index_min(remaining, SUM_BLOCK_TERMS);
+    carry->terms += block;
+    return block;
+}
+
 typedef int32_t Word __attribute__((aligned(1), may_alias));
 
 INLINE vf32 f32_term(vf32 sum, const float *left, vf32 right)
@@ -115,12 +151,12 @@ INLINE vf32 unpacked_weights(const void *panel, int64_t term, int vectors, int v
     return vf32_load(place, it->width - column);
 }
 
-/* tile[i][j] += left[i][k * stride] * panel[k][j], for each term k below `depth`, which is a
+/* tile[i][j] += left[i][k * stride] * panel[k][j], for `depth` terms k from `first` on, a
  * multiple of `unroll`. The last vector of each row takes `last_term`. */
 #define TILE_MULTIPLY(name, T, term, last_term, weights, unroll)                                   \
     INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const T *const *left,      \
-                                     int64_t stride, const void *panel, int64_t depth,             \
-                                     Prefetch *next)                                               \
+                                     int64_t stride, const void *panel, int64_t first,             \
+                                     int64_t depth, Prefetch *next)                                \
     {                                                                                              \
         const int last = vectors - 1;                                                              \
         const int steps =                                                                          \
@@ -130,7 +166,7 @@ INLINE vf32 unpacked_weights(const void *panel, int64_t term, int vectors, int v
             prefetch_terms(next, steps);                                                           \
             UNROLL for (int step = 0; step < steps; step++)                                        \
             {                                                                                      \
-                int64_t k = start + step;                                                          \
+                int64_t k = first + start + step;                                                  \
                 vf32 right[MAX_PANEL_VECTORS];                                                     \
                 UNROLL for (int j = 0; j < vectors; j++) right[j] = weights(panel, k, vectors, j); \
                 UNROLL for (int i = 0; i < rows; i++)                                              \

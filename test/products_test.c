@@ -226,20 +226,40 @@ START_TEST(long_sums_keep_their_digits)
 END_TEST
 
 /* With one row or several, and a fixed or an open number of terms. */
+/* Each result is `terms` times 0.7, which one running sum would miss by 3e-3. */
+static void check_long_sums(const char *machine, int64_t terms)
+{
+    ck_assert(graph_sort(b->graph, NULL));
+    g_autoptr(GPtrArray) sums = run_graph(b->graph, &(Compilation){ .machine = machine }, inputs);
+    ck_assert_int_gt(tensor_elements(sums->pdata[0]), 0);
+    for (int64_t i = 0; i < tensor_elements(sums->pdata[0]); i++)
+        ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / (double)terms, 0.7, 2e-5);
+}
+
 START_TEST(long_products_keep_their_digits)
 {
     enum { TERMS = 300007, COLUMNS = 8 };
     int64_t rows = _i % 2 ? 5 : 1;
-    Dim terms = _i / 2 ? dim_symbol("terms") : dim_of(TERMS);
+    Dim terms = _i >= 2 ? dim_symbol("terms") : dim_of(TERMS);
+    Dim declared_rows = _i >= 4 ? dim_symbol("rows") : dim_of(rows);
     g_ptr_array_add(inputs, NOISE(OM2_F32, 1, 1, TERMS, rows));
     g_ptr_array_add(inputs, NOISE(OM2_F32, 0.7, 0.7, TERMS, COLUMNS));
-    Value *x = graph_add_input(b->graph, "x", OM2_F32, &(Shape){ 2, { terms, dim_of(rows) } });
+    Value *x = graph_add_input(b->graph, "x", OM2_F32, &(Shape){ 2, { terms, declared_rows } });
     Value *y = graph_add_input(b->graph, "y", OM2_F32, &(Shape){ 2, { terms, dim_of(COLUMNS) } });
     graph_add_output(b->graph, "z", ir_matmul(b, move_axis(b, x, 0, 1), y));
-    ck_assert(graph_sort(b->graph, NULL));
-    g_autoptr(GPtrArray) sums = run_graph(b->graph, &(Compilation){ .machine = "x86-64" }, inputs);
-    for (int i = 0; i < rows * COLUMNS; i++)
-        ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / TERMS, 0.7, 2e-5);
+    check_long_sums("x86-64", TERMS);
+}
+END_TEST
+
+/* The terms come in one long run, or in many short ones. */
+START_TEST(long_convolutions_keep_their_digits)
+{
+    int64_t side = _i % 2 ? 101 : 1, channels = _i % 2 ? 30 : 300007;
+    WindowAxis axis = { side, 1, 1, dim_of(0), dim_of(0) };
+    Value *x = input(NOISE(OM2_F32, 1, 1, 1, side + 2, side + 3, channels));
+    Value *w = constant(NOISE(OM2_F32, 0.7, 0.7, side, side, channels, 16));
+    graph_add_output(b->graph, "y", ir_conv(b, x, w, &(Window){ 2, { axis, axis } }, 1));
+    check_long_sums(machine_names[_i / 2], side * side * channels);
 }
 END_TEST
 
@@ -349,7 +369,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
     tcase_add_loop_test(tests, pairing_has_no_scale_at_which_a_column_loses_its_digits, 0, 4);
     tcase_add_test(tests, long_sums_keep_their_digits);
-    tcase_add_loop_test(tests, long_products_keep_their_digits, 0, 4);
+    tcase_add_loop_test(tests, long_products_keep_their_digits, 0, 6);
+    tcase_add_loop_test(tests, long_convolutions_keep_their_digits, 0, 4);
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
