@@ -224,13 +224,13 @@ static double expr_cycles(const Planner *planner, const Stage *stage, const Expr
 void estimate_stage(const Planner *planner, Stage *stage)
 {
     const Product *product = &stage->product;
-    int64_t period = expected_rows(planner, stage->period),
+    int64_t period = expected_count(planner, stage->period),
             rows = expected_size(planner, stage->rows);
     Dim read =
         stage->anchor && !stage->custom ? shape_elements(&stage->anchor->in[0]->shape) : dim_of(0);
     stage->expected = (Extents){
-        .rows = round_up(expected_rows(planner, stage->rows), period),
-        .columns = expected_rows(planner, stage->columns),
+        .rows = round_up(expected_count(planner, stage->rows), period),
+        .columns = expected_count(planner, stage->columns),
         .period = period,
         .depth = ceil_div(expected_size(planner, product->depth), product->terms_per_lane),
         .run = ceil_div(expected_size(planner, product->run.end), product->terms_per_lane),

@@ -30,7 +30,7 @@ Lanes choose_lanes(const Planner *planner, const Stage *stage, const Expr *fold)
     /* Folding a vector's lanes takes as long as picking a few terms out for each of them. */
     if (fold->type == OM2_F32)
         return outer == LANES_COLUMNS && dim_range(inner->end).high <= lanes / 2 &&
-                       expected_rows(planner, stage->columns) >= lanes
+                       expected_count(planner, stage->columns) >= lanes
                    ? outer
                    : LANES_FOLD;
     if (expected_size(planner, inner->end) < lanes)

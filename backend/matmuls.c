@@ -74,7 +74,7 @@ static bool has_many_terms(Planner *planner, const Node *node)
                                      !plan_of(planner, node->out[0])->is_attention)) &&
            (plan_of(planner, node->in[1])->is_weight ||
             suits_tiles_of_one_row(planner, node->in[1]) ||
-            expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK);
+            expected_count(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK);
 }
 
 /* Takes `count` blocks of `size` terms from `start` on, and puts them along a new batch axis.
@@ -129,7 +129,7 @@ static bool prefers_dot_products(const Planner *planner, const Node *node)
     int64_t depth = expected_size(planner, right->dims[right->rank - 2]),
             lanes = planner->machine->lanes;
     double term_cycles =
-        MAX(0.5, FMA_LATENCY / (double)expected_rows(planner, matmul_period(node)));
+        MAX(0.5, FMA_LATENCY / (double)expected_count(planner, matmul_period(node)));
     return dim_range(columns).high < lanes && right->rank < MAX_RANK &&
            !value_is(node->in[0], IR_TRANSPOSE) &&
            (double)(expected_size(planner, columns) *
@@ -151,7 +151,7 @@ static bool few_rows_are_cheaper_to_pack(Planner *planner, const Node *node)
     enum { MANY_TIMES = 8 };
     const Value *left = node->in[0], *right = node->in[1];
     int last = right->shape.rank - 1;
-    int64_t rows = expected_rows(planner, matmul_period(node));
+    int64_t rows = expected_count(planner, matmul_period(node));
     return right->type == OM2_F32 && lies_in_columns(planner, right) &&
            dim_is_static(matmul_period(node)) &&
            dim_equal(matmul_period(node), left->shape.dims[last - 1]) && rows >= MIN_ROWS_TO_PACK &&
@@ -187,7 +187,7 @@ static bool reads_unpacked(Planner *planner, const Node *node)
     const Value *right = node->in[1];
     const Machine *machine = planner->machine;
     int last = right->shape.rank - 1;
-    int64_t rows = expected_rows(planner, matmul_period(node));
+    int64_t rows = expected_count(planner, matmul_period(node));
     /* Half of a panel would be padding. */
     if (fits_one_register(machine, right) && rows >= MIN_ROWS_TO_PACK)
         return true;
@@ -215,7 +215,7 @@ Value *legalize_matmul(Planner *planner, Node *node)
                                       ir_unary(b, FN_COPY, transposed_matrices(b, node->in[1])));
     bool is_unpacked = reads_unpacked(planner, node);
     if (is_unpacked || plan_of(planner, node->in[1])->is_weight ||
-        expected_rows(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK)
+        expected_count(planner, matmul_period(node)) >= MIN_ROWS_TO_PACK)
         return tile_matmul(planner, node, is_unpacked);
     return lies_in_columns(planner, node->in[1]) && node->in[1]->shape.rank < MAX_RANK
                ? matmul_as_dot_products(b, node, transposed_matrices(b, node->in[1]))

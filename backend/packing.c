@@ -62,7 +62,7 @@ static Value *choose_panels(Planner *planner, Node *node, Value *matrices, Dim r
 {
     enum { FEW_ROWS = 3 };
     const Dim *sizes = &matrices->shape.dims[matrices->shape.rank - 2];
-    ProductSize size = { expected_rows(planner, rows),
+    ProductSize size = { expected_count(planner, rows),
                          expected_size(planner, sizes[1]),
                          ceil_div(expected_size(planner, sizes[0]), terms_per_lane(matrices)),
                          taps,

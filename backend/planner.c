@@ -84,7 +84,7 @@ int64_t expected_size(const Planner *planner, Dim size)
     return CLAMP(dim_range(typical).high, 1, INT32_MAX);
 }
 
-int64_t expected_rows(const Planner *planner, Dim rows)
+int64_t expected_count(const Planner *planner, Dim rows)
 {
     int64_t count = expected_size(planner, rows);
     return count == 1 ? CLAMP(dim_range(rows).high, 1, TYPICAL_BATCH_ROWS) : count;

@@ -54,7 +54,7 @@ Value *reduce_rows_first(Planner *planner, Node *node)
     if (!(node->params.axes & last) || node->params.axes == last)
         return NULL;
     int64_t length = expected_size(planner, shape->dims[shape->rank - 1]);
-    int64_t elements = length * expected_rows(planner, shape_product(shape, 0, shape->rank - 1));
+    int64_t elements = length * expected_count(planner, shape_product(shape, 0, shape->rank - 1));
     bool has_few_results =
         elements >= MANY_ELEMENTS &&
         expected_size(planner, shape_elements(&node->out[0]->shape)) < FEW_RESULTS;

@@ -34,8 +34,8 @@ void print_result_and_tail(Printer *printer)
 static void print_columns(Printer *printer)
 {
     const Stage *stage = printer->stage;
-    /* A second copy of a loop pays only where a partial vector costs a branch per access, or its
-     * mask must be worked out at run time. */
+    /* An anchor brings a loop of its own, and a second copy of that pays only where a partial
+     * vector costs a branch per access, or its mask must be worked out at run time. */
     bool may_copy = !stage->anchor || !dim_is_static(stage->columns) ||
                     (!machine_has_masks(printer->machine) && !stage->goes_along_lines);
     if (may_copy && stage_steps_by_vectors(stage) && has_separate_tail(printer, stage->columns))

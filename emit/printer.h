@@ -48,8 +48,7 @@ const char *address(Printer *printer, const Buffer *buffer, Dim offset);
 void open_loops(Printer *printer, const Loops *loops, int count);
 const char *column_step(const Stage *stage);
 void open_rows_and_columns(Printer *printer);
-/* Whether a loop up to `end` may be so long that its last, partial vector should be printed apart.
- */
+/* Whether a loop up to `end` may be long enough to print its last, partial vector apart. */
 bool has_separate_tail(const Printer *printer, Dim end);
 /* Declares `count`: the lanes left from `variable` to `end`. */
 void declare_count(Printer *printer, Dim variable, Dim end);

@@ -74,19 +74,23 @@ void open_loops(Printer *printer, const Loops *loops, int count)
     }
 }
 
+static bool is_whole_vectors(const Printer *printer, Dim size)
+{
+    return dim_is(dim_mod(size, dim_of(printer->machine->lanes)), 0);
+}
+
 bool has_separate_tail(const Printer *printer, Dim end)
 {
     enum { MANY_VECTORS = 4, SOME_VECTORS = 2 };
     int64_t lanes = printer->machine->lanes;
-    return !dim_is(dim_mod(end, dim_of(lanes)), 0) &&
+    return !is_whole_vectors(printer, end) &&
            dim_range(end).high >
                (machine_has_masks(printer->machine) ? MANY_VECTORS : SOME_VECTORS) * lanes;
 }
 
 void declare_count(Printer *printer, Dim variable, Dim end)
 {
-    bool whole_vectors =
-        printer->is_before_tail || dim_is(dim_mod(end, dim_of(printer->machine->lanes)), 0);
+    bool whole_vectors = printer->is_before_tail || is_whole_vectors(printer, end);
     text_line(printer->text, "const int64_t count = %s;",
               whole_vectors ? "LANES" : c_dim(printer->text, dim_sub(end, variable)));
 }

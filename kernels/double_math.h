@@ -1,4 +1,5 @@
 /* Functions of f64 without branches or tables, so that `cc` makes vectors of a loop around them.
+ * The sine and cosine alone branch, and so stay scalar: they leave large angles to the C library.
  *
  * They are good to a few units in the last place, and treat special values as the C library does.
  */
@@ -19,6 +20,9 @@
 /* The first part is short enough for its multiples to be exact. */
 #define F64_LN2_HIGH 0x1.62e42feep-1
 #define F64_LN2_LOW 0x1.a39ef35793c76p-33
+
+#define F64_LOG2_E 0x1.71547652b82fep0
+#define F64_TWO_OVER_PI 0x1.45f306dc9c883p-1
 
 /* Beyond this, only the C library knows pi well enough. */
 #define LARGEST_ANGLE 0x1p20F
@@ -54,6 +58,8 @@ INLINE double f64_polynomial(double x, const double *coefficients, int count)
     return sum;
 }
 
+#define F64_SERIES(x, array) f64_polynomial(x, array, sizeof(array) / sizeof(double))
+
 /* exp(x) = 2^n * (1 + the result). The low bits of `power` hold n. */
 INLINE double split_exponential(double x, uint64_t *power)
 {
@@ -61,11 +67,11 @@ INLINE double split_exponential(double x, uint64_t *power)
                                      1.0 / 3628800,    1.0 / 362880,    1.0 / 40320,
                                      1.0 / 5040,       1.0 / 720,       1.0 / 120,
                                      1.0 / 24,         1.0 / 6,         1.0 / 2 };
-    double biased = F64_FMA(x, 0x1.71547652b82fep0, F64_ROUNDING_BIAS);
+    double biased = F64_FMA(x, F64_LOG2_E, F64_ROUNDING_BIAS);
     double n = biased - F64_ROUNDING_BIAS;
     double r = F64_FMA(n, -F64_LN2_LOW, F64_FMA(n, -F64_LN2_HIGH, x));
     *power = bits_of_f64(biased);
-    return F64_FMA(r * r, f64_polynomial(r, series, 12), r);
+    return F64_FMA(r * r, F64_SERIES(r, series), r);
 }
 
 /* Scales in two steps because 2^n alone may not be a normal double. */
@@ -101,7 +107,7 @@ INLINE double f64_log(double x)
     uint64_t bits = bits_of_f64(x * scale) - half_root_two + (offset << 52);
     double n = f64_of_bits(bits >> 52 | bits_of_f64(0x1p52)) - (0x1p52 + (double)offset) - shift;
     double f = f64_of_bits((bits & UINT64_MAX >> 12) + half_root_two) - 1, s = f / (2 + f);
-    double rest = s * (f - s * s * f64_polynomial(s * s, series, 10));
+    double rest = s * (f - s * s * F64_SERIES(s * s, series));
     double result = F64_FMA(n, F64_LN2_HIGH, f - F64_FMA(n, -F64_LN2_LOW, rest));
     double limit = x < 0 ? __builtin_nan("") : x == 0 ? -__builtin_inf() : x;
     return ((x > 0) & (x < __builtin_inf())) ? result : limit;
@@ -125,17 +131,16 @@ INLINE double f64_sine_after(double size, uint64_t more_quarters)
                                      1.0 / 24,
                                      -0.5,
                                      1 };
-    double biased = F64_FMA(size, 0x1.45f306dc9c883p-1, F64_ROUNDING_BIAS), r = size;
+    double biased = F64_FMA(size, F64_TWO_OVER_PI, F64_ROUNDING_BIAS), r = size;
     UNROLL
-    for (int i = 0; i < 4; i++)
+    for (unsigned i = 0; i < sizeof parts / sizeof *parts; i++)
         r = F64_FMA(F64_ROUNDING_BIAS - biased, parts[i], r);
     uint64_t quarters = bits_of_f64(biased) + more_quarters;
-    uint64_t even = bits_of_f64(F64_FMA(r * r * r, f64_polynomial(r * r, sine, 8), r));
-    uint64_t odd = bits_of_f64(f64_polynomial(r * r, cosine, 9));
-    return f64_of_bits(even ^ ((even ^ odd) & -(quarters & 1)) ^ (quarters >> 1 << 63));
+    uint64_t sin_r = bits_of_f64(F64_FMA(r * r * r, F64_SERIES(r * r, sine), r));
+    uint64_t cos_r = bits_of_f64(F64_SERIES(r * r, cosine));
+    return f64_of_bits(sin_r ^ ((sin_r ^ cos_r) & -(quarters & 1)) ^ (quarters >> 1 << 63));
 }
 
-/* These two stay scalar for the sake of large angles, but the library's branches cost more. */
 INLINE double f64_sin(double x)
 {
     double size = __builtin_fabs(x);

@@ -2,8 +2,8 @@
  * Each graph runs on finite inputs, and again with some NaNs and infinities among them.
  * ATC_GRAPHS sets how many graphs there are, and ATC_SEED the first seed.
  *
- * One graph in thousands multiplies an infinity by a sum that is zero but for rounding, as seeds
- * 300710 and 303313 do. Rounding then picks the sign or a NaN, and the test fails with no fault. */
+ * One graph in thousands multiplies an infinity by a sum that is zero but for rounding.
+ * Rounding then picks the sign or a NaN, and the test fails with no fault. */
 #include "graph/evaluate.h"
 #include "passes/pipeline.h"
 #include "test/support/compiled.h"

@@ -99,7 +99,7 @@ START_TEST(doubles_are_accurate_and_keep_special_values)
     double *x = points->data;
     for (int i = 0; i < POINTS; i++)
         x[i] = (i % 2 ? -1 : 1) * exp(-20.0 + 28.0 * i / POINTS);
-    /* Nearly all of these angles cancels. */
+    /* Reducing these angles cancels nearly all of their digits. */
     for (int i = 0; i < POINTS; i += 7)
         x[i] = G_PI_2 * floor(exp(15.0 * i / POINTS));
     memcpy(x, special, sizeof special);
