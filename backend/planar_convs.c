@@ -47,13 +47,14 @@ static Value *unfold(Builder *b, Value *x, int axis, const WindowAxis *window, D
     return window->size == 1 ? taps[0] : ir_concat(b, (int)window->size, taps, 1);
 }
 
+/* Open planes count as large: a recording is far longer than a typical size. */
 static bool unfolding_pays(const Planner *planner, const Node *conv)
 {
     enum { LINE_VECTORS = 2, PLANE_VECTORS = 16 };
     const Shape *weights = &conv->in[1]->shape, *result = &conv->out[0]->shape;
     int last = result->rank - 1;
     int64_t lanes = planner->machine->lanes;
-    if (expected_size(planner, shape_product(result, 1, last)) < PLANE_VECTORS * lanes)
+    if (dim_range(shape_product(result, 1, last)).high < PLANE_VECTORS * lanes)
         return false;
     if (dim_is(uneven_line(conv), 0))
         return dim_range(dim_sub(result->dims[last], weights->dims[last - 1])).low >= 0;
@@ -61,7 +62,7 @@ static bool unfolding_pays(const Planner *planner, const Node *conv)
         if (conv->params.window.axes[i].size > MAX_UNFOLDED_TAPS)
             return false;
     }
-    return expected_size(planner, result->dims[last - 1]) >= LINE_VECTORS * lanes &&
+    return dim_range(result->dims[last - 1]).high >= LINE_VECTORS * lanes &&
            2 * expected_size(planner, shape_product(weights, 0, last)) <=
                expected_size(planner, result->dims[last]);
 }

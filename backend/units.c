@@ -112,11 +112,18 @@ static bool divide_short_sums(const Machine *machine, Kernel *kernel, const Stag
     enum { LONGEST = 32, LONG_ROW_BYTES = 4096 };
     int64_t row_bytes = stage_row_bytes(stage),
             width = (int64_t)stage->product.tile_vectors * machine->lanes;
-    if (stage->kind != STAGE_PRODUCT || stage->expected.depth > LONGEST ||
-        row_bytes < LONG_ROW_BYTES || row_bytes * stage->expected.rows <= 2 * machine->l2_bytes)
+    if (stage->kind != STAGE_PRODUCT || stage->expected.depth > LONGEST)
         return false;
-    int64_t blocks = ceil_div(stage_panel_bytes(stage), machine->l2_bytes / 8);
-    kernel->block = round_up(ceil_div(stage->expected.columns, blocks), width);
+    bool has_open_planes =
+        !dim_is_static(stage->columns) && stage->product.left->buffer->space == SPACE_WEIGHTS;
+    if (!has_open_planes &&
+        (row_bytes < LONG_ROW_BYTES || row_bytes * stage->expected.rows <= 2 * machine->l2_bytes))
+        return false;
+    int64_t block_bytes = machine->l2_bytes / 8,
+            blocks = ceil_div(stage_panel_bytes(stage), block_bytes);
+    kernel->block = round_up(has_open_planes ? ceil_div(block_bytes, stage->expected.column_bytes)
+                                             : ceil_div(stage->expected.columns, blocks),
+                             width);
     kernel->columns_first = true;
     kernel->band = choose_band(machine, kernel, blocks, MAX_TILE_ROWS);
     return true;
