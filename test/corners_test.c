@@ -379,6 +379,17 @@ START_TEST(a_long_scatter_keeps_what_it_does_not_name)
 END_TEST
 
 /* The leading size is open, which the cost model takes for a batch. */
+static void assert_agrees_at_size(Graph *graph, CompiledGraph *compiled, int rank,
+                                  const int64_t *sizes)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    add_numbers(inputs, OM2_F32, rank, sizes);
+    g_autoptr(GPtrArray) wanted = evaluate_graph(graph, (const Tensor *const *)inputs->pdata, NULL);
+    g_autoptr(GPtrArray) found = run_compiled(compiled, inputs);
+    for (guint k = 0; k < found->len; k++)
+        ck_assert_msg(tensor_equal(found->pdata[k], wanted->pdata[k]), "output %u", k);
+}
+
 START_TEST(open_sizes_keep_the_quick_ways)
 {
     static const int64_t heights[] = { 1, 7, 50 };
@@ -397,15 +408,28 @@ START_TEST(open_sizes_keep_the_quick_ways)
     ck_assert(graph_sort(graph, NULL));
     g_autoptr(CompiledGraph) compiled = compiled_graph_new(
         graph, &(Compilation){ MACHINES[_i], .expected_kernel = "copy to f32[height,2,600]" });
-    for (size_t i = 0; i < G_N_ELEMENTS(heights); i++) {
-        g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
-        add_numbers(inputs, OM2_F32, 2, (int64_t[]){ heights[i], 600 });
-        g_autoptr(GPtrArray) wanted =
-            evaluate_graph(graph, (const Tensor *const *)inputs->pdata, NULL);
-        g_autoptr(GPtrArray) found = run_compiled(compiled, inputs);
-        for (guint k = 0; k < found->len; k++)
-            ck_assert_msg(tensor_equal(found->pdata[k], wanted->pdata[k]), "output %u", k);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(heights); i++)
+        assert_agrees_at_size(graph, compiled, 2, (int64_t[]){ heights[i], 600 });
+}
+END_TEST
+
+START_TEST(a_recording_of_open_length_is_multiplied_in_planes)
+{
+    static const int64_t lengths[] = { 6, 333, 40003 };
+    g_autoptr(Graph) graph = graph_new("recording");
+    Builder *b = &(Builder){ .graph = graph };
+    Value *x = graph_add_input(graph, "x", OM2_F32,
+                               &(Shape){ 3, { dim_of(1), dim_of(1), dim_symbol("samples") } });
+    g_autoptr(GPtrArray) constants = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_unref);
+    Value *filters = ir_constant(b, add_numbers(constants, OM2_F32, 3, (int64_t[]){ 10, 1, 27 }));
+    Window window = { 1, { { 10, 5, 1, dim_of(2), dim_of(2) } } };
+    graph_add_output(graph, "y",
+                     move_axis(b, ir_conv(b, move_axis(b, x, 1, 2), filters, &window, 1), 2, 1));
+    ck_assert(graph_sort(graph, NULL));
+    g_autoptr(CompiledGraph) compiled = compiled_graph_new(
+        graph, &(Compilation){ MACHINES[_i], .expected_kernel = "matmul to f32[1,27," });
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
+        assert_agrees_at_size(graph, compiled, 3, (int64_t[]){ 1, 1, lengths[i] });
 }
 END_TEST
 
@@ -416,5 +440,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, partial_vectors_are_right_on_every_target, 0, TARGET_COUNT);
     tcase_add_loop_test(tests, the_first_few_are_those_of_a_stable_sort, 0, 4);
     tcase_add_loop_test(tests, open_sizes_keep_the_quick_ways, 0, G_N_ELEMENTS(MACHINES));
+    tcase_add_loop_test(tests, a_recording_of_open_length_is_multiplied_in_planes, 0,
+                        G_N_ELEMENTS(MACHINES));
     tcase_add_loop_test(tests, a_long_scatter_keeps_what_it_does_not_name, 0, 4);
 }
