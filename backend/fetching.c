@@ -35,15 +35,16 @@ static Access *source_of(const Stage *stage, const Value *value)
 }
 
 /* A fold waits for rows that come from beyond L2. The next stage to read them finds them in cache,
- * and has the time to fetch those that follow. */
+ * and has the time to fetch those that follow. Rows of open length may be far more than they seem.
+ */
 void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, guint end)
 {
     const Stage *fold = kernel_stage(kernel, first);
     int64_t at_once = fold->sweep ? fold->sweep : kernel->band;
     if (fold->lanes != LANES_FOLD || fold->sources->len == 0 ||
-        at_once * swept_row_bytes(fold) > machine->l2_bytes / 4 ||
-        fold->expected.rows * swept_row_bytes(fold) <= machine->l2_bytes)
+        at_once * swept_row_bytes(fold) > machine->l2_bytes / 4)
         return;
+    bool seems_small = fold->expected.rows * swept_row_bytes(fold) <= machine->l2_bytes;
     const Access *rows = stage_access(fold, 0);
     for (guint i = 0; i < first; i++) {
         if (kernel_stage(kernel, i)->target->buffer == rows->buffer)
@@ -53,8 +54,9 @@ void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, 
         const Stage *stage = kernel_stage(kernel, i);
         Access *again = source_of(stage, rows->value);
         Dim pitch;
-        if (again && dim_stride(again->offset, stage->row, &pitch) && dim_is_static(pitch)) {
-            again->lookahead = at_once * dim_value(bytes_of(rows->buffer->type, pitch));
+        if (again && dim_stride(again->offset, stage->row, &pitch)) {
+            if (!seems_small || !dim_is_static(pitch))
+                again->lookahead = dim_mul(dim_of(at_once), bytes_of(rows->buffer->type, pitch));
             return;
         }
     }

@@ -40,7 +40,8 @@ static Dim contiguous_rows(const Stage *stage, const Access *access, const Shape
     /* A reshape may have merged the rows of several matrices. */
     Dim jump = dim_of(0);
     dim_stride(access->offset, stage->column, &jump);
-    bool divides = dim_range(jump).low > 0 && dim_is(dim_mod(stage->rows, jump), 0);
+    bool divides =
+        dim_range(jump).low >= 0 && !dim_is(jump, 0) && dim_is(dim_mod(stage->rows, jump), 0);
     return divides && runs_along_rows(stage, access, jump, dim_div(stage->rows, jump)) ? jump
                                                                                        : dim_of(0);
 }

@@ -55,9 +55,8 @@ const char *vector_load(Printer *printer, const Expr *load)
     Dim stride = dim_of(0);
     spacing(printer, load->access, &stride);
     const char *first = first_loaded(printer, load);
-    if (load->access->lookahead != 0)
-        text_line(text, "fetch_into_l1(%s, %s);", first,
-                  c_dim(text, dim_of(load->access->lookahead)));
+    if (!dim_is(load->access->lookahead, 0))
+        text_line(text, "fetch_into_l1(%s, %s);", first, c_dim(text, load->access->lookahead));
     if (load->line) {
         Dim step = dim_of(0);
         dim_stride(load->line->index, printer->along, &step);

@@ -118,6 +118,11 @@ static Dim atom_ceiling(const Atom *atom)
 /* Whether 0 <= dim < limit follows from the extents of its loop variables. */
 static bool stays_below(Dim dim, Dim limit)
 {
+    /* a / b < limit if a < limit * b. */
+    const Atom *atom = dim_term_count(dim) == 1 ? atom_of(dim) : NULL;
+    if (atom && atom->kind == ATOM_DIV && dim_equal(dim, lone(atom)) &&
+        dim_range(atom->right).low >= 0 && stays_below(atom->left, dim_mul(limit, atom->right)))
+        return true;
     Dim ceiling = dim_of(dim.constant);
     for (int i = 0; i < dim_term_count(dim); i++) {
         Term term = dim.sum->terms[i];

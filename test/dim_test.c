@@ -56,6 +56,17 @@ START_TEST(a_lane_stays_linear_through_a_reshape)
 }
 END_TEST
 
+START_TEST(a_pixel_stays_within_a_picture_of_open_size)
+{
+    Dim height = dim_symbol("height"), width = dim_symbol("width");
+    Dim line = dim_div(dim_index("pixel", dim_mul(height, width)), width);
+    ck_assert(dim_is(dim_div(line, height), 0));
+    ck_assert(!dim_is(dim_div(line, width), 0));
+    ck_assert(!dim_is(dim_div(dim_add(line, dim_of(1)), height), 0));
+    ck_assert(!dim_is(dim_div(dim_add(line, line), height), 0));
+}
+END_TEST
+
 enum { X_EXTENT = 12, Y_EXTENT = 5, POINTS = X_EXTENT * Y_EXTENT };
 
 /* A random expression, and its values worked out point by point. */
@@ -113,5 +124,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, expressions_take_one_form);
     tcase_add_test(tests, malformed_text_is_refused);
     tcase_add_test(tests, a_lane_stays_linear_through_a_reshape);
+    tcase_add_test(tests, a_pixel_stays_within_a_picture_of_open_size);
     tcase_add_test(tests, simplifying_keeps_every_value);
 }
