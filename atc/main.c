@@ -166,17 +166,28 @@ static void on_log(const char *domain, GLogLevelFlags level, const char *message
     g_log_default_handler(domain, level, message, context);
 }
 
-/* With no memory left even to log, it aborts. */
-static void on_abort(int number G_GNUC_UNUSED)
+static void on_crash(int number)
 {
     if (errno == ENOMEM)
         leave_for_want_of_memory();
+    (void)raise(number);
+}
+
+/* With no memory left even to log, GLib aborts, or logs that too until the stack overflows. */
+static void catch_want_of_memory(void)
+{
+    static char spare_stack[64 << 10];
+    const struct sigaction action = { .sa_handler = on_crash,
+                                      .sa_flags = SA_ONSTACK | SA_RESETHAND };
+    g_log_set_default_handler(on_log, NULL);
+    sigaltstack(&(stack_t){ .ss_sp = spare_stack, .ss_size = sizeof spare_stack }, NULL);
+    sigaction(SIGABRT, &action, NULL);
+    sigaction(SIGSEGV, &action, NULL);
 }
 
 int main(int argc, char **argv)
 {
-    g_log_set_default_handler(on_log, NULL);
-    sigaction(SIGABRT, &(struct sigaction){ .sa_handler = on_abort }, NULL);
+    catch_want_of_memory();
     (void)setlocale(LC_CTYPE, "");
     AtcSession *session = atc_session_new();
     int status = run(session, argc - 1, (const char *const *)argv + 1);

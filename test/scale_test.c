@@ -261,14 +261,17 @@ END_TEST
 
 /* AddressSanitizer cannot start under such a limit. */
 #ifndef __SANITIZE_ADDRESS__
+/* Each limit stops another allocation, and some leave no memory for a message. */
 START_TEST(running_out_of_memory_is_said_plainly)
 {
-    assert_contains(
-        shell_fails(
-            folder,
-            "{ echo nodes:; seq 300000 | sed 's/.*/- {out: t&, op: Relu, in: [x]}/'; } >m.yaml\n"
-            "ulimit -v 150000; atc --model=m.yaml --output=m"),
-        "hint: raise `ulimit -v`");
+    shell_succeeds(
+        folder,
+        "{ echo nodes:; seq 300000 | sed 's/.*/- {out: t&, op: Relu, in: [x]}/'; } >m.yaml");
+    for (int limit = 100000; limit < 102000; limit += 200) {
+        g_autofree char *script =
+            g_strdup_printf("ulimit -v %d; atc --model=m.yaml --output=m", limit);
+        assert_contains(shell_fails(folder, script), "hint: raise `ulimit -v`");
+    }
 }
 END_TEST
 
