@@ -35,8 +35,8 @@ static Access *source_of(const Stage *stage, const Value *value)
 }
 
 /* A fold waits for rows that come from beyond L2. The next stage to read them finds them in cache,
- * and has the time to fetch those that follow. Rows of open length may be far more than they seem.
- */
+ * and has the time to fetch those that follow. If their length is open, they may be beyond L2
+ * whatever the guess. */
 void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, guint end)
 {
     const Stage *fold = kernel_stage(kernel, first);

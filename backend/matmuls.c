@@ -3,11 +3,12 @@
 #include "backend/costs.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
-#include "kernels/product.h"
 #include "ops/compose.h"
 
 /* Below this many rows, copying a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
+/* Beyond this, a sum is worth sharing among threads. */
+enum { MANY_TERMS = 1 << 15 };
 
 /* The value that `matrices` shows without taking its rows apart. */
 static const Value *beneath_row_views(const Value *matrices)
@@ -69,7 +70,7 @@ static bool has_many_terms(Planner *planner, const Node *node)
     const Shape *result = &node->out[0]->shape;
     int last = result->rank - 1;
     Dim terms = node->in[0]->shape.dims[last];
-    return node->out[0]->type == OM2_F32 && dim_range(terms).high > LONGEST_PLAIN_SUM &&
+    return node->out[0]->type == OM2_F32 && dim_range(terms).high > MANY_TERMS &&
            (dim_is_static(terms) || (dim_is_static(shape_product(result, last - 1, last + 1)) &&
                                      !plan_of(planner, node->out[0])->is_attention)) &&
            (plan_of(planner, node->in[1])->is_weight ||
@@ -193,7 +194,7 @@ static bool reads_unpacked(Planner *planner, const Node *node)
         return true;
     if (rows < MIN_ROWS_TO_PACK)
         return suits_tiles_of_one_row(planner, right) &&
-               dim_range(right->shape.dims[last - 1]).high <= LONGEST_PLAIN_SUM;
+               dim_range(right->shape.dims[last - 1]).high <= MANY_TERMS;
     if (!lies_in_rows(planner, right))
         return false;
     int64_t pitch = expected_size(planner, bytes_of(right->type, right->shape.dims[last]));

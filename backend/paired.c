@@ -2,7 +2,6 @@
 
 #include "backend/rounding.h"
 #include "kernels/balance.h"
-#include "kernels/product.h"
 
 Dim paired_depth(Dim terms)
 {
@@ -106,9 +105,11 @@ Balanced balance_interleaved(Planner *planner, const Node *node, Value *matrices
 static bool should_pair(Planner *planner, const Node *node, const Value *matrices,
                         const ProductSize *size)
 {
+    /* A paired tile keeps one running sum, whose error grows with its terms. */
+    enum { LONGEST_PAIRED_SUM = 1 << 15 };
     bool is_weight = matrices->is_constant;
     return matrices->type == OM2_F32 && (node->op == IR_MATMUL || node->params.groups == 1) &&
-           size->depth <= LONGEST_PLAIN_SUM && pairing_pays(planner->machine, size, is_weight) &&
+           size->depth <= LONGEST_PAIRED_SUM && pairing_pays(planner->machine, size, is_weight) &&
            (is_weight ? can_be_balanced(matrices) : plan_of(planner, node->out[0])->is_attention);
 }
 

@@ -84,10 +84,10 @@ int64_t expected_size(const Planner *planner, Dim size)
     return CLAMP(dim_range(typical).high, 1, INT32_MAX);
 }
 
-int64_t expected_count(const Planner *planner, Dim rows)
+int64_t expected_count(const Planner *planner, Dim size)
 {
-    int64_t count = expected_size(planner, rows);
-    return count == 1 ? CLAMP(dim_range(rows).high, 1, TYPICAL_BATCH_ROWS) : count;
+    int64_t count = expected_size(planner, size);
+    return count == 1 ? CLAMP(dim_range(size).high, 1, TYPICAL_BATCH_ROWS) : count;
 }
 
 int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice)

@@ -113,7 +113,7 @@ ValuePlan *plan_of(Planner *planner, const Value *value);
 /* For the cost model: a static size itself, or a guess. At least 1. */
 int64_t expected_size(const Planner *planner, Dim size);
 /* The same, except that an open batch is taken to be a few, so as to suit any. */
-int64_t expected_count(const Planner *planner, Dim rows);
+int64_t expected_count(const Planner *planner, Dim size);
 /* How these weights are to be laid out: `choice`, unless another variant has chosen already. */
 int agree_on_choice(Planner *planner, const Value *weights, Choice kind, int choice);
 /* How a stage computes this anchor, which may be NULL. */

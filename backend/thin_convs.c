@@ -1,6 +1,7 @@
 #include "backend/thin_convs.h"
 
 #include "backend/packing.h"
+#include "kernels/product.h"
 
 Value *sum_filters_apart(Planner *planner, Node *node)
 {
@@ -71,9 +72,12 @@ bool make_depthwise(Planner *planner, Node *node)
     int64_t size = dim_value(weights->dims[weights->rank - 2]),
             filters = dim_value(weights->dims[weights->rank - 1]);
     int lanes = planner->machine->lanes;
+    /* Only a product's tile sums in blocks. */
+    bool is_short = dim_value(shape_product(weights, 0, weights->rank - 1)) <= LONGEST_PLAIN_SUM;
     if (size == 1)
         repeat_channels(&planner->builder, node);
-    else if (size > 0 && size < lanes && lanes % size == 0 && filters == size * node->params.groups)
+    else if (is_short && size > 0 && size < lanes && lanes % size == 0 &&
+             filters == size * node->params.groups)
         order_by_pass(&planner->builder, node, size, filters);
     else
         return false;

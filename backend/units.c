@@ -114,6 +114,7 @@ static bool divide_short_sums(const Machine *machine, Kernel *kernel, const Stag
             width = (int64_t)stage->product.tile_vectors * machine->lanes;
     if (stage->kind != STAGE_PRODUCT || stage->expected.depth > LONGEST)
         return false;
+    /* Weights on the left multiply the planes of a picture or a recording, which are long. */
     bool has_open_planes =
         !dim_is_static(stage->columns) && stage->product.left->buffer->space == SPACE_WEIGHTS;
     if (!has_open_planes &&

@@ -15,7 +15,7 @@ enum {
     SHORT_RUN = 5, /* of terms, which are not worth a loop */
     CACHE_LINE_BYTES = 64,
     /* The error of a running sum grows with its terms, so longer ones are made in blocks. */
-    LONGEST_PLAIN_SUM = 1 << 15,
+    LONGEST_PLAIN_SUM = 1 << 12,
     SUM_BLOCK_TERMS = 1 << 10,
 };
 
@@ -72,7 +72,7 @@ INLINE void tile_settle(vf32 *tile, int size)
 /* What a tile has set aside of a long sum. `sums` means nothing until `is_used`. */
 typedef struct Carry {
     vf32 *sums;
-    int64_t terms; /* that the tile has taken since */
+    int64_t terms; /* that the tile has taken since it was last empty */
     bool is_used;
 } Carry;
 
@@ -85,8 +85,7 @@ INLINE void tile_collect(vf32 *tile, int size, const Carry *carry)
         tile[i] += carry->sums[i];
 }
 
-/* Returns how many of the `remaining` terms of a run come next, and empties the tile if it is due.
- */
+/* Returns how many of a run's `remaining` terms come next. Empties the tile first if it is due. */
 INLINE int64_t tile_next_block(vf32 *tile, int size, Carry *carry, int64_t remaining)
 {
     if (carry->terms >= SUM_BLOCK_TERMS) {

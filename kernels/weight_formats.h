@@ -34,16 +34,16 @@ TILE_MULTIPLY(f16, float, f32_term, f32_term, half_weights, 1)
 TILE_MULTIPLY(bytes, float, f32_term, f32_term, byte_weights, 1)
 TILE_MULTIPLY(nibbles, float, f32_term, f32_term, nibble_weights, 2)
 
-/* A call takes the whole sum, which is whole groups. */
+/* `depth` is a multiple of the group. These sums are never made in blocks, so `first` is 0. */
 #define TILE_MULTIPLY_GROUPS(name, multiply, terms, bits)                                          \
     INLINE void tile_multiply_##name(vf32 *tile, int rows, int vectors, const float *const *left,  \
                                      int64_t stride, const uint8_t *panel, int64_t first,          \
                                      int64_t depth, Prefetch *next)                                \
     {                                                                                              \
-        NO_UNROLL for (int64_t k = first; k < depth; k += (terms))                                 \
+        NO_UNROLL for (int64_t k = 0; k < depth; k += (terms))                                     \
         {                                                                                          \
             const float *group[MAX_TILE_ROWS] = { 0 };                                             \
-            UNROLL for (int i = 0; i < rows; i++) group[i] = left[i] + k * stride;                 \
+            UNROLL for (int i = 0; i < rows; i++) group[i] = left[i] + (first + k) * stride;       \
             multiply(tile, rows, vectors, group, stride, panel, 0, terms, next);                   \
             const float *ratios = (const float *)(panel + (terms) * (bits) / 8 * vectors * LANES); \
             UNROLL for (int i = 0; i < rows * vectors; i++) tile[i] *=                             \

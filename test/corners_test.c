@@ -378,7 +378,6 @@ START_TEST(a_long_scatter_keeps_what_it_does_not_name)
 }
 END_TEST
 
-/* The leading size is open, which the cost model takes for a batch. */
 static void assert_agrees_at_size(Graph *graph, CompiledGraph *compiled, int rank,
                                   const int64_t *sizes)
 {
@@ -390,6 +389,7 @@ static void assert_agrees_at_size(Graph *graph, CompiledGraph *compiled, int ran
         ck_assert_msg(tensor_equal(found->pdata[k], wanted->pdata[k]), "output %u", k);
 }
 
+/* The leading size is open, which the cost model takes for a batch. */
 START_TEST(open_sizes_keep_the_quick_ways)
 {
     static const int64_t heights[] = { 1, 7, 50 };

@@ -225,8 +225,7 @@ START_TEST(long_sums_keep_their_digits)
 }
 END_TEST
 
-/* With one row or several, and a fixed or an open number of terms. */
-/* Each result is `terms` times 0.7, which one running sum would miss by 3e-3. */
+/* Each result is `terms` times 0.7, from which one running sum would drift. */
 static void check_long_sums(const char *machine, int64_t terms)
 {
     ck_assert(graph_sort(b->graph, NULL));
@@ -236,6 +235,7 @@ static void check_long_sums(const char *machine, int64_t terms)
         ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / (double)terms, 0.7, 2e-5);
 }
 
+/* With one row or several, and fixed or open numbers of terms and rows. */
 START_TEST(long_products_keep_their_digits)
 {
     enum { TERMS = 300007, COLUMNS = 8 };
@@ -251,15 +251,19 @@ START_TEST(long_products_keep_their_digits)
 }
 END_TEST
 
-/* The terms come in one long run, or in many short ones. */
+/* The terms come in one long run, in many short ones, in one of some thousands, or in narrow
+ * groups. */
 START_TEST(long_convolutions_keep_their_digits)
 {
-    int64_t side = _i % 2 ? 101 : 1, channels = _i % 2 ? 30 : 300007;
+    static const int64_t cases[][3] = {
+        { 1, 300007, 1 }, { 101, 30, 1 }, { 1, 20000, 1 }, { 101, 2, 8 }
+    };
+    int64_t side = cases[_i % 4][0], channels = cases[_i % 4][1], groups = cases[_i % 4][2];
     WindowAxis axis = { side, 1, 1, dim_of(0), dim_of(0) };
-    Value *x = input(NOISE(OM2_F32, 1, 1, 1, side + 2, side + 3, channels));
+    Value *x = input(NOISE(OM2_F32, 1, 1, 1, side + 2, side + 3, channels * groups));
     Value *w = constant(NOISE(OM2_F32, 0.7, 0.7, side, side, channels, 16));
-    graph_add_output(b->graph, "y", ir_conv(b, x, w, &(Window){ 2, { axis, axis } }, 1));
-    check_long_sums(machine_names[_i / 2], side * side * channels);
+    graph_add_output(b->graph, "y", ir_conv(b, x, w, &(Window){ 2, { axis, axis } }, groups));
+    check_long_sums(machine_names[1 + _i / 4], side * side * channels);
 }
 END_TEST
 
@@ -370,7 +374,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, pairing_has_no_scale_at_which_a_column_loses_its_digits, 0, 4);
     tcase_add_test(tests, long_sums_keep_their_digits);
     tcase_add_loop_test(tests, long_products_keep_their_digits, 0, 6);
-    tcase_add_loop_test(tests, long_convolutions_keep_their_digits, 0, 4);
+    tcase_add_loop_test(tests, long_convolutions_keep_their_digits, 0, 8);
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
