@@ -3,7 +3,6 @@
 #include "backend/costs.h"
 #include "backend/integers.h"
 #include "backend/packing.h"
-#include "ops/compose.h"
 
 /* Below this many rows, copying a run-time matrix costs more than the product. */
 enum { MIN_ROWS_TO_PACK = 3 };
@@ -87,8 +86,9 @@ static Value *blocks_of_terms(Builder *b, Value *x, int axis, Dim start, Dim cou
     if (value_is(x, IR_TRANSPOSE) && x->node->params.perm.axes[rows] == rows + 1)
         return transposed_matrices(b, blocks_of_terms(b, transposed_matrices(b, x),
                                                       2 * rows + 1 - axis, start, count, size));
-    x = slice_of(b, x, axis, start, dim_mul(count, size));
-    return move_axis(b, split_axis(b, x, axis, count, size), axis, rows);
+    x = ir_slice(b, x, axis, start, dim_mul(count, size), 1);
+    Perm blocks_first = perm_move_axis(x->shape.rank + 1, axis, rows);
+    return ir_transpose(b, in_blocks(b, x, axis, count, size), &blocks_first);
 }
 
 static Value *sum_of_blocks(Builder *b, const Node *node, Dim start, Dim count, Dim size)

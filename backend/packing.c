@@ -14,6 +14,14 @@ Value *with_unit_axis(Builder *b, Value *x, int position)
     return ir_reshape(b, x, &shape);
 }
 
+Value *in_blocks(Builder *b, Value *x, int axis, Dim count, Dim size)
+{
+    Shape blocks = with_unit_axis(b, x, axis)->shape;
+    blocks.dims[axis] = count;
+    blocks.dims[axis + 1] = size;
+    return ir_reshape(b, x, &blocks);
+}
+
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after)
 {
     if (!value_is(x, IR_TRANSPOSE))

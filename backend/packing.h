@@ -13,6 +13,8 @@
 enum { MIN_RUN = 16 };
 
 Value *with_unit_axis(Builder *b, Value *x, int position);
+/* Makes two axes of `axis`: `count` blocks of `size`. */
+Value *in_blocks(Builder *b, Value *x, int axis, Dim count, Dim size);
 /* Pads beneath a transpose, so that the copy runs along memory. A NULL `fill` is 0. */
 Value *pad_with(Builder *b, Value *x, Value *fill, int axis, Dim before, Dim after);
 /* Takes [..., depth, columns]. */

@@ -97,9 +97,7 @@ Value *reduce_in_blocks(Planner *planner, Node *node)
         block = divisor_near(size, COLUMN_BLOCK);
     if (block == 0)
         return NULL;
-    Shape blocks = with_unit_axis(b, x, axis)->shape;
-    blocks.dims[axis] = dim_div(size, dim_of(block));
-    blocks.dims[axis + 1] = dim_of(block);
-    x = ir_reduce(b, node->params.function, ir_reshape(b, x, &blocks), AXIS_BIT(axis + 1));
+    x = in_blocks(b, x, axis, dim_div(size, dim_of(block)), dim_of(block));
+    x = ir_reduce(b, node->params.function, x, AXIS_BIT(axis + 1));
     return ir_reshape(b, ir_reduce(b, node->params.function, x, axes), &node->out[0]->shape);
 }
