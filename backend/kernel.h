@@ -36,7 +36,7 @@ typedef struct Access {
     Dim offset;
     const Value *value; /* whose elements these are */
     bool is_scattered;  /* reaches further than `offset` says */
-    Dim lookahead;      /* each load fetches what lies that many bytes further on, unless 0 */
+    Dim lookahead;      /* each vector fetches what lies that many bytes further on, unless 0 */
 } Access;
 
 /* `variable` runs over [begin, end). */

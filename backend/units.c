@@ -382,6 +382,8 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
             stage->is_feeding ? window_input_rows(kernel->window, kernel->band) : kernel->band;
         if (stage_has_tiles(stage))
             finish_product(machine, kernel, stage);
+        if (is_alone && stage->kind == STAGE_PRODUCT)
+            fetch_result_lines(machine, kernel, stage);
         if (stage->workspace)
             stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));
     }

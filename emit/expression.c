@@ -335,6 +335,8 @@ void print_result(Printer *printer)
     Dim stride;
     const char *first = stage->bypasses_cache ? "staged + (column - run)"
                                               : address(printer, target->buffer, target->offset);
+    if (!dim_is(target->lookahead, 0))
+        text_line(text, "fetch_into_l1(%s, %s);", first, c_dim(text, target->lookahead));
     if (!spacing(printer, target, &stride)) {
         lane_by_lane(printer, stage->result, assignment(printer, target), "");
     } else if (is_cast(stage->result, OM2_F32, OM2_F16)) {
