@@ -63,19 +63,19 @@ void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, 
 }
 
 /* A tile stores to more rows than the hardware follows, and a short sum does not hide the wait for
- * their lines. Tiles go along the rows of a block that has several panels, and otherwise down. */
-void fetch_result_lines(const Machine *machine, const Kernel *kernel, Stage *stage)
+ * their lines. Open planes count as large. */
+void fetch_result_lines(const Machine *machine, Stage *stage)
 {
     enum { LONGEST_SUM = 128, L2S = 4, TILES_AHEAD = 2 };
     Access *target = stage->target;
-    int64_t width = (int64_t)stage->product.tile_vectors * machine->lanes;
-    bool goes_along = kernel->block > width;
+    const Product *product = &stage->product;
     bool is_large = stage->expected.rows * stage_row_bytes(stage) > L2S * machine->l2_bytes ||
-                    (goes_along && !dim_is_static(stage->columns));
+                    (product->goes_along_rows && !dim_is_static(stage->columns));
     Dim pitch;
     if (stage->expected.depth > LONGEST_SUM || !is_large || !is_stream(stage, target) ||
         !dim_stride(target->offset, stage->row, &pitch))
         return;
-    Dim step = goes_along ? dim_of(width) : dim_mul(pitch, dim_of(stage->product.tile_rows));
+    Dim step = product->goes_along_rows ? dim_of((int64_t)product->tile_vectors * machine->lanes)
+                                        : dim_mul(pitch, dim_of(product->tile_rows));
     target->lookahead = bytes_of(target->buffer->type, dim_mul(step, dim_of(TILES_AHEAD)));
 }

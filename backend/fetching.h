@@ -9,6 +9,6 @@ void plan_streams(const Machine *machine, Stage *stage);
 /* For the nests [first, end) of a kernel, once their band and sweep are known. */
 void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, guint end);
 /* For a product that is a kernel by itself, once its tile is known. */
-void fetch_result_lines(const Machine *machine, const Kernel *kernel, Stage *stage);
+void fetch_result_lines(const Machine *machine, Stage *stage);
 
 #endif

@@ -99,10 +99,12 @@ typedef struct Product {
     int terms_ahead;    /* an unpacked panel is itself fetched this far ahead, or 0 */
     int64_t tiles_per_panel; /* which share that fetching */
     bool shares_panel_across_bands;
+    bool goes_along_rows; /* each short band passes the same several panels, which stay in L2 */
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
     bool has_whole_tiles;     /* every band is a multiple of the tile */
     bool ends_in_half_vector; /* its one panel of plain floats does */
     bool may_need_blocks;     /* see Carry in kernels/product.h */
+    bool is_short;            /* storing its results takes as long as making them */
     bool unroll_epilogue;
 
     Dim line; /* of a convolution's output, or 0; a depthwise tile never spans two */

@@ -107,7 +107,7 @@ static int64_t choose_band(const Machine *machine, const Kernel *kernel, int64_t
 }
 
 /* Short sums wait for their stores, which are quickest along a few rows at a time. */
-static bool divide_short_sums(const Machine *machine, Kernel *kernel, const Stage *stage)
+static bool divide_short_sums(const Machine *machine, Kernel *kernel, Stage *stage)
 {
     enum { LONGEST = 32, LONG_ROW_BYTES = 4096 };
     int64_t row_bytes = stage_row_bytes(stage),
@@ -125,14 +125,14 @@ static bool divide_short_sums(const Machine *machine, Kernel *kernel, const Stag
     kernel->block = round_up(has_open_planes ? ceil_div(block_bytes, stage->expected.column_bytes)
                                              : ceil_div(stage->expected.columns, blocks),
                              width);
-    kernel->columns_first = true;
+    kernel->columns_first = stage->product.goes_along_rows = true;
     kernel->band = choose_band(machine, kernel, blocks, MAX_TILE_ROWS);
     return true;
 }
 
 /* Threads split rows if they can: each then finds its input in its own cache, where the layer
  * before left it. With few rows they split the weights, which would otherwise be the limit. */
-static void divide_product(const Machine *machine, Kernel *kernel, const Stage *stage)
+static void divide_product(const Machine *machine, Kernel *kernel, Stage *stage)
 {
     if (divide_short_sums(machine, kernel, stage))
         return;
@@ -256,9 +256,10 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     product->shares_panel_across_bands =
         kernel->columns_first && stage->kind == STAGE_PRODUCT &&
         kernel->block == (int64_t)product->tile_vectors * machine->lanes;
+    product->is_short = dim_range(product->depth).high <= SHORT_SUM;
     product->unroll_epilogue =
         stage_is_cheap_to_unroll(stage) && stage->anchor->out[0]->type != OM2_F64;
-    if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES)
+    if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES || product->goes_along_rows)
         return;
     if (product->is_unpacked) {
         product->terms_ahead = stage->expected.depth >= SHORT_SUM ? TERMS_AHEAD : 0;
@@ -383,7 +384,7 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
         if (stage_has_tiles(stage))
             finish_product(machine, kernel, stage);
         if (is_alone && stage->kind == STAGE_PRODUCT)
-            fetch_result_lines(machine, kernel, stage);
+            fetch_result_lines(machine, stage);
         if (stage->workspace)
             stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));
     }

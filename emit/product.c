@@ -310,12 +310,14 @@ const char *open_sums(Printer *printer, const Loops *taps)
 
 void print_product(Printer *printer)
 {
+    const Stage *stage = printer->stage;
     open_panels(printer);
-    bool is_wide = printer->stage->anchor->out[0]->type == OM2_F64;
+    bool is_wide = stage->anchor->out[0]->type == OM2_F64;
     text_line(printer->text, is_wide ? "const vf32 *sum = &%s;" : "const vf32 sum = %s;",
-              open_sums(printer, &printer->stage->product.taps));
-    /* Its results go lane by lane, of which `cc` makes vectors if it knows their number. */
-    if (is_wide)
+              open_sums(printer, &stage->product.taps));
+    /* Wide results go lane by lane, of which `cc` makes vectors if it knows their number. A short
+     * sum has no time to spare for masks. */
+    if (is_wide || (stage->product.is_short && has_separate_tail(printer, stage->columns)))
         print_result_and_tail(printer);
     else
         print_result(printer);

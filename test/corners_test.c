@@ -119,6 +119,14 @@ static void unpacked_matrices(Trial *trial, Builder *b)
     output(trial, ir_matmul(b, INPUT(OM2_F32, 1, 90), slice_of(b, x, 1, dim_of(7), dim_of(141))));
 }
 
+/* Results beyond L2 with ragged ends, in long rows and in short ones. */
+static void short_products(Trial *trial, Builder *b)
+{
+    Value *wide = ir_matmul(b, INPUT(OM2_F32, 53, 2), INPUT(OM2_F32, 2, 20011));
+    output(trial, ir_add(b, wide, INPUT(OM2_F32, 20011)));
+    output(trial, ir_matmul(b, INPUT(OM2_F32, 13001, 3), INPUT(OM2_F32, 3, 83)));
+}
+
 /* Both extremes of a row come from one loop, beside which a sum looks for NaN. */
 static void extremes(Trial *trial, Builder *b)
 {
@@ -253,7 +261,8 @@ static void lookups(Trial *trial, Builder *b)
 
 static void (*const FAMILIES[])(Trial *, Builder *) = {
     windows,        folds,   extremes,           unstored_values,    huge_results,      planes,
-    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices, short_folds
+    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices, short_folds,
+    short_products
 };
 
 static void assert_agrees(void (*family)(Trial *, Builder *), const char *machine)
