@@ -1,5 +1,6 @@
 /* Prints the loops of reductions, pools and convolutions that have no tiles. */
 #include "emit/expression.h"
+#include "kernels/long_sums.h"
 
 /* Enough to hide the latency of an addition. */
 enum { FOLD_ACCUMULATORS = 4 };
@@ -24,12 +25,12 @@ static void fold_term(Printer *printer, const Expr *fold, bool is_vector, const 
               is_vector ? wrapped_text(printer, fold, step) : step);
 }
 
-static bool may_be_long_sum(const Expr *fold)
+static bool may_sum_more_than(const Expr *fold, int64_t limit)
 {
     double terms = 1;
     for (int i = 0; i < fold->loops->count; i++)
         terms *= (double)dim_range(fold->loops->at[i].variable).high + 1;
-    return fold->type == OM2_F32 && fold->function == FN_ADD && terms > SUM_BLOCK;
+    return fold->type == OM2_F32 && fold->function == FN_ADD && terms > (double)limit;
 }
 
 /* Folds the loops from `level` inward into `total`. Each block of a long sum starts afresh, since a
@@ -39,7 +40,7 @@ static void fold_loops(Printer *printer, const Expr *fold, bool is_vector, const
 {
     Text *text = printer->text;
     Scope outside = enter_scope(printer);
-    if (level == fold->loops->count || !may_be_long_sum(fold)) {
+    if (level == fold->loops->count || !may_sum_more_than(fold, SUM_BLOCK)) {
         open_loops(printer, fold->loops, fold->loops->count - level);
         fold_term(printer, fold, is_vector, total,
                   (is_vector ? vector_text : scalar_text)(printer, fold->args[0]));
@@ -93,6 +94,7 @@ static const char *vector_function(const Printer *printer, const Expr *fold)
 typedef struct Parts {
     const Expr *fold;
     const char *name;
+    bool is_long_sum;
 } Parts;
 
 static Parts start_parts(Printer *printer, const Expr *fold)
@@ -106,7 +108,11 @@ static Parts start_parts(Printer *printer, const Expr *fold)
     text_line(text, "vf32 %s[] = { %s };", name, identities);
     if (sums_to_find_nan(printer, fold))
         text_line(text, "vf32 %s_sums[%d] = { { 0 } };", name, count);
-    return (Parts){ fold, name };
+    bool is_long_sum =
+        may_sum_more_than(fold, (int64_t)LONG_SUM_STEPS * count * printer->machine->lanes);
+    if (is_long_sum)
+        text_line(text, "LongSum %s_long = { 0, 0 };", name);
+    return (Parts){ fold, name, is_long_sum };
 }
 
 static void fold_into_part(Printer *printer, const Parts *parts)
@@ -134,6 +140,10 @@ static void fold_groups(Printer *printer, const Parts *folds, Dim begin, Dim end
     text_open(text, "%sfor (int64_t start = %s; start < %s; start += %d * LANES)",
               count < FOLD_ACCUMULATORS && dim_is_static(end) ? "UNROLL " : "", c_dim(text, begin),
               c_dim(text, end), count);
+    for (const Parts *parts = folds; parts->fold; parts++) {
+        if (parts->is_long_sum)
+            text_line(text, "long_sum_step(&%s_long, %s, %d);", parts->name, parts->name, count);
+    }
     text_open(text, "UNROLL for (int part = 0; part < %d; part++)", count);
     text_line(text, "const int64_t %s = start + part * LANES;", variable);
     text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
@@ -163,6 +173,8 @@ static const char *finish_parts(Printer *printer, const Parts *parts)
     int count = accumulator_count(printer, fold);
     const char *total = piece(text, "vf32_%s_lanes(%s)", function,
                               folded_parts(text, function, parts->name, 0, count));
+    if (parts->is_long_sum)
+        total = piece(text, "(f32)(%s_long.total + %s)", parts->name, total);
     if (!sums_to_find_nan(printer, fold))
         return define_name(printer, fold, false, total);
 

@@ -10,6 +10,7 @@
 enum { BYTES_PER_FILE = 12000, MAX_FILES = 16 };
 
 static const char includes[] = "#include \"kernels/control.h\"\n"
+                               "#include \"kernels/long_sums.h\"\n"
                                "#include \"kernels/paired.h\"\n"
                                "#include \"kernels/routines.h\"\n"
                                "#include \"kernels/small_types.h\"\n"

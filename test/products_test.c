@@ -213,18 +213,6 @@ START_TEST(winograd_spreads_nothing_huge)
 }
 END_TEST
 
-START_TEST(long_sums_keep_their_digits)
-{
-    enum { PIXELS = 300007, CHANNELS = 5 };
-    Value *x = input(NOISE(OM2_F32, 0.7, 0.7, PIXELS, CHANNELS));
-    graph_add_output(b->graph, "y", ir_reduce(b, FN_ADD, x, AXIS_BIT(0)));
-    ck_assert(graph_sort(b->graph, NULL));
-    g_autoptr(GPtrArray) sums = run_graph(b->graph, &(Compilation){ .machine = "x86-64" }, inputs);
-    for (int i = 0; i < CHANNELS; i++)
-        ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / PIXELS, 0.7, 2e-5);
-}
-END_TEST
-
 /* Each result is `terms` times 0.7, from which one running sum would drift. */
 static void check_long_sums(const char *machine, int64_t terms)
 {
@@ -234,6 +222,24 @@ static void check_long_sums(const char *machine, int64_t terms)
     for (int64_t i = 0; i < tensor_elements(sums->pdata[0]); i++)
         ck_assert_double_eq_tol(tensor_get_float(sums->pdata[0], i) / (double)terms, 0.7, 2e-5);
 }
+
+/* Down columns, along rows of a fixed or an open length, and over many short rows. */
+START_TEST(long_sums_keep_their_digits)
+{
+    enum { TERMS = 1000003 };
+    static const int64_t cases[][3] = {
+        { TERMS, 5, 1 }, { 1, 2, TERMS }, { 1, 2, TERMS }, { TERMS / 20, 2, 21 }
+    };
+    const int64_t *size = cases[_i % 4];
+    g_ptr_array_add(inputs, NOISE(OM2_F32, 0.7, 0.7, size[0], size[1], size[2]));
+    Shape shape = { 3,
+                    { dim_of(size[0]), dim_of(size[1]),
+                      _i % 4 == 2 ? dim_symbol("length") : dim_of(size[2]) } };
+    Value *x = graph_add_input(b->graph, "x", OM2_F32, &shape);
+    graph_add_output(b->graph, "y", ir_reduce(b, FN_ADD, x, AXIS_BIT(0) | AXIS_BIT(2)));
+    check_long_sums(_i < 4 ? "x86-64" : "znver4", size[0] * size[2]);
+}
+END_TEST
 
 /* With one row or several, and fixed or open numbers of terms and rows. */
 START_TEST(long_products_keep_their_digits)
@@ -372,7 +378,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pairing_copes_with_any_scale);
     tcase_add_loop_test(tests, pairing_keeps_large_terms_from_columns_that_ignore_them, 0, 3);
     tcase_add_loop_test(tests, pairing_has_no_scale_at_which_a_column_loses_its_digits, 0, 4);
-    tcase_add_test(tests, long_sums_keep_their_digits);
+    tcase_add_loop_test(tests, long_sums_keep_their_digits, 0, 8);
     tcase_add_loop_test(tests, long_products_keep_their_digits, 0, 6);
     tcase_add_loop_test(tests, long_convolutions_keep_their_digits, 0, 8);
     tcase_add_test(tests, weights_with_negligible_blocks_are_not_balanced);
