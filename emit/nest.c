@@ -6,7 +6,7 @@ enum { RUN = 64 };
 /* Whether each row is a plain copy, and so long that memcpy() beats its vector form. */
 static bool copies_rows(const Stage *stage)
 {
-    enum { LONG_ROW = 32, LONG_FLOAT_ROW = 2048 };
+    enum { LONG_ROW = 32, LONG_FLOAT_ROW = 768 };
     const Expr *load = stage->result;
     Dim from, to;
     return load->kind == EXPR_LOAD &&
