@@ -53,9 +53,10 @@ static Expr *pixel_expr(StageBuilder *builder, const Node *node, const Shape *in
     *line = (Bound){ index->dims[along], picture->shape.dims[along] };
     Access *access = strided_access(builder, picture, index);
     access->is_scattered = true;
-    return new_expr(builder, (Expr){ EXPR_LOAD, picture->type,
-                                     .literal = identity_of(planner, node)->contents,
-                                     .access = access, .line = line });
+    access->line = line;
+    return new_expr(builder,
+                    (Expr){ EXPR_LOAD, picture->type,
+                            .literal = identity_of(planner, node)->contents, .access = access });
 }
 
 static Expr *window_terms(StageBuilder *builder, const Node *node, const Shape *index, Loops *loops)

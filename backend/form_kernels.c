@@ -60,11 +60,23 @@ static void add_readers(Former *former, Draft *draft, const Stage *stage)
     }
 }
 
+/* The padding around a line is never fetched. */
+static bool reads_row_as_line(const Stage *producer, const Access *access)
+{
+    const Bound *line = access->line;
+    return line && dim_equal(line->size, producer->columns) &&
+           dim_equal(dim_sub(access->offset, line->index),
+                     dim_sub(producer->target->offset, producer->column));
+}
+
 static bool reads_own_row(const Stage *producer, const Access *access)
 {
     Dim pitch;
-    return row_pitch(producer, &pitch) && !access->is_scattered &&
-           dim_equal(dim_div(access->offset, pitch), dim_div(producer->target->offset, pitch));
+    if (!row_pitch(producer, &pitch))
+        return false;
+    if (access->is_scattered)
+        return reads_row_as_line(producer, access);
+    return dim_equal(dim_div(access->offset, pitch), dim_div(producer->target->offset, pitch));
 }
 
 static bool sharing_pays(const Machine *machine, const Draft *draft, const Stage *stage)

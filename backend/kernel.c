@@ -4,9 +4,10 @@ static bool mentions(const Expr *expr, Dim variable, GHashTable *seen)
 {
     if (!g_hash_table_add(seen, (Expr *)expr))
         return false;
+    const Access *access = expr->access;
     if (expr->kind == EXPR_SUM || dim_mentions(expr->index, variable) ||
-        (expr->line && dim_mentions(expr->line->index, variable)) ||
-        (expr->access && dim_mentions(expr->access->offset, variable)))
+        (access && access->line && dim_mentions(access->line->index, variable)) ||
+        (access && dim_mentions(access->offset, variable)))
         return true;
     for (int i = 0; expr->loops && i < expr->loops->count; i++) {
         const Loop *loop = &expr->loops->at[i];

@@ -31,11 +31,17 @@ typedef struct Buffer {
     int first_use, last_use; /* tasks, or stages for scratch; -1 while unused */
 } Buffer;
 
+/* A position in the input that may be padding: real if 0 <= index < size. */
+typedef struct Bound {
+    Dim index, size;
+} Bound;
+
 typedef struct Access {
     Buffer *buffer;
     Dim offset;
     const Value *value; /* whose elements these are */
     bool is_scattered;  /* reaches further than `offset` says */
+    const Bound *line;  /* outside which its load gives a literal instead, or NULL */
     Dim lookahead;      /* each vector fetches what lies that many bytes further on, unless 0 */
 } Access;
 
@@ -48,11 +54,6 @@ typedef struct Loops {
     int count;
     Loop at[MAX_RANK]; /* outermost first */
 } Loops;
-
-/* A position in the input that may be padding: real if 0 <= index < size. */
-typedef struct Bound {
-    Dim index, size;
-} Bound;
 
 typedef enum ExprKind {
     EXPR_LITERAL,
@@ -75,7 +76,6 @@ struct Expr {
     Dim index;
     Access *access;
     const Loops *loops;
-    const Bound *line; /* of a load that gives `literal` outside it, or NULL */
 };
 
 /* Sums left * right over `taps` and `run`, a register tile at a time. */

@@ -119,9 +119,10 @@ const char *scalar_text(Printer *printer, const Expr *expr)
     case EXPR_LOAD: {
         const char *element = piece(text, "%s[%s]", buffer_name(printer, expr->access->buffer),
                                     load_offset(printer, expr));
-        if (expr->line)
-            element = piece(text, "index_within(%s, %s) ? %s : %s", c_dim(text, expr->line->index),
-                            c_dim(text, expr->line->size), element, c_literal(text, expr->literal));
+        const Bound *line = expr->access->line;
+        if (line)
+            element = piece(text, "index_within(%s, %s) ? %s : %s", c_dim(text, line->index),
+                            c_dim(text, line->size), element, c_literal(text, expr->literal));
         return define_name(printer, expr, false, element);
     }
     case EXPR_CALL:

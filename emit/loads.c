@@ -42,7 +42,7 @@ static int repeats_of(const Printer *printer, const Expr *load)
 bool can_load_vector(const Printer *printer, const Expr *load)
 {
     Dim stride;
-    if (load->line)
+    if (load->access->line)
         return spacing(printer, load->access, &stride);
     return (spacing(printer, load->access, &stride) ||
             has_interleaved_bytes(printer, load->access) || repeats_of(printer, load)) &&
@@ -57,12 +57,12 @@ const char *vector_load(Printer *printer, const Expr *load)
     const char *first = first_loaded(printer, load);
     if (!dim_is(load->access->lookahead, 0))
         text_line(text, "fetch_into_l1(%s, %s);", first, c_dim(text, load->access->lookahead));
-    if (load->line) {
+    if (load->access->line) {
         Dim step = dim_of(0);
-        dim_stride(load->line->index, printer->along, &step);
+        dim_stride(load->access->line->index, printer->along, &step);
         return piece(text, "vf32_load_padded(%s, %s, count, lanes_within(%s, %s, %s), %s)", first,
-                     c_dim(text, stride), c_dim(text, load->line->index), c_dim(text, step),
-                     c_dim(text, load->line->size), c_literal(text, load->literal));
+                     c_dim(text, stride), c_dim(text, load->access->line->index), c_dim(text, step),
+                     c_dim(text, load->access->line->size), c_literal(text, load->literal));
     }
     int repeats = repeats_of(printer, load);
     if (repeats)
