@@ -178,6 +178,7 @@ struct Stage {
     /* Its target runs along memory from row to row, and is written a square at a time. */
     bool stores_planes;
     int interleaved_rows; /* so many alternate in its target, and are stored together; or 0 */
+    int unrolled_lines;   /* the rows of each small plane, if they are unrolled; or 0 */
     int bundle;           /* of a transposition: how many neighbouring elements move as one */
     Dim sizes_offset;     /* where in its target a matrix balance leaves the sizes of terms */
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which

@@ -3,6 +3,7 @@
 #include "backend/costs.h"
 #include "backend/feeding.h"
 #include "backend/fetching.h"
+#include "backend/pools.h"
 #include "kernels/product.h"
 
 #include <math.h>
@@ -385,6 +386,8 @@ void divide_kernel(const Planner *planner, Kernel *kernel)
             finish_product(machine, kernel, stage);
         if (is_alone && stage->kind == STAGE_PRODUCT)
             fetch_result_lines(machine, stage);
+        if (!kernel->window)
+            stage->unrolled_lines = lines_to_unroll(machine, stage);
         if (stage->workspace)
             stage->workspace->elements = dim_mul(stage->squares.sum_pitch, dim_of(kernel->band));
     }

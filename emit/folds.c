@@ -1,6 +1,5 @@
 /* Prints the loops of reductions, pools and convolutions that have no tiles. */
 #include "emit/expression.h"
-#include "kernels/long_sums.h"
 
 /* Enough to hide the latency of an addition. */
 enum { FOLD_ACCUMULATORS = 4 };
@@ -108,8 +107,7 @@ static Parts start_parts(Printer *printer, const Expr *fold)
     text_line(text, "vf32 %s[] = { %s };", name, identities);
     if (sums_to_find_nan(printer, fold))
         text_line(text, "vf32 %s_sums[%d] = { { 0 } };", name, count);
-    bool is_long_sum =
-        may_sum_more_than(fold, (int64_t)LONG_SUM_STEPS * count * printer->machine->lanes);
+    bool is_long_sum = may_sum_more_than(fold, (int64_t)SUM_BLOCK * printer->machine->lanes);
     if (is_long_sum)
         text_line(text, "LongSum %s_long = { 0, 0 };", name);
     return (Parts){ fold, name, is_long_sum };

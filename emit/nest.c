@@ -91,12 +91,30 @@ static bool unrolls_columns(const Machine *machine, const Stage *stage)
     return !machine_has_masks(machine) && columns % lanes != 0 && columns < 2 * lanes;
 }
 
+/* Spelt so, a row needs no division, and `cc` knows which of its taps are padding. */
+static void open_planes_and_lines(Printer *printer)
+{
+    Text *text = printer->text;
+    const Stage *stage = printer->stage;
+    int count = stage->unrolled_lines;
+    Dim lines = dim_of(count), plane = dim_index("plane", dim_div(stage->rows, lines));
+    text->respelt = stage->row;
+    text->spelling = dim_add(dim_mul(plane, lines), dim_index("line", lines));
+    text_open(text, "for (int64_t plane = rows.begin / %d; plane * %d < rows.end; plane++)", count,
+              count);
+    text_open(text, "UNROLL for (int64_t line = 0; line < %d; line++)", count);
+    text_line(text, "const int64_t row = %s, column = 0;", c_dim(text, stage->row));
+    text_line(text, "if (row < rows.begin || row >= rows.end) continue;");
+}
+
 static void open_nest_loops(Printer *printer)
 {
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     if (stage->fetches_ahead) {
         open_streaming_loops(printer);
+    } else if (stage->unrolled_lines > 0) {
+        open_planes_and_lines(printer);
     } else if (unrolls_columns(printer->machine, stage)) {
         text_open(text, "for (int64_t row = rows.begin; row < rows.end; row++)");
         text_open(text, "UNROLL for (int64_t column = 0; column < %s; %s)",

@@ -54,6 +54,8 @@ static const char *loop_pragma(const Stage *stage, const Loop *loop)
     /* Around a tile, unrolling would multiply the largest code that there is. */
     if (stage->kind != STAGE_NEST)
         return "NO_UNROLL ";
+    if (stage->unrolled_lines > 0)
+        return "UNROLL ";
     bool is_short =
         dim_is_static(loop->begin) && dim_is_static(loop->end) &&
         dim_value(loop->end) <= (stage->goes_along_lines && stage->anchor->params.window.rank == 1

@@ -11,7 +11,7 @@ enum { INDENT = 4, MAX_IDENTIFIER = 40, MAX_COMMENT_NAME = 200, BYTES_PER_LINE =
 Text *text_new(DimSet *symbols)
 {
     Text *text = g_new(Text, 1);
-    *text = (Text){ g_string_new(NULL), 0, symbols, false, NULL, g_string_chunk_new(1024) };
+    *text = (Text){ g_string_new(NULL), .symbols = symbols, .pieces = g_string_chunk_new(1024) };
     return text;
 }
 
@@ -90,6 +90,8 @@ static Dim c_symbol(Dim symbol, void *context)
 
 const char *c_dim(Text *text, Dim dim)
 {
+    if (!dim_is(text->respelt, 0))
+        dim = dim_substitute(dim, text->respelt, text->spelling);
     g_autofree char *expression = dim_to_c(dim_map_symbols(dim, c_symbol, text));
     return piece(text, "%s", expression);
 }

@@ -67,6 +67,20 @@ static void windows(Trial *trial, Builder *b)
     output(trial, ir_conv(b, long_lines, INPUT(OM2_F32, 3, 3, 3, 2), &padded, 1));
 }
 
+/* Enough of them that bands and sweeps end within a plane. */
+static void small_planes(Trial *trial, Builder *b)
+{
+    for (int64_t side = 7; side <= 14; side += 7) {
+        Value *planes = to_channels_last(b, INPUT(OM2_F32, 3, 101, side - 1, side));
+        plant(trial, 2 * side, NAN);
+        for (int64_t stride = 1; stride <= 2; stride++) {
+            Window window = square_window(3, stride, 1);
+            Function function = stride == side / 7 ? FN_MAX : FN_ADD;
+            output(trial, to_channels_first(b, ir_pool(b, function, planes, &window)));
+        }
+    }
+}
+
 static void folds(Trial *trial, Builder *b)
 {
     for (int64_t terms = 3; terms < 50; terms = 2 * terms + 1) {
@@ -259,11 +273,20 @@ static void lookups(Trial *trial, Builder *b)
     }
 }
 
-static void (*const FAMILIES[])(Trial *, Builder *) = {
-    windows,        folds,   extremes,           unstored_values,    huge_results,      planes,
-    transpositions, lookups, dependent_extremes, postponed_scatters, unpacked_matrices, short_folds,
-    short_products
-};
+static void (*const FAMILIES[])(Trial *, Builder *) = { windows,
+                                                        folds,
+                                                        extremes,
+                                                        unstored_values,
+                                                        huge_results,
+                                                        planes,
+                                                        transpositions,
+                                                        lookups,
+                                                        dependent_extremes,
+                                                        postponed_scatters,
+                                                        unpacked_matrices,
+                                                        short_folds,
+                                                        short_products,
+                                                        small_planes };
 
 static void assert_agrees(void (*family)(Trial *, Builder *), const char *machine)
 {
