@@ -66,16 +66,16 @@ void fetch_next_rows(const Machine *machine, const Kernel *kernel, guint first, 
  * their lines. Open planes count as large. */
 void fetch_result_lines(const Machine *machine, Stage *stage)
 {
-    enum { LONGEST_SUM = 128, L2S = 4, TILES_AHEAD = 2 };
+    enum { TERMS_THAT_HIDE_MISSES = 128, FEW_L2S = 4, TILES_AHEAD = 2 };
     Access *target = stage->target;
     const Product *product = &stage->product;
-    bool is_large = stage->expected.rows * stage_row_bytes(stage) > L2S * machine->l2_bytes ||
-                    (product->goes_along_rows && !dim_is_static(stage->columns));
+    bool is_large = stage->expected.rows * stage_row_bytes(stage) > FEW_L2S * machine->l2_bytes ||
+                    (product->revisits_panels && !dim_is_static(stage->columns));
     Dim pitch;
-    if (stage->expected.depth > LONGEST_SUM || !is_large || !is_stream(stage, target) ||
+    if (stage->expected.depth > TERMS_THAT_HIDE_MISSES || !is_large || !is_stream(stage, target) ||
         !dim_stride(target->offset, stage->row, &pitch))
         return;
-    Dim step = product->goes_along_rows ? dim_of((int64_t)product->tile_vectors * machine->lanes)
+    Dim step = product->revisits_panels ? dim_of((int64_t)product->tile_vectors * machine->lanes)
                                         : dim_mul(pitch, dim_of(product->tile_rows));
     target->lookahead = bytes_of(target->buffer->type, dim_mul(step, dim_of(TILES_AHEAD)));
 }

@@ -60,7 +60,7 @@ static void add_readers(Former *former, Draft *draft, const Stage *stage)
     }
 }
 
-/* The padding around a line is never fetched. */
+/* A padded load stays within its line. That is the producer's row if both start and end alike. */
 static bool reads_row_as_line(const Stage *producer, const Access *access)
 {
     const Bound *line = access->line;

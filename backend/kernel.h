@@ -99,7 +99,7 @@ typedef struct Product {
     int terms_ahead;    /* an unpacked panel is itself fetched this far ahead, or 0 */
     int64_t tiles_per_panel; /* which share that fetching */
     bool shares_panel_across_bands;
-    bool goes_along_rows; /* each short band passes the same several panels, which stay in L2 */
+    bool revisits_panels; /* each short band passes the same several panels, which stay in L2 */
     bool alternates; /* each step of a recurrence starts on the panels that are still in cache */
     bool has_whole_tiles;     /* every band is a multiple of the tile */
     bool ends_in_half_vector; /* its one panel of plain floats does */
@@ -178,7 +178,7 @@ struct Stage {
     /* Its target runs along memory from row to row, and is written a square at a time. */
     bool stores_planes;
     int interleaved_rows; /* so many alternate in its target, and are stored together; or 0 */
-    int unrolled_lines;   /* the rows of each small plane, if they are unrolled; or 0 */
+    int unrolled_lines;   /* of each small plane, whose rows are one vector each; or 0 */
     int bundle;           /* of a transposition: how many neighbouring elements move as one */
     Dim sizes_offset;     /* where in its target a matrix balance leaves the sizes of terms */
     /* Neighbouring stages that have the same sweep take turns on that many rows of the band, which

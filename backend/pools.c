@@ -68,16 +68,16 @@ Value *legalize_pool(Planner *planner, Node *node)
 
 int lines_to_unroll(const Machine *machine, const Stage *stage)
 {
-    enum { FEW_LINES = 16, FEW_TAPS = 3 };
+    enum { FEW_LINES = 16, MOST_TAPS = 3, MOST_CYCLES = 30 };
     const Node *pool = stage->anchor;
     if (!pool || pool->op != IR_POOL || pool->params.window.rank != 1 || stage->goes_along_lines ||
-        !stage_steps_by_vectors(stage))
+        !stage_steps_by_vectors(stage) || stage->vector_cost > MOST_CYCLES)
         return 0;
     const WindowAxis *axis = &pool->params.window.axes[0];
     Dim planes = pool->out[0]->shape.dims[0], lines = pool->out[0]->shape.dims[1];
     bool is_small = dim_is_static(lines) && dim_value(lines) <= FEW_LINES &&
                     dim_is_static(stage->columns) && dim_value(stage->columns) <= machine->lanes;
-    return is_small && axis->size <= FEW_TAPS && window_axis_is_padded(axis) &&
+    return is_small && axis->size <= MOST_TAPS && window_axis_is_padded(axis) &&
                    dim_equal(stage->rows, dim_mul(planes, lines))
                ? (int)dim_value(lines)
                : 0;

@@ -126,7 +126,8 @@ static bool divide_short_sums(const Machine *machine, Kernel *kernel, Stage *sta
     kernel->block = round_up(has_open_planes ? ceil_div(block_bytes, stage->expected.column_bytes)
                                              : ceil_div(stage->expected.columns, blocks),
                              width);
-    kernel->columns_first = stage->product.goes_along_rows = true;
+    kernel->columns_first = true;
+    stage->product.revisits_panels = true;
     kernel->band = choose_band(machine, kernel, blocks, MAX_TILE_ROWS);
     return true;
 }
@@ -257,10 +258,10 @@ static void finish_product(const Machine *machine, const Kernel *kernel, Stage *
     product->shares_panel_across_bands =
         kernel->columns_first && stage->kind == STAGE_PRODUCT &&
         kernel->block == (int64_t)product->tile_vectors * machine->lanes;
-    product->is_short = dim_range(product->depth).high <= SHORT_SUM;
+    product->is_short = dim_range(product->depth).high < SHORT_SUM;
     product->unroll_epilogue =
         stage_is_cheap_to_unroll(stage) && stage->anchor->out[0]->type != OM2_F64;
-    if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES || product->goes_along_rows)
+    if (stage_panel_bytes(stage) < COLD_WEIGHT_BYTES || product->revisits_panels)
         return;
     if (product->is_unpacked) {
         product->terms_ahead = stage->expected.depth >= SHORT_SUM ? TERMS_AHEAD : 0;

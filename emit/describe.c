@@ -35,6 +35,8 @@ char *describe_stage(const Program *program, const Stage *stage)
     append_primitives(text, stage);
     g_autofree char *shape = shape_to_string(&stage->value->shape);
     g_string_append_printf(text, " to %s%s", om2_type_name(stage->value->type), shape);
+    if (stage->unrolled_lines > 0)
+        g_string_append(text, ", lines unrolled");
     if (product->tile_rows > 0) {
         g_autofree char *depth = dim_to_string(product->depth);
         g_string_append_printf(text, ", %s terms, %dx%d register tile", depth, product->tile_rows,

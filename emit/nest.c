@@ -91,15 +91,16 @@ static bool unrolls_columns(const Machine *machine, const Stage *stage)
     return !machine_has_masks(machine) && columns % lanes != 0 && columns < 2 * lanes;
 }
 
-/* Spelt so, a row needs no division, and `cc` knows which of its taps are padding. */
+/* Spelt so, a row needs no division, and `cc` knows which of its taps are padding. The spelling
+ * holds for the rest of the stage's body. */
 static void open_planes_and_lines(Printer *printer)
 {
     Text *text = printer->text;
     const Stage *stage = printer->stage;
     int count = stage->unrolled_lines;
     Dim lines = dim_of(count), plane = dim_index("plane", dim_div(stage->rows, lines));
-    text->respelt = stage->row;
-    text->spelling = dim_add(dim_mul(plane, lines), dim_index("line", lines));
+    text->replaced = stage->row;
+    text->replacement = dim_add(dim_mul(plane, lines), dim_index("line", lines));
     text_open(text, "for (int64_t plane = rows.begin / %d; plane * %d < rows.end; plane++)", count,
               count);
     text_open(text, "UNROLL for (int64_t line = 0; line < %d; line++)", count);

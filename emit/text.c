@@ -90,8 +90,8 @@ static Dim c_symbol(Dim symbol, void *context)
 
 const char *c_dim(Text *text, Dim dim)
 {
-    if (!dim_is(text->respelt, 0))
-        dim = dim_substitute(dim, text->respelt, text->spelling);
+    if (!dim_is(text->replaced, 0))
+        dim = dim_substitute(dim, text->replaced, text->replacement);
     g_autofree char *expression = dim_to_c(dim_map_symbols(dim, c_symbol, text));
     return piece(text, "%s", expression);
 }

@@ -7,11 +7,11 @@
 typedef struct Text {
     GString *string;
     int depth;
-    DimSet *symbols;       /* number N is sizes[N] */
-    bool adds_symbols;     /* as it meets them */
-    GArray *locals;        /* if set, it is the local sN instead, and is added here */
-    Dim respelt, spelling; /* a variable, or 0, and what c_dim() prints in its place */
-    GStringChunk *pieces;  /* holds what the functions below return */
+    DimSet *symbols;           /* number N is sizes[N] */
+    bool adds_symbols;         /* as it meets them */
+    GArray *locals;            /* if set, it is the local sN instead, and is added here */
+    Dim replaced, replacement; /* a variable, or 0, and what c_dim() prints for it */
+    GStringChunk *pieces;      /* holds what the functions below return */
 } Text;
 
 Text *text_new(DimSet *symbols);

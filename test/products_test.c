@@ -227,14 +227,17 @@ static void check_long_sums(const char *machine, int64_t terms)
 START_TEST(long_sums_keep_their_digits)
 {
     enum { TERMS = 1000003 };
-    static const int64_t cases[][3] = {
-        { TERMS, 5, 1 }, { 1, 2, TERMS }, { 1, 2, TERMS }, { TERMS / 20, 2, 21 }
-    };
-    const int64_t *size = cases[_i % 4];
+    static const struct {
+        int64_t size[3];
+        bool is_open;
+    } cases[] = { { { TERMS, 5, 1 }, false },
+                  { { 1, 2, TERMS }, false },
+                  { { 1, 2, TERMS }, true },
+                  { { TERMS / 20, 2, 21 }, false } };
+    const int64_t *size = cases[_i % 4].size;
     g_ptr_array_add(inputs, NOISE(OM2_F32, 0.7, 0.7, size[0], size[1], size[2]));
-    Shape shape = { 3,
-                    { dim_of(size[0]), dim_of(size[1]),
-                      _i % 4 == 2 ? dim_symbol("length") : dim_of(size[2]) } };
+    Dim length = cases[_i % 4].is_open ? dim_symbol("length") : dim_of(size[2]);
+    Shape shape = { 3, { dim_of(size[0]), dim_of(size[1]), length } };
     Value *x = graph_add_input(b->graph, "x", OM2_F32, &shape);
     graph_add_output(b->graph, "y", ir_reduce(b, FN_ADD, x, AXIS_BIT(0) | AXIS_BIT(2)));
     check_long_sums(_i < 4 ? "x86-64" : "znver4", size[0] * size[2]);
@@ -270,6 +273,17 @@ START_TEST(long_convolutions_keep_their_digits)
     Value *w = constant(NOISE(OM2_F32, 0.7, 0.7, side, side, channels, 16));
     graph_add_output(b->graph, "y", ir_conv(b, x, w, &(Window){ 2, { axis, axis } }, groups));
     check_long_sums(machine_names[1 + _i / 4], side * side * channels);
+}
+END_TEST
+
+START_TEST(small_planes_are_pooled_in_one_kernel)
+{
+    WindowAxis axis = { 3, 2, 1, dim_of(1), dim_of(1) };
+    Value *x = to_channels_last(b, input(NOISE(OM2_F32, -1, 1, 2, 300, 13, 7)));
+    x = ir_pool(b, _i ? FN_ADD : FN_MAX, x, &(Window){ 2, { axis, axis } });
+    graph_add_output(b->graph, "y", to_channels_first(b, x));
+    ck_assert_double_le(
+        worst_error((Compilation){ .machine = "znver4" }, "lines unrolled; pool to"), 1e-6);
 }
 END_TEST
 
@@ -385,6 +399,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, matrices_that_count_stay_exact);
     tcase_add_test(tests, attention_keeps_an_infinite_value_in_its_column);
     tcase_add_loop_test(tests, winograd_spreads_nothing_huge, 0, 2);
+    tcase_add_loop_test(tests, small_planes_are_pooled_in_one_kernel, 0, 2);
     tcase_add_loop_test(tests, large_maps_pass_by_lines, 0, 2);
     tcase_add_loop_test(tests, integer_products_are_exact, 0, count + 1);
     tcase_add_loop_test(tests, dequantised_operands_are_multiplied_as_integers, 0, 2);
