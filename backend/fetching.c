@@ -16,8 +16,10 @@ void plan_streams(const Machine *machine, Stage *stage)
     }
     bool is_plain = !stage->transposed && !stage->stores_planes && stage->interleaved_rows == 0 &&
                     !stage->anchor && stage->expected.columns >= LONG_ROW;
-    stage->fetches_ahead = stage->transposed ? bytes > machine->l2_bytes
-                                             : is_plain && bytes > L2S_IN_L3 * machine->l2_bytes;
+    int64_t unaided_bytes =
+        machine->streams_from_l3 ? BEYOND_L3_BYTES : L2S_IN_L3 * machine->l2_bytes;
+    stage->fetches_ahead =
+        stage->transposed ? bytes > machine->l2_bytes : is_plain && bytes > unaided_bytes;
     /* Open sizes may turn out small. */
     stage->bypasses_cache = is_plain && stage->fetches_ahead && bytes > BEYOND_L3_BYTES &&
                             is_stream(stage, stage->target) &&

@@ -12,7 +12,7 @@ const Machine machines[] = {
       .has_byte_dots = false },
     { "x86-64-v4", "x86-64-v4", "-march=x86-64-v4", 16, 32, 32 << 10, 1024 << 10,
       .has_byte_dots = false },
-    { "x86-64-v4-vnni", VNNI, .has_byte_dots = true },
+    { "x86-64-v4-vnni", VNNI, .has_byte_dots = true, .streams_from_l3 = true },
     { "znver4", VNNI, .has_byte_dots = true, .has_spare_adders = true, .has_slow_stores = true },
     { "aarch64", "aarch64", "-march=armv8-a", NEON, .has_byte_dots = false },
     { "aarch64-dotprod", "aarch64-dotprod", "-march=armv8.2-a+dotprod", NEON, .has_byte_dots = true,

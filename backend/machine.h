@@ -23,6 +23,7 @@ typedef struct Machine {
     bool has_spare_adders;
     bool has_signed_dots; /* its byte dots take i8 by i8, rather than u8 by i8 */
     bool has_slow_stores; /* to many streams at once, unless their lines are fetched ahead */
+    bool streams_from_l3; /* faster by itself than with hints, as Zen 5 does */
 } Machine;
 
 /* Ends with one that has no name. */
