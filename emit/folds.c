@@ -126,10 +126,11 @@ static void fold_into_part(Printer *printer, const Parts *parts)
         text_line(text, "%s_sums[part] += %s;", parts->name, terms);
 }
 
-/* Takes [begin, end) of the innermost loop, for each of `folds`, which ends with a NULL one. */
+/* Takes [begin, end) of the innermost loop, for a stage's fold and that of any twin. */
 static void fold_groups(Printer *printer, const Parts *folds, Dim begin, Dim end)
 {
     Text *text = printer->text;
+    const Parts *past = folds + (printer->stage->twin ? 2 : 1);
     const Loops *loops = folds->fold->loops;
     Dim along = loops->at[loops->count - 1].variable;
     const char *variable = c_dim(text, along);
@@ -138,7 +139,7 @@ static void fold_groups(Printer *printer, const Parts *folds, Dim begin, Dim end
     text_open(text, "%sfor (int64_t start = %s; start < %s; start += %d * LANES)",
               count < FOLD_ACCUMULATORS && dim_is_static(end) ? "UNROLL " : "", c_dim(text, begin),
               c_dim(text, end), count);
-    for (const Parts *parts = folds; parts->fold; parts++) {
+    for (const Parts *parts = folds; parts < past; parts++) {
         if (parts->is_long_sum)
             text_line(text, "long_sum_step(&%s_long, %s, %d);", parts->name, parts->name, count);
     }
@@ -147,7 +148,7 @@ static void fold_groups(Printer *printer, const Parts *folds, Dim begin, Dim end
     text_line(text, "if (%s >= %s) continue;", variable, c_dim(text, end));
     declare_count(printer, along, end);
     printer->along = along;
-    for (; folds->fold; folds++)
+    for (; folds < past; folds++)
         fold_into_part(printer, folds);
     printer->along = dim_of(0);
     leave_scope(printer, scope);
@@ -190,7 +191,8 @@ static const char *finish_parts(Printer *printer, const Parts *parts)
 const char *fold_across_lanes(Printer *printer, const Expr *fold)
 {
     const Stage *twin = printer->stage->twin;
-    Parts folds[3] = { start_parts(printer, fold) };
+    Parts folds[2];
+    folds[0] = start_parts(printer, fold);
     if (twin)
         folds[1] = start_parts(printer, twin->fold);
 

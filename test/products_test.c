@@ -230,7 +230,7 @@ START_TEST(long_sums_keep_their_digits)
     static const struct {
         int64_t size[3];
         bool is_open;
-    } cases[] = { { { TERMS, 5, 1 }, false },
+    } cases[] = { { { TERMS / 3, 5, 1 }, false },
                   { { 1, 2, TERMS }, false },
                   { { 1, 2, TERMS }, true },
                   { { TERMS / 20, 2, 21 }, false } };

@@ -22,12 +22,13 @@ static const Compilation setups[] = {
     { "x86-64-v3", .compiler = "clang" },
 };
 
-/* Each setup takes four graphs in turn: static or open, and with or without the passes. Generated
- * code is slow to compile with the sanitisers. */
-#ifdef __SANITIZE_ADDRESS__
+/* Each setup takes four graphs in turn: static or open, and with or without the passes. The two
+ * builds take different graphs. */
 enum { GRAPHS = 4 * G_N_ELEMENTS(setups) };
+#ifdef __SANITIZE_ADDRESS__
+enum { FIRST_SEED = 0 };
 #else
-enum { GRAPHS = 8 * G_N_ELEMENTS(setups) };
+enum { FIRST_SEED = GRAPHS };
 #endif
 
 static int number_from_environment(const char *name, int otherwise)
@@ -128,7 +129,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    int first = number_from_environment("ATC_SEED", 0);
+    int first = number_from_environment("ATC_SEED", FIRST_SEED);
     tcase_add_loop_test(tests, generated_code_matches_the_evaluator, first,
                         first + number_from_environment("ATC_GRAPHS", GRAPHS));
 }
